@@ -1,0 +1,5 @@
+import sys
+
+from tichu_sim.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The `tichu-sim` command: thin wrappers over the Python functions."""

@@ -1,0 +1,73 @@
+"""Parse the command line, run one command, and turn what happens into an exit status.
+
+A module in `commands/` is a command of the same name. Its docstring is its help: a summary line,
+any details, then an example. It has `add_arguments(parser)` and `run(args) -> int`, and imports
+anything slow inside `run`, so that `--help` answers at once.
+"""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+from collections.abc import Sequence
+
+from tichu_sim._version import __version__
+from tichu_sim.cli import commands
+from tichu_sim.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tichu-sim",
+        description="A Tichu laboratory: bot tournaments, call studies and position analysis.",
+        epilog="Example:\n  tichu-sim tournament --strategies random greedy --deals 100k",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"tichu-sim {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(commands.__path__):
+        command = importlib.import_module(f"{commands.__name__}.{found.name}")
+        description, marker, example = (command.__doc__ or "").partition("Example")
+        subparser = subparsers.add_parser(
+            found.name,
+            help=description.partition("\n")[0],
+            description=description,
+            epilog=marker + example,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        # The reader, `head` say, has seen enough. Python would complain again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (InputError, OSError) as error:
+        _tell(f"tichu-sim: {error}", error)
+        return BAD_INPUT
+    except KeyboardInterrupt as interrupt:
+        _tell("Interrupted.", interrupt)
+        return INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, previous_handler)
+
+
+def _tell(message: str, cause: BaseException) -> None:
+    """Print a message with the notes added to its cause, such as how to resume."""
+    print(message, *getattr(cause, "__notes__", ()), sep="\n", file=sys.stderr)

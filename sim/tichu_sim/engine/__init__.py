@@ -1,0 +1,1 @@
+"""Cards, plays, rules and the deal as a state machine, compiled with Numba."""

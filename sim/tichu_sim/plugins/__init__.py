@@ -1,0 +1,1 @@
+"""The strategy contract: loading strategies, seating them and checking their answers."""

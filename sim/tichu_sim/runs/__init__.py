@@ -1,0 +1,1 @@
+"""Tournaments: configs, the run folder, and playing what a run still lacks."""

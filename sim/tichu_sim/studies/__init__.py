@@ -1,0 +1,1 @@
+"""Questions other than who wins: calls, positions, odds and tuning."""

@@ -1,0 +1,1 @@
+"""The built-in strategies: ordinary plug-ins that use only public names of `tichu_sim`."""
