@@ -1,0 +1,123 @@
+"""A value with its interval, and the ways to get one.
+
+`alpha` is the chance that an interval misses the truth. A function returns None where there is
+nothing to estimate, and never NaN or infinity.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtrit
+
+ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    @property
+    def half_width(self) -> float:
+        return (self.high - self.low) / 2
+
+    def covers(self, truth: float) -> bool:
+        return self.low <= truth <= self.high
+
+    def side_of(self, mark: float) -> int:
+        """1 if the whole interval is above the mark, -1 if below, else 0."""
+        return (self.low > mark) - (self.high < mark)
+
+    def clipped(self, lowest: float, highest: float) -> "Estimate":
+        return Estimate(self.value, max(self.low, lowest), min(self.high, highest))
+
+    def to_json(self) -> dict[str, float]:
+        return {"value": float(self.value), "low": float(self.low), "high": float(self.high)}
+
+
+def to_json(estimate: Estimate | None) -> dict[str, float] | None:
+    return None if estimate is None else estimate.to_json()
+
+
+def critical_value(freedom: float = math.inf, alpha: float = ALPHA) -> float:
+    """How many standard errors an interval reaches each way: Student's t."""
+    return -float(ndtri(alpha / 2) if math.isinf(freedom) else stdtrit(freedom, alpha / 2))
+
+
+def unseen_share(units: float, alpha: float = ALPHA) -> float:
+    """The largest share of a population that so many independent draws may well have missed.
+
+    A sample without any spread has a standard error of zero, yet this share may still differ.
+    """
+    return -math.expm1(math.log(alpha / 2) / units)
+
+
+def around(
+    value: float, variance: float, freedom: float, *, at_least: float = 0.0, alpha: float = ALPHA
+) -> Estimate:
+    """Student's interval from the variance of the value, reaching `at_least` so far each way."""
+    reach = max(critical_value(freedom, alpha) * math.sqrt(max(variance, 0.0)), at_least)
+    return Estimate(value, value - reach, value + reach)
+
+
+def rate(
+    value: float, variance: float, freedom: float, *, units: float, alpha: float = ALPHA
+) -> Estimate:
+    """An interval within 0 to 1 for a rate whose trials come in `units` independent groups.
+
+    It is Wilson's, for as many independent trials as would give this variance, widened where
+    need be by the unseen share. For 0 of n and n of n that is Clopper and Pearson's.
+    """
+    if freedom < 1:
+        return Estimate(value, 0.0, 1.0)
+    unseen = unseen_share(units, alpha)
+    low, high = value * (1 - unseen), value + (1 - value) * unseen
+    if variance > 0 and 0 < value < 1:
+        weight = critical_value(freedom, alpha) ** 2 * variance / (value * (1 - value))
+        centre = (value + weight / 2) / (1 + weight)
+        reach = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)
+        low, high = min(low, centre - reach), max(high, centre + reach)
+    return Estimate(value, low, high).clipped(0.0, 1.0)
+
+
+def proportion(successes: int, trials: int, *, alpha: float = ALPHA) -> Estimate | None:
+    """The chance of success, from independent trials."""
+    if trials == 0:
+        return None
+    value = successes / trials
+    return rate(value, value * (1 - value) / trials, math.inf, units=trials, alpha=alpha)
+
+
+def mean_from_sums(
+    count: int, total: float, squares: float, *, alpha: float = ALPHA
+) -> Estimate | None:
+    """The mean of independent values, from their number, their sum and their sum of squares."""
+    if count < 2:
+        return None
+    variance = (squares - total * total / count) / (count * (count - 1))
+    return around(total / count, variance, count - 1, alpha=alpha)
+
+
+def mean(values: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:
+    """The mean of independent values. For a paired comparison, pass the differences."""
+    return ratio(values, np.ones(np.shape(values)), alpha=alpha)
+
+
+def ratio(tops: ArrayLike, bottoms: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:
+    """sum(tops) / sum(bottoms), where each top and its bottom come from one independent group."""
+    value, variance, groups = ratio_of_groups(tops, bottoms)
+    return around(value, variance, groups - 1, alpha=alpha) if groups >= 2 else None
+
+
+def ratio_of_groups(tops: ArrayLike, bottoms: ArrayLike) -> tuple[float, float, int]:
+    """A ratio of sums, its variance by the delta method, and how many groups bear on it."""
+    top, bottom = np.asarray(tops, float), np.asarray(bottoms, float)
+    groups = int(np.count_nonzero(bottom))
+    if groups == 0:
+        return 0.0, 0.0, 0
+    value = float(top.sum() / bottom.sum())
+    errors = (top - value * bottom) / bottom.sum()
+    return value, float(np.square(errors).sum()) * groups / max(groups - 1, 1), groups

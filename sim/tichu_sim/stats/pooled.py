@@ -1,0 +1,71 @@
+"""A strategy's rates over all its pairings.
+
+The pairings play the same cards, so their errors go together: adding up their variances would
+give intervals that are far too narrow. The buckets of `Totals` are the independent groups.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from tichu_sim.stats.estimates import ALPHA, Estimate, rate, ratio_of_groups
+from tichu_sim.stats.totals import TEAMS, Array, Totals
+
+# Each rate's successes and trials, as named in _counts.
+RATES = {
+    "deal_win_rate": ("deals_won", "deals"),
+    "game_win_rate": ("games_won", "games"),
+    "tichu_rate": ("tichu", "hands"),
+    "tichu_success": ("tichu_made", "tichu"),
+    "grand_rate": ("grand", "hands"),
+    "grand_success": ("grand_made", "grand"),
+    "double_win_rate": ("double_wins", "deals"),
+}
+_MOST_TRIALS_IN_A_DEAL = {"deals": 1, "hands": 2, "tichu": 2, "grand": 2}
+
+
+def strategy_rates(
+    name: str, pairings: Mapping[tuple[str, str], Totals], alpha: float = ALPHA
+) -> dict[str, Estimate | None]:
+    """Every rate in RATES. In self-play both teams count."""
+    sides = [
+        _counts(totals, team)
+        for players, totals in pairings.items()
+        for team, player in zip(TEAMS, players, strict=True)
+        if player == name and totals.pairs
+    ]
+    return {key: _pooled_rate(sides, *counted, alpha) for key, counted in RATES.items()}
+
+
+def _counts(totals: Totals, team: str) -> dict[str, Array]:
+    counts: dict[str, Array] = {key: totals.by_bucket(key) for key in ("pairs", "deals", "games")}
+    counts["hands"] = 2 * counts["deals"]
+    for unit in ("deal", "game"):
+        won_by_a = totals.by_bucket(f"{unit}_halves") / 2
+        counts[f"{unit}s_won"] = won_by_a if team == "a" else counts[f"{unit}s"] - won_by_a
+    for key in ("tichu", "tichu_made", "grand", "grand_made", "double_wins"):
+        counts[key] = totals.by_bucket(f"{team}_{key}")
+    return counts
+
+
+def _pooled_rate(
+    sides: list[dict[str, Array]], successes: str, trials: str, alpha: float
+) -> Estimate | None:
+    value, variance, buckets = ratio_of_groups(
+        np.sum([side[successes] for side in sides], axis=0),
+        np.sum([side[trials] for side in sides], axis=0),
+    )
+    if buckets == 0:
+        return None
+    units = max(buckets, *(_pairs_with_trials(side, trials) for side in sides))
+    return rate(value, variance, buckets - 1, units=units, alpha=alpha)
+
+
+def _pairs_with_trials(side: dict[str, Array], trials: str) -> int:
+    """The fewest pairs of the usual length that could hold this many trials."""
+    pairs = int(side["pairs"].sum())
+    if trials == "games":
+        return pairs
+    most = _MOST_TRIALS_IN_A_DEAL[trials] * int(side["deals"].sum())
+    return math.ceil(pairs * int(side[trials].sum()) / most)
