@@ -1,6 +1,8 @@
 """Text files as editors on any system save them."""
 
 import codecs
+import io
+from collections.abc import Iterator
 from pathlib import Path
 
 from tichu_sim.errors import InputError
@@ -36,6 +38,32 @@ def decode(data: bytes, name: str) -> str:
         if "\0" not in text:
             return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     raise InputError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+
+
+def stream_lines(stream: io.BufferedReader, name: str, max_length: int) -> Iterator[str]:
+    """The lines of a stream in any encoding that `decode` takes, each with its newline if any.
+
+    Windows-1252 is told from UTF-8 line by line, since joined files may mix the two.
+    """
+    encoding = _likely_encodings(stream.peek(1024))[0]
+    errors = "surrogateescape" if encoding == "utf-8" else "replace"
+    text = io.TextIOWrapper(stream, encoding, errors)
+    number = 0
+    while line := text.readline(max_length + 1):
+        number += 1
+        if len(line.removesuffix("\n")) > max_length:
+            raise InputError(
+                f"{name}: line {number} is longer than the limit of {max_length:,} characters."
+            )
+        yield line if line.isascii() else _mended(line)
+
+
+def _mended(line: str) -> str:
+    data = line.replace("\ufeff", "").encode("utf-8", "surrogateescape")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:

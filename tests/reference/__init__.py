@@ -1,0 +1,1 @@
+"""A slow, obvious second implementation of the rules. It shares no code with the engine."""
