@@ -37,6 +37,7 @@ class LoggedDeal:
     first_eight: dict[int, Hand] = field(default_factory=dict)  # by seat
     hands: dict[int, Hand] = field(default_factory=dict)  # by seat, before the exchange
     actions: list[Action] = field(default_factory=list)
+    bomb_holders: tuple[int, ...] = ()  # after the exchange
     score: tuple[int, int] | None = None
     flaw: Flaw | None = None  # the first line that could not be read; no later action is kept
     cut_line: int | None = None  # from here on the text may be the stump of a longer one

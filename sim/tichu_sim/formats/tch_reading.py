@@ -162,6 +162,7 @@ class _Reader:
         if dragon := _DRAGON.fullmatch(text):
             return Action(number, "dragon", int(dragon[1]))
         if _BOMB_HOLDERS.fullmatch(text):
+            deal.bomb_holders = tuple(map(int, re.findall(r"[:\s]\(([0-3])\)", text)))
             return None
         raise InputError(f"{_quoted(text)} is not a line of a BrettspielWelt log.")
 
