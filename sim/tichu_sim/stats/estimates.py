@@ -68,18 +68,20 @@ def rate(
 ) -> Estimate:
     """An interval within 0 to 1 for a rate whose trials come in `units` independent groups.
 
-    It is Wilson's, for as many independent trials as would give this variance, widened where
-    need be by the unseen share. For 0 of n and n of n that is Clopper and Pearson's.
+    It is Wilson's, for as many independent trials as would give this variance. Without any
+    spread it rests on the unseen share, which for 0 of n and n of n is Clopper and Pearson's.
     """
     if freedom < 1:
         return Estimate(value, 0.0, 1.0)
     unseen = unseen_share(units, alpha)
-    low, high = value * (1 - unseen), value + (1 - value) * unseen
-    if variance > 0 and 0 < value < 1:
-        weight = critical_value(freedom, alpha) ** 2 * variance / (value * (1 - value))
-        centre = (value + weight / 2) / (1 + weight)
-        reach = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)
-        low, high = min(low, centre - reach), max(high, centre + reach)
+    if variance <= 0 or not 0 < value < 1:
+        return Estimate(value, value * (1 - unseen), value + (1 - value) * unseen).clipped(0.0, 1.0)
+    weight = critical_value(freedom, alpha) ** 2 * variance / (value * (1 - value))
+    centre = (value + weight / 2) / (1 + weight)
+    reach = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)
+    # Between near twins almost every pair is level, and the few others understate the spread.
+    at_least = unseen * min(value, 1 - value)
+    low, high = min(centre - reach, value - at_least), max(centre + reach, value + at_least)
     return Estimate(value, low, high).clipped(0.0, 1.0)
 
 

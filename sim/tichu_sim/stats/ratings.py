@@ -2,7 +2,7 @@
 
 The difference of two ratings predicts the margin between the two strategies. Unlike a scale built
 on win rates, this one stays finite when a strategy wins every deal. Every pairing weighs the same
-however many deals it has, so playing more deals sharpens the ratings without changing their meaning.
+however many deals it has, so more deals sharpen the ratings without changing their meaning.
 """
 
 from collections.abc import Mapping, Sequence

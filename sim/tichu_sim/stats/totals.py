@@ -24,7 +24,7 @@ SWINGS_KEPT = 5
 TEAMS = ("a", "b")
 
 # Wins are counted in halves: 2 for a win, 1 for a tied deal or a capped game. A name with a star
-# is a product taken pair by pair. A deal's margin is at most 1,000 and a game has at most 10,000
+# is a product taken pair by pair. A deal's margin is at most 800 and a game has at most 10,000
 # deals, so an int64 bucket holds the squares of 10**11 deals in the longest games, 10**15 outside.
 SUMS = (
     *("pairs", "deals", "games", "capped", "margin", "deal_halves", "game_halves"),
@@ -68,7 +68,7 @@ class Totals:
 
     @classmethod
     def from_rows(cls, rows: Array) -> "Totals":
-        """Sum up a ROW array of whole swapped pairs, of deals or of games, each in playing order."""
+        """Sum up a ROW array of whole swapped pairs, of deals or of games, in playing order."""
         sums = cls.empty().sums
         if len(rows) == 0:
             return cls(sums, ())

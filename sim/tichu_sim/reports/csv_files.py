@@ -1,0 +1,48 @@
+"""CSV files that a spreadsheet opens without running or reinterpreting anybody's text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tichu_sim.reports.text import printable
+
+# A formula, or what would turn into a number, a date or a truth value.
+_NOT_LEFT_AS_TEXT = re.compile(
+    r"\s*([=+\-@\uff1d\uff0b\uff0d\uff20]|[\d.][\d\s.,:/%e+-]*$|(true|false)\s*$)", re.IGNORECASE
+)
+
+
+def write_csv(
+    path: Path, rows: Iterable[Mapping[str, Any]], columns: Sequence[str] | None = None
+) -> None:
+    """Write rows of plain values. The columns default to the keys, in order of appearance."""
+    listed = list(rows)
+    if columns is None:
+        columns = list(dict.fromkeys(key for row in listed for key in row))
+    buffer = io.StringIO()
+    csv.writer(buffer).writerow(map(_cell, columns))
+    # All text is quoted: some spreadsheets split at semicolons too, which would start a new cell.
+    writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in listed)
+    text = buffer.getvalue()
+    # Excel needs the byte order mark to see UTF-8; simple readers are better off without it.
+    path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+
+
+def flatten(record: Mapping[str, Any], estimates: Iterable[str]) -> dict[str, Any]:
+    """The named estimates of a record, each as the columns `name`, `name_low` and `name_high`."""
+    return {
+        f"{name}{suffix}": record[name] and record[name][part]
+        for name in estimates
+        for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high"))
+    }
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if _NOT_LEFT_AS_TEXT.match(text) else text

@@ -1,0 +1,143 @@
+"""The tables of a tournament that people read."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+from tichu_sim.reports.display import NOTHING, Column, Interval, Table, plus_minus
+
+Summary: TypeAlias = Mapping[str, Any]
+Record: TypeAlias = Mapping[str, Any]
+
+CALL_TITLES = {
+    "tichu_rate": "Tichu called",
+    "tichu_success": "Tichu made",
+    "grand_rate": "Grand called",
+    "grand_success": "Grand made",
+}
+
+
+def ranked(summary: Summary, *, disqualified: bool = False) -> list[Record]:
+    """The strategies, the best first, then the unrated, then if asked for the disqualified."""
+    rated = [name for group in summary["ratings"]["groups"] for name in group]
+    place = {name: index for index, name in enumerate(rated)}
+    return sorted(
+        (one for one in summary["strategies"] if disqualified or one["status"] == "ok"),
+        key=lambda one: (place.get(one["name"], len(place)), one["status"] != "ok"),
+    )
+
+
+def level(summary: Summary) -> str:
+    """What kind of interval the summary holds, such as `95% interval`."""
+    return f"{100 * summary['confidence']:g}% {'always-valid ' if summary['match'] else ''}interval"
+
+
+def mirrored(estimate: Interval | None, whole: float) -> Interval | None:
+    """The other side's estimate, where the two sides add up to `whole`."""
+    return estimate and {
+        "value": whole - estimate["value"],
+        "low": whole - estimate["high"],
+        "high": whole - estimate["low"],
+    }
+
+
+def turned(pairing: Record) -> Record:
+    """A pairing as b sees it."""
+    return {
+        **pairing,
+        "a": pairing["b"],
+        "b": pairing["a"],
+        "points_per_deal": mirrored(pairing["points_per_deal"], 0.0),
+        "deal_win_rate": mirrored(pairing["deal_win_rate"], 1.0),
+        "game_win_rate": mirrored(pairing["game_win_rate"], 1.0),
+    }
+
+
+def ranked_pairings(summary: Summary) -> list[Record]:
+    """The pairings in the order of the ranking, each as its higher-ranked strategy sees it."""
+    place = {one["name"]: index for index, one in enumerate(ranked(summary))}
+    return sorted(
+        (turned(one) if place[one["a"]] > place[one["b"]] else one for one in summary["pairings"]),
+        key=lambda one: (place[one["a"]], place[one["b"]]),
+    )
+
+
+def ranking_table(summary: Summary) -> Table:
+    strategies = ranked(summary)
+    ratings = plus_minus((one["rating"] for one in strategies), signed=True)
+    columns = [
+        Column("#", [str(one["rank"] or NOTHING) for one in strategies]),
+        _names("Strategy", strategies, "name"),
+        Column("Rating", ratings),
+        *_win_rates(summary, strategies),
+        _percents("Double wins", strategies, "double_win_rate"),
+    ]
+    scale = summary["ratings"]
+    note = f"Ratings are in {scale['scale']}; {scale['anchor']}. Rates are over all opponents."
+    return Table("Ranking", columns, note)
+
+
+def calls_table(summary: Summary) -> Table:
+    strategies = ranked(summary)
+    rates = [_percents(title, strategies, key) for key, title in CALL_TITLES.items()]
+    note = "Called: of the hands held. Made: of the calls."
+    return Table("Calls", [_names("Strategy", strategies, "name"), *rates], note)
+
+
+def pairings_table(summary: Summary, *, detailed: bool = False) -> Table:
+    pairings = ranked_pairings(summary)
+    points = plus_minus((one["points_per_deal"] for one in pairings), signed=True)
+    columns = [
+        _names("Strategy", pairings, "a"),
+        _names("Opponent", pairings, "b"),
+        Column("Points a deal", points),
+        *_win_rates(summary, pairings),
+    ]
+    if detailed:
+        columns += _details(summary, pairings)
+    halves = "Tied deals and capped games count" if summary["games"] else "A tied deal counts"
+    note = f"Points are the strategy's score minus its opponent's. {halves} half."
+    return Table("Pairings", columns, note)
+
+
+def planning_tables(summary: Summary) -> list[Table]:
+    """How many deals, and in a run of games how many games, a given difference needs."""
+    note = (
+        "What one pairing needs for its 95% interval to show a true difference of this size "
+        "four times in five, if it is as noisy as the noisiest here."
+    )
+    tables = []
+    for unit, title, spell in (
+        ("games", "Game win rate", lambda size: f"{0.5 + size:.1%}"),
+        ("deals", "Points a deal", lambda size: f"{size:g}"),
+    ):
+        if needed := summary[f"{unit}_needed"]:
+            sizes = Column(title, [spell(row["difference"]) for row in needed])
+            counts = Column(f"{unit.title()}, about", [f"{row[unit]:,}" for row in needed])
+            tables.append(Table(f"{unit.title()} needed", [sizes, counts], note))
+    return tables
+
+
+def _details(summary: Summary, pairings: Sequence[Record]) -> list[Column]:
+    columns = [Column("Deals", [f"{one['deals']:,}" for one in pairings])]
+    if summary["games"]:
+        columns += [
+            Column("Games", [f"{one['games']:,}" for one in pairings]),
+            Column("Capped", [f"{one['capped_games']:,}" for one in pairings]),
+            Column("Deals a game", plus_minus(one["deals_per_game"] for one in pairings)),
+        ]
+    return [*columns, _percents("Swapping saved", pairings, "swap_saving")]
+
+
+def _win_rates(summary: Summary, records: Sequence[Record]) -> list[Column]:
+    columns = [_percents("Deals won", records, "deal_win_rate")]
+    if summary["games"]:
+        columns.append(_percents("Games won", records, "game_win_rate"))
+    return columns
+
+
+def _names(title: str, records: Sequence[Record], key: str) -> Column:
+    return Column(title, [record[key] for record in records], is_text=True)
+
+
+def _percents(title: str, records: Sequence[Record], key: str) -> Column:
+    return Column(f"{title} %", plus_minus((record[key] for record in records), percent=True))

@@ -1,0 +1,90 @@
+"""Print tables and findings: 80 columns in a pipe, and nothing that needs colour."""
+
+import sys
+from typing import TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from tichu_sim.reports import findings, standings
+from tichu_sim.reports.display import Table
+from tichu_sim.reports.text import printable
+
+PAIRINGS_PRINTED = 28  # a round robin of eight
+_PIPE_WIDTH = 80
+_NARROWEST_TEXT = 8
+
+
+class Printer:
+    """Writes text as it is: rich reads no markup in it, and the terminal no escape codes."""
+
+    def __init__(self, file: TextIO | None = None) -> None:
+        self._file = file or sys.stdout
+        self._console = Console(file=self._file, force_jupyter=False)
+        # A narrower window had better wrap whole lines than have digits cut off.
+        self._console.width = max(self._console.width if self._file.isatty() else 0, _PIPE_WIDTH)
+
+    def say(self, text: str = "", *, style: str = "") -> None:
+        # The space before a ± is made to hold until the lines are wrapped.
+        self._write(self._text(text.replace(" ±", "\N{BRAILLE PATTERN BLANK}±"), style))
+
+    def command(self, text: str) -> None:
+        """Print a line unbroken, so that it can be copied."""
+        self._file.write(f"  {self._text(text).plain}\n")
+
+    def table(self, table: Table) -> None:
+        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        for column in table.columns:
+            title = self._text(column.title)
+            if column.is_text:
+                grid.add_column(title, overflow="fold", min_width=_NARROWEST_TEXT)
+            else:
+                grid.add_column(title, justify="right", no_wrap=True)
+        for row in table.rows:
+            grid.add_row(*map(self._text, row))
+        self.say()
+        self.say(table.title, style="bold")
+        self._write(grid)
+        if table.note:
+            self.say(table.note, style="dim")
+
+    def _text(self, text: str, style: str = "") -> Text:
+        encoding = self._console.encoding
+        if not encoding.startswith("utf"):
+            text = text.replace("\N{BRAILLE PATTERN BLANK}", " ").replace("±", "+-")
+        return Text(printable(text).encode(encoding, "backslashreplace").decode(encoding), style)
+
+    def _write(self, content: Text | RichTable) -> None:
+        # Not straight to the file: rich would end the process on a closed pipe.
+        with self._console.capture() as captured:
+            self._console.print(content)
+        lines = captured.get().replace("\N{BRAILLE PATTERN BLANK}±", " ±").splitlines()
+        self._file.writelines(f"{line.rstrip()}\n" for line in lines)
+
+
+def print_summary(summary: standings.Summary, file: TextIO | None = None) -> None:
+    """Print a tournament's tables, then what they show, and last who was disqualified."""
+    printer = Printer(file)
+    printer.say(findings.overview(summary))
+    if summary["deals"]:
+        _print_results(printer, summary)
+    for sentence, command in findings.faults(summary):
+        printer.say()
+        printer.say(sentence + (" To repeat the fault:" if command else ""), style="bold")
+        if command:
+            printer.command(command)
+
+
+def _print_results(printer: Printer, summary: standings.Summary) -> None:
+    printer.table(standings.ranking_table(summary))
+    printer.table(standings.calls_table(summary))
+    if len(summary["pairings"]) <= PAIRINGS_PRINTED:
+        printer.table(standings.pairings_table(summary))
+    else:
+        printer.say()
+        printer.say(f"The report lists all {len(summary['pairings']):,} pairings.")
+    printer.say()
+    for sentence in findings.findings(summary):
+        printer.say(sentence)
