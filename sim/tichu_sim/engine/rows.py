@@ -27,3 +27,12 @@ ROW = np.dtype(
     ],
     align=True,
 )
+
+# The same bytes as the loops write them: Numba has no arrays of bools inside records.
+WRITABLE_ROW = np.dtype(
+    [
+        (name, np.int8, ROW[name].shape) if ROW[name].base.kind == "b" else (name, ROW[name])
+        for name in ROW.names or ()
+    ],
+    align=True,
+)

@@ -1,0 +1,27 @@
+from ._version import __version__ as __version__
+from .engine.cards import (
+    DOG as DOG,
+    DRAGON as DRAGON,
+    MAHJONG as MAHJONG,
+    PHOENIX as PHOENIX,
+    bomb_cards as bomb_cards,
+    card_points as card_points,
+    cards_of_rank as cards_of_rank,
+    count_cards as count_cards,
+    highest_card as highest_card,
+    lowest_card as lowest_card,
+    rank_of as rank_of,
+)
+from .engine.facts import Event as Event, Play as Play
+from .engine.legal import legal_plays as legal_plays
+from .engine.notation import format_cards as format_cards, parse_cards as parse_cards
+from .engine.rules import Rules as Rules
+from .engine.view import View as View
+from .errors import InputError as InputError
+from .plugins.strategy import Param as Param, Params as Params, Strategy as Strategy
+from .runs.exporting import export as export
+from .runs.matches import match as match
+from .runs.results import Results as Results, load as load, report as report
+from .runs.tournaments import extend as extend, resume as resume, tournament as tournament
+from .studies.exact_odds import odds as odds
+from .studies.replaying import replay as replay

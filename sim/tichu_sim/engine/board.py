@@ -1,0 +1,183 @@
+"""A deal with four players seated at it, and the loop that asks them in turn."""
+
+import numpy as np
+
+from tichu_sim.engine import pulse
+from tichu_sim.engine.cards import SUITED, highest_card, lowest_card
+from tichu_sim.engine.deal import apply, is_legal, list_choices, pack_gifts
+from tichu_sim.engine.jit import Record, inlined, kernel
+from tichu_sim.engine.keys import PASS
+from tichu_sim.engine.limits import MAX_PARAMS, MEMORY_SIZE
+from tichu_sim.engine.native import (
+    address_of,
+    call_at,
+    clear_record,
+    copy_record,
+    record_at,
+    record_on_stack,
+    struct,
+)
+from tichu_sim.engine.state import (
+    DEAL,
+    EXCHANGE,
+    GIFT,
+    INT,
+    OVER,
+    PLAY,
+    PLAY_LIST,
+    SEATS,
+    TABLE,
+    TICHU,
+)
+from tichu_sim.engine.streams import STREAM, open_stream
+
+PLAYER = struct(
+    ("hooks", INT, OVER),  # by decision, a function's address; 0 for the default
+    ("model", INT),  # the address of the PLAYER that plays this one's rollouts
+    ("param_count", INT),
+    ("params", np.float64, MAX_PARAMS),
+)
+
+# All that a view can reach: no hidden card is in here, nor behind any of these addresses.
+SEAT = struct(
+    ("player", INT),
+    ("table", INT),
+    ("number", INT),
+    ("decision", INT),
+    ("hand", INT),
+    ("gave", INT, 3),
+    ("received", INT, 3),
+    ("stream", STREAM),
+    ("memory", struct(("words", INT, MEMORY_SIZE))),
+    ("plays", PLAY_LIST),
+)
+
+PULSE = struct(("words", INT, pulse.SIZE))
+
+BOARD = struct(
+    ("pulse", INT),  # the address of a PULSE: `own_pulse`, unless somebody is watching
+    ("own_pulse", PULSE),
+    ("answer", INT),  # the illegal one, after an IllegalAnswerError
+    ("deal", DEAL),
+    ("seats", SEAT, SEATS),
+)
+
+player_at, seat_at, table_at = record_at(PLAYER), record_at(SEAT), record_at(TABLE)
+pulse_at, board_on_stack = record_at(PULSE), record_on_stack(BOARD)
+
+
+class IllegalAnswerError(Exception):
+    """A hook's answer is not among its choices."""
+
+
+@kernel
+def wire(board: Record) -> None:
+    """Make a new board's addresses point to its own parts."""
+    board.pulse = address_of(board.own_pulse)
+    for number in range(SEATS):
+        board.seats[number].table = address_of(board.deal.table)
+        board.seats[number].number = number
+
+
+@kernel
+def reset_seats(board: Record, seed: int, deal_number: int) -> None:
+    """Clear the seats' memories, open their streams, and show them their gifts so far."""
+    pulse_at(board.pulse).words[pulse.DEAL] = deal_number
+    for number in range(SEATS):
+        clear_record(board.seats[number].memory)
+        open_stream(board.seats[number].stream, seed, deal_number, number)
+    show_gifts(board)
+
+
+@kernel
+def show_gifts(board: Record) -> None:
+    deal = board.deal
+    for number in range(SEATS):
+        seat = board.seats[number]
+        for gift in range(3):
+            seat.gave[gift] = deal.gifts[number, gift]
+            incoming = deal.gifts[(number + 1 + gift) & 3, 2 - gift]
+            seat.received[gift] = incoming if deal.table.now.exchanged else 0
+
+
+@kernel
+def fork(copy: Record, board: Record) -> None:
+    """Make `copy` go on exactly as `board` would, under the same watcher."""
+    wire(copy)
+    copy.pulse = board.pulse
+    copy_record(copy.deal, board.deal)
+    for number in range(SEATS):
+        copy.seats[number].player = board.seats[number].player
+        copy_record(copy.seats[number].stream, board.seats[number].stream)
+        copy_record(copy.seats[number].memory, board.seats[number].memory)
+    show_gifts(copy)
+
+
+@inlined
+def pose_question(board: Record) -> Record:
+    """Bring the actor's seat up to date, and return it."""
+    deal = board.deal
+    seat = board.seats[deal.actor & 3]
+    seat.decision, seat.hand = deal.decision, deal.hands[deal.actor & 3]
+    list_choices(deal, seat.plays)
+    return seat
+
+
+@inlined
+def ask(board: Record, seat: Record) -> int:
+    """The checked answer to a posed question. A forced play is made without asking."""
+    decision = seat.decision
+    if decision == PLAY and seat.plays.count == 1:
+        return 0
+    hook = player_at(seat.player).hooks[decision]
+    if not hook:
+        return default_answer(seat)
+    beat = pulse_at(board.pulse).words
+    beat[pulse.QUESTIONS] += 1
+    beat[pulse.DECISION], beat[pulse.SEAT] = decision, seat.number
+    answer: int = call_at(hook, address_of(seat))
+    if not is_legal(board.deal, seat.plays, answer):
+        board.answer = answer
+        raise IllegalAnswerError
+    beat[pulse.SEAT] = pulse.NOBODY
+    return answer
+
+
+@inlined
+def answer_question(board: Record, seat: Record, answer: int) -> None:
+    """Carry out a legal answer to a posed question."""
+    apply(board.deal, seat.plays, answer)
+    if seat.decision == EXCHANGE and board.deal.table.now.exchanged:
+        show_gifts(board)
+
+
+@kernel
+def play_until(board: Record, decision: int, actor: int) -> None:
+    """Play on until this actor faces this decision, or the deal is over."""
+    deal = board.deal
+    while deal.decision != OVER and not (deal.decision == decision and deal.actor == actor):
+        if deal.decision == TICHU and not player_at(board.seats[deal.actor].player).hooks[TICHU]:
+            deal.decision = PLAY  # the default declines; this saves listing the plays twice
+        else:
+            seat = pose_question(board)
+            answer_question(board, seat, ask(board, seat))
+
+
+@inlined
+def play_out(board: Record) -> None:
+    play_until(board, OVER, 0)
+
+
+@kernel
+def default_answer(seat: Record) -> int:
+    """What a strategy does where it has no hook; docs/strategies.md says it in words."""
+    if seat.decision == PLAY:
+        return 1 if seat.plays.items[0].key == PASS else 0
+    if seat.decision == EXCHANGE:
+        lowest = lowest_card(seat.hand & SUITED)
+        second = lowest_card(seat.hand & SUITED ^ lowest)
+        return pack_gifts(lowest, highest_card(seat.hand), second)
+    if seat.decision == GIFT:
+        counts = table_at(seat.table).now.counts
+        return 1 if counts[(seat.number + 1) & 3] >= counts[(seat.number + 3) & 3] else 3
+    return 0

@@ -1,0 +1,32 @@
+"""How a strategy's failure is told."""
+
+import traceback
+from pathlib import Path
+
+_OUR_CODE = Path(__file__).parents[1]
+
+
+class StrategyFault(Exception):
+    """A strategy raised an exception or gave an illegal answer."""
+
+    def __init__(self, seat: int, deal: int, hook: str, reason: str) -> None:
+        super().__init__(seat, deal, hook, reason)
+        self.seat, self.deal, self.hook, self.reason = seat, deal, hook, reason
+
+    def __str__(self) -> str:
+        return f"seat {self.seat}, deal {self.deal}: {self.reason}"
+
+
+def describe_exception(error: BaseException) -> str:
+    """The exception on one line, with the last place in a user's code that it passed through."""
+    if isinstance(error, SyntaxError) and error.filename:
+        place = f"{Path(error.filename).name}, line {error.lineno}"
+        return f"{type(error).__name__}: {error.msg} ({place})"
+    text = " ".join(traceback.format_exception_only(error)[0].split())[:500]
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith("<") and _OUR_CODE not in Path(frame.filename).parents
+    ]
+    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    return f"{text} ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else text

@@ -1,0 +1,101 @@
+"""Import a user's file, and find the modules beside it that it needs."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from hashlib import sha256
+from importlib import invalidate_caches
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+_modules: dict[Path, tuple[str, ModuleType]] = {}
+
+
+class _FreshLoader(SourceFileLoader):
+    """Always reads the source: bytecode files miss an edit within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+class _SiblingFinder(MetaPathFinder):
+    """Finds modules beside strategy files, the latest folder first, after all installed ones."""
+
+    def __init__(self) -> None:
+        self.folders: list[str] = []
+        self.found: set[str] = set()
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        spec = None if path else PathFinder.find_spec(name, self.folders)
+        if spec is not None:
+            self.found.add(name)
+            if isinstance(spec.loader, SourceFileLoader):
+                spec.loader = _FreshLoader(name, spec.loader.path)
+        return spec
+
+
+_finder = _SiblingFinder()
+
+
+def import_file(path: Path) -> ModuleType:
+    """The module in a file, imported again if it or a sibling that it uses has changed."""
+    siblings = sibling_modules(path)
+    digest = sha256(b"\0".join(file.read_bytes() for file in siblings)).hexdigest()
+    if path in _modules and _modules[path][0] == digest:
+        return _modules[path][1]
+    _prefer_siblings(path, siblings)
+    name = f"tichu_plugin_{digest[:16]}"
+    spec = spec_from_file_location(name, path, loader=_FreshLoader(name, str(path)))
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    _modules[path] = digest, module
+    return module
+
+
+def _prefer_siblings(path: Path, siblings: list[Path]) -> None:
+    """Two strategies may each have their own `helpers.py`: forget those of other folders."""
+    if _finder not in sys.meta_path:
+        sys.meta_path.append(_finder)
+    folder = str(path.parent)
+    _finder.folders = [folder, *(other for other in _finder.folders if other != folder)]
+    names = {file.relative_to(path.parent).parts[0].removesuffix(".py") for file in siblings}
+    for name in list(sys.modules):
+        if name.partition(".")[0] in names & _finder.found:
+            del sys.modules[name]
+    invalidate_caches()
+
+
+def sibling_modules(file: Path, root: Path | None = None) -> list[Path]:
+    """The file, and all under `root` (its folder) that import statements lead to from it."""
+    root = root or file.parent
+    # An installed strategy's neighbours are other packages; only its own package counts.
+    own = None if root == file.parent else file.relative_to(root).parts[0]
+    found = [file]
+    for current in found:
+        for parts in _imported_names(current, root):
+            for depth in range(1, len(parts) + 1 if own in (None, parts[0]) else 0):
+                stem = root.joinpath(*parts[:depth])
+                for path in (stem / "__init__.py", stem.with_suffix(".py")):
+                    if path.is_file() and path not in found:
+                        found.append(path)
+    return found
+
+
+def _imported_names(file: Path, root: Path) -> Iterator[tuple[str, ...]]:
+    try:
+        tree = ast.parse(file.read_bytes(), str(file))
+    except (SyntaxError, ValueError):
+        return  # importing the file will say so
+    package = file.relative_to(root).parts[:-1]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (tuple(alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) + 1 - node.level] if node.level else ()
+            module = tuple(node.module.split(".")) if node.module else ()
+            yield from ((*base, *module, alias.name) for alias in node.names)

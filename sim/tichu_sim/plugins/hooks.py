@@ -1,0 +1,71 @@
+"""Give every hook, compiled or not, an address that the engine's loop can call."""
+
+import ctypes
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+from numba import types
+from numba.core.dispatcher import Dispatcher
+
+from tichu_sim.engine.answers import NO_ANSWER, encode, encode_wish
+from tichu_sim.engine.jit import CachedDispatcher
+from tichu_sim.engine.view import View
+from tichu_sim.engine.view_types import view_at
+
+# How Numba calls a function of one int: a status comes back, and the result through a pointer.
+_NumbaFunction = ctypes.CFUNCTYPE(
+    ctypes.c_int32, ctypes.POINTER(ctypes.c_int64), ctypes.c_void_p, ctypes.c_int64
+)
+
+
+class _LastPythonCall(threading.local):
+    """What the last plain-Python hook did; neither objects nor exceptions can cross the loop."""
+
+    answer: Any = None
+    error: BaseException | None = None
+
+
+last_python_call = _LastPythonCall()
+
+
+class Entry(NamedTuple):
+    address: int
+    owner: object  # keeps the code alive
+
+
+def is_compiled(function: Any) -> bool:
+    return isinstance(function, Dispatcher)
+
+
+def entry_for(function: Callable[[View], Any], hook: str) -> Entry:
+    make = _compiled_entry if is_compiled(function) else _python_entry
+    return make(function, encode_wish if hook == "wish" else encode)
+
+
+@cache
+def _compiled_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]) -> Entry:
+    def hook(address: int) -> int:
+        return encoder(function(view_at(address)))
+
+    dispatcher = CachedDispatcher(hook)
+    dispatcher.compile(types.int64(types.int64))
+    (result,) = dispatcher.overloads.values()
+    return Entry(result.library.get_pointer_to_function(result.fndesc.llvm_func_name), dispatcher)
+
+
+def _python_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]) -> Entry:
+    def hook(result: Any, _: Any, address: int) -> int:
+        view = View(address)
+        try:
+            answer = last_python_call.answer = function(view)
+            result[0] = encoder(answer)
+        except BaseException as error:
+            last_python_call.error = error
+            result[0] = NO_ANSWER
+        del view._address
+        return 0
+
+    callback = _NumbaFunction(hook)
+    return Entry(ctypes.cast(callback, ctypes.c_void_p).value or 0, callback)

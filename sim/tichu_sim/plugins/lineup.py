@@ -1,0 +1,113 @@
+"""Four players at one table, playing deals by number."""
+
+import reprlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tichu_sim.engine import loops, pulse as beat
+from tichu_sim.engine.answers import EXPECTED, NO_ANSWER
+from tichu_sim.engine.board import BOARD, IllegalAnswerError, wire
+from tichu_sim.engine.deal import THREE_CARDS
+from tichu_sim.engine.native import new_record
+from tichu_sim.engine.position import DealRecord
+from tichu_sim.engine.rows import DEALS_PER_GAME, ROW, WRITABLE_ROW
+from tichu_sim.engine.rules import Rules
+from tichu_sim.engine.state import HOOK_NAMES, write_rules
+from tichu_sim.plugins.faults import StrategyFault, describe_exception
+from tichu_sim.plugins.hooks import is_compiled, last_python_call
+from tichu_sim.plugins.seating import Player
+from tichu_sim.plugins.strategy import Strategy
+
+_ROWS_AT_ONCE = 1 << 15
+
+
+class Lineup:
+    """Players by seat. One thread at a time may use a lineup.
+
+    `board` is the engine's record, for kernels that drive it themselves inside `blaming()`.
+    """
+
+    def __init__(
+        self,
+        players: Sequence[Player],
+        rules: Rules,
+        seed: int,
+        pulse: NDArray[np.int64] | None = None,
+    ) -> None:
+        self.players, self.rules, self.seed = tuple(players), rules, seed
+        self.pulse = np.zeros(beat.SIZE, np.int64) if pulse is None else pulse
+        self.pulse[beat.SEAT] = beat.NOBODY
+        self.board = new_record(BOARD)
+        wire(self.board)
+        self.board.pulse = self.pulse.ctypes.data
+        self.board.seats["player"] = [player.address for player in self.players]
+        write_rules(self.board.deal.table.rules, rules)
+
+    def play_deals(self, first: int, count: int) -> NDArray[Any]:
+        rows = np.zeros(count, WRITABLE_ROW)
+        with self.blaming():
+            loops.play_deals(self.board, self.seed, first, rows)
+        return rows.view(ROW)
+
+    def play_games(self, first: int, count: int, max_deals: int) -> NDArray[Any]:
+        if not 0 < max_deals <= DEALS_PER_GAME:
+            raise ValueError(f"a game's cap must be from 1 to {DEALS_PER_GAME} deals")
+        parts, game, stop = [np.zeros(0, ROW)], first, first + count
+        while game < stop:
+            rows = np.zeros(min(_ROWS_AT_ONCE, count * max_deals), WRITABLE_ROW)
+            with self.blaming():
+                game, used = loops.play_games(self.board, self.seed, game, stop, max_deals, rows)
+            parts.append(rows[:used].view(ROW))
+        return np.concatenate(parts, dtype=ROW)
+
+    def record(self, number: int, in_game: bool = False) -> DealRecord:
+        """Play a deal again, after those before it in its game."""
+        if in_game:
+            game, index = divmod(number, DEALS_PER_GAME)
+            if len(self.play_games(game, 1, index + 1)) <= index:
+                raise LookupError(f"game {game} ended before its deal {index}")
+        else:
+            self.play_deals(number, 1)
+        return DealRecord.of(self.board.deal, self.rules)
+
+    @contextmanager
+    def blaming(self) -> Iterator[None]:
+        """Turn whatever goes wrong while a seat is being asked into that seat's fault."""
+        last_python_call.error = None
+        try:
+            yield
+        except BaseException as error:
+            seat, cause = int(self.pulse[beat.SEAT]), last_python_call.error or error
+            self.pulse[beat.SEAT], last_python_call.error = beat.NOBODY, None
+            if seat == beat.NOBODY or isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+            hook = HOOK_NAMES[self.pulse[beat.DECISION]]
+            if isinstance(cause, IllegalAnswerError):
+                reason = self._describe_illegal_answer(seat, hook)
+            else:
+                reason = f"{hook} raised {describe_exception(cause)}"
+            raise StrategyFault(seat, int(self.pulse[beat.DEAL]), hook, reason) from cause
+
+    def _describe_illegal_answer(self, seat: int, hook: str) -> str:
+        answer = int(self.board.answer)
+        if not is_compiled(getattr(self.players[seat].strategy, hook)):
+            given = reprlib.repr(last_python_call.answer)
+        elif answer == NO_ANSWER:
+            given = "a value of the wrong type or size"
+        else:
+            given = "wrong cards" if answer >= THREE_CARDS else str(answer)
+        expected = EXPECTED[hook]
+        if hook in ("play", "bomb"):
+            expected += f", 0 to {self.board.seats[seat]['plays']['count'] - 1}"
+        return f"{hook} gave an illegal answer: {given}, not {expected}"
+
+
+def warm_up() -> None:
+    """Compile the loops, or load them."""
+    lineup = Lineup([Player(Strategy("defaults"))] * 4, Rules(), seed=0)
+    lineup.play_deals(0, 1)
+    lineup.play_games(0, 1, 1)

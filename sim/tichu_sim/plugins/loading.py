@@ -1,0 +1,79 @@
+"""Find a strategy by a built-in's name, an installed package's entry point, or a file's path."""
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.plugins.faults import describe_exception
+from tichu_sim.plugins.files import import_file, sibling_modules
+from tichu_sim.plugins.strategy import Strategy
+
+ENTRY_POINT_GROUP = "tichu_sim.strategies"
+
+
+@cache
+def installed() -> dict[str, EntryPoint]:
+    """The strategies that have a name, built-in or from other packages."""
+    return {point.name: point for point in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def is_path(source: str) -> bool:
+    return source.casefold().endswith(".py") or "/" in source or "\\" in source
+
+
+def load_strategy(source: str) -> Strategy:
+    return _load(source)[0]
+
+
+def source_files(source: str) -> tuple[Path, dict[str, Path]]:
+    """A folder, and the files under it that make up the strategy, by their relative names."""
+    strategy, module = _load(source)
+    file = Path(module.__file__ or "")
+    if is_path(source):
+        root, code = file.parent, sibling_modules(file)
+    else:
+        root = file.parents[module.__name__.count(".") + (file.name == "__init__.py")]
+        code = sibling_modules(file, root)
+    data = []
+    for pattern in strategy.files:
+        if Path(pattern).is_absolute() or ".." in Path(pattern).parts:
+            raise InputError(f"{source}: files: {pattern!r} must lie in the strategy's folder.")
+        if not (found := [path for path in file.parent.glob(pattern) if path.is_file()]):
+            raise InputError(f"{source}: files: no file matches {pattern!r}.")
+        data += found
+    return root, {path.relative_to(root).as_posix(): path for path in sorted({*code, *data})}
+
+
+def _load(source: str) -> tuple[Strategy, ModuleType]:
+    point = None if is_path(source) else _entry_point(source)
+    path = Path(source).expanduser()
+    if point is None and not path.is_file():
+        raise InputError(f"{source}: no such strategy file.")
+    try:
+        with redirect_stdout(sys.stderr):  # standard output may be promised to --json
+            found: Any = point.load() if point else None
+            module = sys.modules[point.module] if point else import_file(path.resolve())
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{source}: cannot be imported: {describe_exception(error)}") from error
+    strategy = getattr(module, "strategy", None) if found in (None, module) else found
+    if not isinstance(strategy, Strategy):
+        raise InputError(f"{source}: it must define `strategy = Strategy(name=..., play=...)`.")
+    if not strategy.description and module.__doc__:
+        strategy = replace(strategy, description=module.__doc__.strip().partition("\n")[0])
+    return strategy, module
+
+
+def _entry_point(name: str) -> EntryPoint:
+    by_folded = {known.casefold(): point for known, point in installed().items()}
+    if point := installed().get(name) or by_folded.get(name.strip().casefold()):
+        return point
+    hint = did_you_mean(name, installed())
+    if name.isidentifier() and Path(f"{name}.py").is_file():
+        hint = f"Did you mean '{name}.py'?"
+    raise InputError(f"unknown strategy {name!r}. {hint} `tichu-sim strategies` lists them.")

@@ -1,0 +1,44 @@
+"""Turn a strategy into the record by which the engine calls it."""
+
+from collections.abc import Mapping
+
+from tichu_sim.engine.board import PLAYER
+from tichu_sim.engine.native import new_record, python_address
+from tichu_sim.engine.state import HOOK_NAMES
+from tichu_sim.errors import InputError
+from tichu_sim.plugins.diagnosis import explain_compile_error
+from tichu_sim.plugins.hooks import Entry, entry_for
+from tichu_sim.plugins.strategy import HOOKS, Strategy, resolve_params
+
+
+class Player:
+    """Holds the record, and all that its addresses point to."""
+
+    def __init__(
+        self,
+        strategy: Strategy,
+        params: Mapping[str, float] | None = None,
+        model: "Player | None" = None,
+    ) -> None:
+        self.strategy, self.model = strategy, model
+        self.params = resolve_params(strategy, params or {})
+        self._entries = {hook: self._entry(hook) for hook in HOOKS if getattr(strategy, hook)}
+        self._record = new_record(PLAYER)
+        self._record.hooks = [
+            self._entries[hook].address if hook in self._entries else 0 for hook in HOOK_NAMES
+        ]
+        self._record.model = model.address if model else 0
+        self._record.param_count = len(self.params)
+        self._record.params[: len(self.params)] = list(self.params.values())
+
+    @property
+    def address(self) -> int:
+        return python_address(self._record)
+
+    def _entry(self, hook: str) -> Entry:
+        try:
+            return entry_for(getattr(self.strategy, hook), hook)
+        except Exception as error:  # Numba's errors have no common base
+            explanation = explain_compile_error(error)
+            message = f"{self.strategy.name}: Numba cannot compile its {hook} hook: {explanation}"
+            raise InputError(message) from error
