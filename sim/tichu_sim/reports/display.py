@@ -74,4 +74,4 @@ def _decimals(reaches: Sequence[float]) -> int:
 
 
 def _round_up(number: float, decimals: int) -> float:
-    return math.ceil(round(number * 10**decimals, 6)) / 10.0**decimals
+    return math.ceil(round(number * 10.0**decimals, 6)) / 10.0**decimals

@@ -1,5 +1,6 @@
 """The figures of a tournament."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tichu_sim.reports import style
-from tichu_sim.reports.display import Interval, plus_minus
+from tichu_sim.reports.display import Interval, plus_minus, reach
 from tichu_sim.reports.standings import (
     CALL_TITLES,
     Record,
@@ -22,6 +23,7 @@ from tichu_sim.reports.standings import (
 FIGURE_NAMES = ("ratings", "head_to_head", "points_per_deal", "calls")
 PAIRINGS_DRAWN = 28
 _ROW_HEIGHT = 0.29  # inches
+_LEAST_COLOUR_SPAN = 10.0  # points or percent, so that a trifle stays pale
 _STRATEGIES_WITH_ROOM_FOR_INTERVALS = 10
 _STRATEGIES_WITH_ROOM_FOR_NUMBERS = 24
 
@@ -57,7 +59,7 @@ def ratings_figure(summary: Summary) -> Figure:
 def points_figure(summary: Summary) -> Figure:
     pairings = [one for one in ranked_pairings(summary) if one["deals"]]
     closest = sorted(pairings, key=lambda one: abs(one["points_per_deal"]["value"]))
-    drawn = [one for one in pairings if one in closest[:PAIRINGS_DRAWN]]
+    drawn = sorted(closest[:PAIRINGS_DRAWN], key=pairings.index)
     which = f"The {len(drawn)} closest of {len(pairings)} pairings. " * (drawn != pairings)
     names = [one["name"] for one in ranked(summary)]
     label = dict(zip(names, style.plot_labels(names, 18), strict=True))
@@ -127,13 +129,16 @@ def head_to_head_figure(summary: Summary) -> Figure:
     values = np.full((len(names), len(names)), np.nan)
     for place, pairing in cells.items():
         values[place] = scale * pairing[key]["value"]
-    span = max(float(np.nanmax(np.abs(values - even))), 1.0)
+    span = max(float(np.nanmax(np.abs(values - even))), _LEAST_COLOUR_SPAN)
 
     labels = style.plot_labels(names, 18)
     is_slanted = len(names) * max(map(len, labels)) > 60
+    is_roomy = len(names) <= _STRATEGIES_WITH_ROOM_FOR_INTERVALS
+    widest = math.ceil(max(scale * reach(pairing[key]) for pairing in cells.values()))
+    intervals = f"with {level(summary)}s" + ("" if is_roomy else f" of ±{widest} at most")
     figure = style.new_figure(
         "Head to head",
-        f"The row against the column. In brackets: too close to tell, by its {level(summary)}.",
+        f"The row against the column, {intervals}. In brackets: too close to tell.",
         height=min(1.2 + 0.6 * len(names), 6.5) + 0.7 * is_slanted,
         width=style.WIDTH + 2 * (len(names) > 14),
     )
@@ -153,7 +158,7 @@ def head_to_head_figure(summary: Summary) -> Figure:
     bar.ax.set_ylim(even - span, even + span)
     style.tidy(bar.ax, y="Games won, %" if in_games else "Points per deal")
     if len(names) <= _STRATEGIES_WITH_ROOM_FOR_NUMBERS:
-        _write_cells(axes, cells, in_games, len(names) <= _STRATEGIES_WITH_ROOM_FOR_INTERVALS)
+        _write_cells(axes, cells, in_games, is_roomy)
     return figure
 
 

@@ -19,7 +19,7 @@ def overview(summary: Summary) -> str:
 
 
 def findings(summary: Summary) -> list[str]:
-    parts = (_verdict, _groups, _neighbours, _cycles, _games, _swapping)
+    parts = (_verdict, _leader, _groups, _neighbours, _cycles, _games, _swapping)
     return [sentence for part in parts for sentence in part(summary)]
 
 
@@ -47,7 +47,7 @@ def _verdict(summary: Summary) -> Iterator[str]:
     if summary["games"]:
         result = f"{a} wins {percent(pairing['game_win_rate'])} of the games"
     else:
-        result = f"{a} scores {points(pairing['points_per_deal'])} points a deal"
+        result = f"{a} scores {points(pairing['points_per_deal'])} points per deal"
     if better is None:
         yield f"{a} and {b} cannot be told apart: {result}."
     else:
@@ -57,6 +57,14 @@ def _verdict(summary: Summary) -> Iterator[str]:
             "precision_reached": "The match stopped at the precision asked for.",
             "undecided": "The match ended before its sequential test had decided.",
         }.get(summary["match"]["verdict"], "The match stopped as soon as that was clear.")
+
+
+def _leader(summary: Summary) -> Iterator[str]:
+    if len(summary["pairings"]) > 1 and len(summary["ratings"]["groups"]) == 1:
+        top = summary["neighbours"][0]
+        if top["told_apart"]:
+            lead = points(top["difference"]).removeprefix("+")
+            yield f"{top['higher']} is rated highest, {lead} points per deal above {top['lower']}."
 
 
 def _groups(summary: Summary) -> Iterator[str]:
@@ -106,10 +114,9 @@ def _games(summary: Summary) -> Iterator[str]:
 def _swapping(summary: Summary) -> Iterator[str]:
     if savings := _extremes(summary, "swap_saving"):
         spelled = " to ".join(percent(one["swap_saving"]) for one in savings)
-        yield (
-            f"Swapping the cards saved {spelled} of the {'games' if summary['games'] else 'deals'} "
-            f"that fresh cards would need for this precision{', by pairing' * (len(savings) > 1)}."
-        )
+        start = "Depending on the pairing, swapping" if len(savings) > 1 else "Swapping"
+        unit = "games" if summary["games"] else "deals"
+        yield f"{start} the cards saved {spelled} of the {unit} that fresh cards would need."
 
 
 def _extremes(summary: Summary, key: str) -> list[Record]:

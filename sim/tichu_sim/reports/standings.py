@@ -89,7 +89,7 @@ def pairings_table(summary: Summary, *, detailed: bool = False) -> Table:
     columns = [
         _names("Strategy", pairings, "a"),
         _names("Opponent", pairings, "b"),
-        Column("Points a deal", points),
+        Column("Points per deal", points),
         *_win_rates(summary, pairings),
     ]
     if detailed:
@@ -106,12 +106,12 @@ def planning_tables(summary: Summary) -> list[Table]:
         "four times in five, if it is as noisy as the noisiest here."
     )
     tables = []
-    for unit, title, spell in (
-        ("games", "Game win rate", lambda size: f"{0.5 + size:.1%}"),
-        ("deals", "Points a deal", lambda size: f"{size:g}"),
+    for unit, title, even, style in (
+        ("games", "Game win rate", 0.5, ".1%"),
+        ("deals", "Points per deal", 0.0, "g"),
     ):
         if needed := summary[f"{unit}_needed"]:
-            sizes = Column(title, [spell(row["difference"]) for row in needed])
+            sizes = Column(title, [format(even + row["difference"], style) for row in needed])
             counts = Column(f"{unit.title()}, about", [f"{row[unit]:,}" for row in needed])
             tables.append(Table(f"{unit.title()} needed", [sizes, counts], note))
     return tables

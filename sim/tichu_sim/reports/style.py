@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from functools import cache
+from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.axes import Axes
@@ -81,7 +82,7 @@ def draw_intervals(
     above = [scale * (one["high"] - one["value"]) for _, one in drawn]
     if drawn:
         rows = [row for row, _ in drawn]
-        axes.errorbar(values, rows, xerr=[below, above], fmt="o", ms=4.5, capsize=4, color=colour)
+        axes.errorbar(values, rows, xerr=[below, above], fmt="o", ms=5, capsize=2.2, color=colour)
     axes.set_ylim(len(estimates) - 0.5, -0.5)
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     axes.grid(color=RULE, linewidth=0.7)
@@ -89,7 +90,9 @@ def draw_intervals(
 
 def png(figure: Figure) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+    # Not savefig, which draws everything twice.
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.print_png(buffer, metadata={"Software": None})
     return buffer.getvalue()
 
 

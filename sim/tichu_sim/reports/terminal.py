@@ -1,6 +1,7 @@
 """Print tables and findings: 80 columns in a pipe, and nothing that needs colour."""
 
 import sys
+import textwrap
 from typing import TextIO
 
 from rich import box
@@ -25,10 +26,15 @@ class Printer:
         self._console = Console(file=self._file, force_jupyter=False)
         # A narrower window had better wrap whole lines than have digits cut off.
         self._console.width = max(self._console.width if self._file.isatty() else 0, _PIPE_WIDTH)
+        self._is_unicode = self._console.encoding.startswith("utf")
 
     def say(self, text: str = "", *, style: str = "") -> None:
-        # The space before a ± is made to hold until the lines are wrapped.
-        self._write(self._text(text.replace(" ±", "\N{BRAILLE PATTERN BLANK}±"), style))
+        """Print a paragraph, never breaking a line between a value and its ±."""
+        held = printable(text).replace(" ±", "\0±")
+        if not self._is_unicode:
+            held = held.replace("±", "+-")
+        for line in textwrap.wrap(held, self._console.width, break_on_hyphens=False) or [""]:
+            self._write(self._text(line.replace("\0", " "), style))
 
     def command(self, text: str) -> None:
         """Print a line unbroken, so that it can be copied."""
@@ -52,15 +58,15 @@ class Printer:
 
     def _text(self, text: str, style: str = "") -> Text:
         encoding = self._console.encoding
-        if not encoding.startswith("utf"):
-            text = text.replace("\N{BRAILLE PATTERN BLANK}", " ").replace("±", "+-")
+        if not self._is_unicode:
+            text = text.replace("±", "+-")
         return Text(printable(text).encode(encoding, "backslashreplace").decode(encoding), style)
 
     def _write(self, content: Text | RichTable) -> None:
         # Not straight to the file: rich would end the process on a closed pipe.
         with self._console.capture() as captured:
             self._console.print(content)
-        lines = captured.get().replace("\N{BRAILLE PATTERN BLANK}±", " ±").splitlines()
+        lines = captured.get().splitlines()
         self._file.writelines(f"{line.rstrip()}\n" for line in lines)
 
 

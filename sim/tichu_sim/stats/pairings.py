@@ -7,7 +7,7 @@ from tichu_sim.stats.totals import Totals
 
 # A double win (200) with one Grand Tichu made (200) and two lost by the others (400).
 LARGEST_MARGIN = 800.0
-# What a kind of pair that the sample missed is taken to be worth a deal: a double win.
+# A kind of pair that the sample missed is taken to be two double wins for the weaker side.
 UNSEEN_MARGIN = 200.0
 # A ratio of two variances from fewer pairs than this is noise.
 PAIRS_TO_JUDGE_SPREAD = 30
@@ -51,7 +51,8 @@ def deals_per_game(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
 
 def least_reach(totals: Totals, alpha: float) -> float:
     """How far an interval of points reaches even if every pair so far came out the same."""
-    return UNSEEN_MARGIN * unseen_share(totals.pairs, alpha)
+    distance = abs(totals["margin"]) / totals.deals + UNSEEN_MARGIN
+    return distance * unseen_share(totals.pairs, alpha)
 
 
 def points_variance(totals: Totals) -> float:

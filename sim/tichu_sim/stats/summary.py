@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias
 
-from tichu_sim.stats import pairings as measures
-from tichu_sim.stats import planning
+from tichu_sim.stats import pairings as measures, planning
 from tichu_sim.stats.cycles import find_cycles
 from tichu_sim.stats.estimates import ALPHA, to_json
 from tichu_sim.stats.pooled import strategy_rates
