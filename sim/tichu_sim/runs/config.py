@@ -1,0 +1,185 @@
+"""Read a TOML config as people write it, and lay a caller's options over it.
+
+Any kind of run describes its settings as a `Table` and calls `read_settings`.
+"""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import ErrorDetails
+
+from tichu_sim.engine.rules import Rules, resolve_rules
+from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.fanout.progress import notice
+from tichu_sim.formats.text import read_text
+from tichu_sim.runs.counts import parse_count
+
+FORMAT = 1
+MAX_CONFIG_BYTES = 1_000_000
+MAX_SEED = 2**63 - 1
+
+_MOST_REPAIRS = 50
+_LINE_OF_ERROR = re.compile(r"\(at line (\d+), column \d+\)")
+# `deals = 1M`, `rules = Czech`, `wish = False`: not TOML, but only one thing can be meant.
+_BARE_VALUE = re.compile(r"(\s*[\w-]+\s*=\s*)(\w[\w.,' +-]*?)(\s*(?:#.*)?)")
+
+
+class _WrittenFloat(float):
+    """A float that remembers its spelling, because `deals = 10.000` may not mean ten."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    lines = read_text(path, MAX_CONFIG_BYTES).split("\n")
+    for _ in range(_MOST_REPAIRS):
+        try:
+            return tomllib.loads("\n".join(lines) + "\n", parse_float=_WrittenFloat)
+        except tomllib.TOMLDecodeError as error:
+            found = _LINE_OF_ERROR.search(str(error))
+            number = min(int(found[1]), len(lines)) - 1 if found else None
+            if number is None or (repaired := _repair(lines[number])) == lines[number]:
+                quoted = "" if number is None else f"\n  {lines[number].strip()[:76]}"
+                raise InputError(f"{path}: not valid TOML: {error}.{quoted}") from None
+            lines[number] = repaired
+        except (RecursionError, ValueError):
+            raise InputError(f"{path}: nested too deeply, or a number is too long.") from None
+    raise InputError(f"{path}: not valid TOML: put its text values in quotes.")
+
+
+def _repair(line: str) -> str:
+    parts = _BARE_VALUE.fullmatch(line)
+    if parts is None:
+        return line
+    key, value, rest = parts.groups()
+    if value.lower() in ("true", "false"):
+        return key + value.lower() + rest
+    return f'{key}"{value}"{rest}'
+
+
+class Table(BaseModel):
+    """A table whose keys may be in any letter case, with hyphens for underscores."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        return cls.known_keys(given) if isinstance(given, Mapping) else given
+
+    @classmethod
+    def known_keys(cls, given: Mapping[Any, Any]) -> dict[str, Any]:
+        table = folded(given)
+        if "format" in cls.model_fields:
+            _check_format(table.get("format", FORMAT))
+        for key in table:
+            if key not in cls.model_fields:
+                raise InputError(f"unknown key {key!r:.60}. {did_you_mean(key, cls.model_fields)}")
+        return table
+
+
+def folded(table: Mapping[Any, Any]) -> dict[str, Any]:
+    result = {}
+    for key, value in table.items():
+        plain = str(key).strip().casefold().replace("-", "_")
+        if plain in result:
+            raise InputError(f"the key {plain!r} is given twice.")
+        result[plain] = value
+    return result
+
+
+def _check_format(version: object) -> None:
+    if parse_count(version) > FORMAT:
+        raise InputError(
+            f"it has format {version}, and this tichu-sim reads format {FORMAT}. Upgrade tichu-sim."
+        )
+
+
+def _whole_pairs(count: int) -> int:
+    if count % 2:
+        notice(f"Cards are played twice, once from each side, so {count:,} becomes {count + 1:,}.")
+    return count + count % 2
+
+
+def _rules(given: Any) -> Rules:
+    if not isinstance(given, Mapping):
+        return resolve_rules(given)
+    options = folded(given)
+    if "target_score" in options:
+        options["target_score"] = parse_count(options["target_score"])
+    return resolve_rules(options)
+
+
+def whole_number(least: int, most: int) -> BeforeValidator:
+    return BeforeValidator(partial(parse_count, least=least, most=most))
+
+
+Count = Annotated[int, BeforeValidator(parse_count)]
+EvenCount = Annotated[Count, AfterValidator(_whole_pairs)]
+Seed = Annotated[int, whole_number(0, MAX_SEED)]
+HouseRules = Annotated[Rules, PlainValidator(_rules), PlainSerializer(lambda rules: asdict(rules))]
+Seconds = Annotated[float, Field(gt=0)]
+
+TableT = TypeVar("TableT", bound=Table)
+
+
+def validate(
+    model: type[TableT], given: Mapping[str, Any], where: str, *, base: Path | None
+) -> TableT:
+    """Paths are relative to `base`. With None, they come from a stored run and are not checked."""
+    try:
+        return model.model_validate(given, context=base)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in problem["loc"])
+        parts = (where, place.removeprefix("."), _complaint(problem))
+        raise InputError(": ".join(filter(None, parts))) from None
+
+
+def _complaint(problem: ErrorDetails) -> str:
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    if problem["type"] == "missing":
+        return "is missing."
+    message = problem["msg"].removeprefix("Input ").partition(", unable")[0]
+    return f"{message.replace('valid tuple', 'list')}, not {problem['input']!r:.60}."
+
+
+def read_settings(
+    model: type[TableT], config: str | PathLike[str] | None, options: Mapping[str, Any]
+) -> TableT:
+    """The options that are not None, over the config, over the model's defaults.
+
+    Every field needs a default, and checks that span fields belong after this call.
+    """
+    chosen = {key: value for key, value in options.items() if value is not None}
+    top = validate(model, chosen, "", base=Path.cwd())
+    if config is None:
+        return top
+    if not isinstance(config, str | PathLike):
+        raise InputError(f"a config is the path of a TOML file, not {config!r:.60}.")
+    path = Path(config).expanduser()
+    kept = {key: value for key, value in read_toml(path).items() if key.casefold() not in chosen}
+    bottom = validate(model, kept, str(path), base=path.absolute().parent)
+    return bottom.model_copy(update={key: getattr(top, key) for key in chosen})
