@@ -48,7 +48,7 @@ def admit(
         elif team:
             profiles = [one for one in team if isinstance(one, Profile)]
             now = {source: files for one in profiles for source, files in one.code.items()}
-            require_same_code(run, name, code.setdefault(name, now), now)
+            require_same_code(run.path, name, code.setdefault(name, now), now)
     run.save(settings.model_copy(update={"strategies": entries}), code=code, faults=faults)
 
 
@@ -56,7 +56,7 @@ def _place(where: str, index: int, is_partner: int) -> str:
     return f"{where}strategies[{index}]{'.partner' if is_partner else ''}"
 
 
-def require_same_code(run: StoredRun, name: str, before: Code, now: Code) -> None:
+def require_same_code(run: Path, name: str, before: Code, now: Code) -> None:
     changes = [
         f"{file} {'is new' if file not in old else 'is gone' if file not in new else 'differs'}"
         for source in before.keys() | now.keys()
@@ -70,11 +70,11 @@ def require_same_code(run: StoredRun, name: str, before: Code, now: Code) -> Non
 def require_same_settings(run: StoredRun) -> None:
     """Refuse another tichu-sim, an edited config of the run's, or an edited parameter file."""
     if (version := run.folder.manifest.get("version")) != __version__:
-        _refuse(run, "tichu-sim", [f"it was {version} and is {__version__}"])
+        _refuse(run.path, "tichu-sim", [f"it was {version} and is {__version__}"])
     config = run.path / CONFIG
     if config.exists():
         edited = validate(type(run.settings), read_toml(config), str(config), base=None)
-        _refuse(run, CONFIG, list(_differences(_flat(run.settings), _flat(edited))))
+        _refuse(run.path, CONFIG, list(_differences(_flat(run.settings), _flat(edited))))
     standing = (entry for entry in run.settings.strategies if entry.name not in run.faults)
     for part in (part for entry in standing for part in entry.parts()):
         _require_same_parameters(run, part)
@@ -82,7 +82,9 @@ def require_same_settings(run: StoredRun) -> None:
 
 def _require_same_parameters(run: StoredRun, entry: Entry) -> None:
     if entry.params_file is not None and (file := Path(entry.params_file)).exists():
-        _refuse(run, str(file), list(_differences(entry.params, read_parameter_file(file).params)))
+        _refuse(
+            run.path, str(file), list(_differences(entry.params, read_parameter_file(file).params))
+        )
 
 
 def _flat(settings: Settings) -> dict[str, Any]:
@@ -106,11 +108,11 @@ def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[
             yield f"{key} was {old} and is {new}"
 
 
-def _refuse(run: StoredRun, what: str, changes: list[str]) -> None:
+def _refuse(run: Path, what: str, changes: list[str]) -> None:
     if changes:
         more = len(changes) - _CHANGES_NAMED
         listed = "; ".join(changes[:_CHANGES_NAMED]) + (f"; and {more} more" if more > 0 else "")
         raise InputError(
-            f"{run.path}: {what} has changed since the run began: {listed}. "
+            f"{run}: {what} has changed since the run began: {listed}. "
             "Undo that, or start a new run."
         )

@@ -48,7 +48,7 @@ class Replay:
         recorded = self._run.folder.manifest.get("code", {})
         for name, entry in zip(self.names, (self._pairing.a, self._pairing.b), strict=True):
             now = {src: one.digests for spec in entry.team for src, one in pack(spec).items()}
-            require_same_code(self._run, name, recorded.get(name, now), now)
+            require_same_code(self._run.path, name, recorded.get(name, now), now)
         return Lineup([build_player(spec) for spec in self.seats], self.rules, self.seed)
 
     def deal_numbers(self) -> Iterator[int]:
