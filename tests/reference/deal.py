@@ -42,7 +42,9 @@ class Deal:
         for seat in seats_from(self.first_seat):
             yield from self.offer_tichu(seat)
         yield from self.exchange()
-        leader = next(seat for seat in range(4) if MAHJONG in self.hands[seat])
+        yield from self.play_from(next(seat for seat in range(4) if MAHJONG in self.hands[seat]))
+
+    def play_from(self, leader):
         while not self.is_over():
             leader = yield from self.play_trick(leader)
 
