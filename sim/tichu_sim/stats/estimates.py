@@ -8,10 +8,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
 ALPHA = 0.05
+# A variance that rests on this many groups needs no allowance for what the sample missed.
+_GROUPS_TO_TRUST = 15
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,18 @@ def unseen_share(units: float, alpha: float = ALPHA) -> float:
     return -math.expm1(math.log(alpha / 2) / units)
 
 
+def doubt(errors: NDArray[np.float64]) -> float:
+    """How much of the unseen share to allow for: 1 without any spread, falling to 0.
+
+    Between near twins almost every pair is level, and the few others understate the spread.
+    """
+    squares = np.square(errors)
+    if not squares.any():
+        return 1.0
+    groups_that_matter = float(squares.sum() ** 2 / np.square(squares).sum())
+    return max(1 - groups_that_matter / _GROUPS_TO_TRUST, 0.0)
+
+
 def around(
     value: float, variance: float, freedom: float, *, at_least: float = 0.0, alpha: float = ALPHA
 ) -> Estimate:
@@ -64,7 +78,13 @@ def around(
 
 
 def rate(
-    value: float, variance: float, freedom: float, *, units: float, alpha: float = ALPHA
+    value: float,
+    variance: float,
+    freedom: float,
+    *,
+    units: float,
+    doubt: float = 0.0,
+    alpha: float = ALPHA,
 ) -> Estimate:
     """An interval within 0 to 1 for a rate whose trials come in `units` independent groups.
 
@@ -79,8 +99,7 @@ def rate(
     weight = critical_value(freedom, alpha) ** 2 * variance / (value * (1 - value))
     centre = (value + weight / 2) / (1 + weight)
     reach = math.sqrt(weight * value * (1 - value) + weight**2 / 4) / (1 + weight)
-    # Between near twins almost every pair is level, and the few others understate the spread.
-    at_least = unseen * min(value, 1 - value)
+    at_least = doubt * unseen * min(value, 1 - value)
     low, high = min(centre - reach, value - at_least), max(centre + reach, value + at_least)
     return Estimate(value, low, high).clipped(0.0, 1.0)
 
@@ -110,16 +129,17 @@ def mean(values: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:
 
 def ratio(tops: ArrayLike, bottoms: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:
     """sum(tops) / sum(bottoms), where each top and its bottom come from one independent group."""
-    value, variance, groups = ratio_of_groups(tops, bottoms)
-    return around(value, variance, groups - 1, alpha=alpha) if groups >= 2 else None
+    groups = int(np.count_nonzero(bottoms))
+    if groups < 2:
+        return None
+    value, errors = ratio_errors(tops, bottoms)
+    return around(value, float(np.square(errors).sum()), groups - 1, alpha=alpha)
 
 
-def ratio_of_groups(tops: ArrayLike, bottoms: ArrayLike) -> tuple[float, float, int]:
-    """A ratio of sums, its variance by the delta method, and how many groups bear on it."""
+def ratio_errors(tops: ArrayLike, bottoms: ArrayLike) -> tuple[float, NDArray[np.float64]]:
+    """A ratio of sums, and each group's part in its error: their squares sum to its variance."""
     top, bottom = np.asarray(tops, float), np.asarray(bottoms, float)
-    groups = int(np.count_nonzero(bottom))
-    if groups == 0:
-        return 0.0, 0.0, 0
-    value = float(top.sum() / bottom.sum())
-    errors = (top - value * bottom) / bottom.sum()
-    return value, float(np.square(errors).sum()) * groups / max(groups - 1, 1), groups
+    groups = np.count_nonzero(bottom)
+    # Multiplied out, so that groups that all have the same ratio give errors of exactly zero.
+    errors = (top * bottom.sum() - bottom * top.sum()) / bottom.sum() ** 2
+    return float(top.sum() / bottom.sum()), errors * math.sqrt(groups / max(groups - 1, 1))

@@ -2,8 +2,17 @@
 
 import numpy as np
 
-from tichu_sim.stats.estimates import ALPHA, Estimate, around, rate, ratio, unseen_share
-from tichu_sim.stats.totals import Totals
+from tichu_sim.stats.estimates import (
+    ALPHA,
+    Estimate,
+    around,
+    doubt,
+    rate,
+    ratio,
+    ratio_errors,
+    unseen_share,
+)
+from tichu_sim.stats.totals import Array, Totals
 
 # A double win (200) with one Grand Tichu made (200) and two lost by the others (400).
 LARGEST_MARGIN = 800.0
@@ -31,17 +40,23 @@ def deal_win_rate(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     """The share of deals in which a scored more than b, a tie counting half."""
     if totals.pairs == 0:
         return None
-    value = totals["deal_halves"] / (2 * totals.deals)
     variance = _variance_per_deal(totals, "deal_halves") / 4
-    return rate(value, variance, totals.pairs - 1, units=totals.pairs, alpha=alpha)
+    return _win_rate(totals, "deal", variance, alpha)
 
 
 def game_win_rate(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     """The share of games that a won, a capped game counting half."""
     if totals.games == 0:
         return None
-    value = totals["game_halves"] / (2 * totals.games)
-    return rate(value, game_variance(totals), totals.pairs - 1, units=totals.pairs, alpha=alpha)
+    return _win_rate(totals, "game", game_variance(totals), alpha)
+
+
+def _win_rate(totals: Totals, unit: str, variance: float, alpha: float) -> Estimate:
+    value, errors = ratio_errors(
+        totals.by_bucket(f"{unit}_halves"), 2 * totals.by_bucket(f"{unit}s")
+    )
+    pairs = totals.pairs
+    return rate(value, variance, pairs - 1, units=pairs, doubt=doubt(errors), alpha=alpha)
 
 
 def deals_per_game(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
@@ -50,9 +65,14 @@ def deals_per_game(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
 
 
 def least_reach(totals: Totals, alpha: float) -> float:
-    """How far an interval of points reaches even if every pair so far came out the same."""
+    """How far an interval of points reaches however alike the pairs so far came out."""
     distance = abs(totals["margin"]) / totals.deals + UNSEEN_MARGIN
-    return distance * unseen_share(totals.pairs, alpha)
+    return doubt(points_errors(totals)) * unseen_share(totals.pairs, alpha) * distance
+
+
+def points_errors(totals: Totals) -> Array:
+    """Each bucket's part in the error of the points per deal."""
+    return ratio_errors(totals.by_bucket("margin"), totals.by_bucket("deals"))[1]
 
 
 def points_variance(totals: Totals) -> float:
@@ -101,7 +121,9 @@ def swap_saving(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     if buckets < 2 or (spread_unpaired <= 0).any():
         return None
     savings = 1 - (paired - kept**2 / pairs) / spread_unpaired
-    variance = (buckets - 1) * float(savings[1:].var())
+    saving = float(savings[0])
+    # The saving is minus the correlation of the two seatings. Rare outcomes fool the jackknife,
+    # so it may not claim less than the variance of a correlation of normal values.
+    variance = max((buckets - 1) * float(savings[1:].var()), (1 - saving**2) ** 2 / totals.pairs)
     at_least = unseen_share(totals.pairs, alpha)
-    estimate = around(float(savings[0]), variance, buckets - 1, at_least=at_least, alpha=alpha)
-    return estimate.clipped(-1.0, 1.0)
+    return around(saving, variance, buckets - 1, at_least=at_least, alpha=alpha).clipped(-1.0, 1.0)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tichu_sim.stats.estimates import ALPHA, Estimate, rate, ratio_of_groups
+from tichu_sim.stats.estimates import ALPHA, Estimate, doubt, rate
 from tichu_sim.stats.totals import TEAMS, Array, Totals
 
 # Each rate's successes and trials, as named in _counts.
@@ -52,14 +52,26 @@ def _counts(totals: Totals, team: str) -> dict[str, Array]:
 def _pooled_rate(
     sides: list[dict[str, Array]], successes: str, trials: str, alpha: float
 ) -> Estimate | None:
-    value, variance, buckets = ratio_of_groups(
-        np.sum([side[successes] for side in sides], axis=0),
-        np.sum([side[trials] for side in sides], axis=0),
-    )
+    pooled_trials = np.sum([side[trials] for side in sides], axis=0)
+    buckets = int(np.count_nonzero(pooled_trials))
     if buckets == 0:
         return None
+    value = float(sum(side[successes].sum() for side in sides) / pooled_trials.sum())
+    surplus = np.sum([_surplus(side, successes, trials, value) for side in sides], axis=0)
+    errors = surplus.round(9) / pooled_trials.sum()  # a rounding error must not pass for spread
+    variance = float(np.square(errors).sum()) * buckets / max(buckets - 1, 1)
     units = max(buckets, *(_pairs_with_trials(side, trials) for side in sides))
-    return rate(value, variance, buckets - 1, units=units, alpha=alpha)
+    return rate(value, variance, buckets - 1, units=units, doubt=doubt(errors), alpha=alpha)
+
+
+def _surplus(side: dict[str, Array], successes: str, trials: str, pooled_rate: float) -> Array:
+    """Successes beyond the pooled rate, by bucket, less what is usual in this pairing.
+
+    Pairings of unequal size fill the buckets unequally, and how they differ is not noise.
+    """
+    surplus: Array = side[successes] - pooled_rate * side[trials]
+    surplus -= side["pairs"] * (surplus.sum() / side["pairs"].sum())
+    return surplus
 
 
 def _pairs_with_trials(side: dict[str, Array], trials: str) -> int:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from tichu_sim.stats.estimates import ALPHA, Estimate, around
-from tichu_sim.stats.pairings import least_reach
+from tichu_sim.stats.pairings import least_reach, points_errors
 from tichu_sim.stats.totals import Array, Totals
 
 SCALE = "points per deal"
@@ -29,7 +29,7 @@ class Ratings:
         played = list(pairings.values())
         self._weights = dict(zip(names, weights, strict=True))  # of each pairing's margin
         self._margins = np.array([totals["margin"] / totals.deals for totals in played])
-        self._errors = np.array([_errors_by_bucket(totals) for totals in played])
+        self._errors = np.array([points_errors(totals) for totals in played])
         self._least_reach = np.array([least_reach(totals, alpha) for totals in played])
         self._buckets = np.array([_buckets_used(totals) for totals in played])
         self._alpha = alpha
@@ -78,12 +78,3 @@ def fit_ratings(
 
 def _buckets_used(totals: Totals) -> int:
     return int(np.count_nonzero(totals.by_bucket("pairs")))
-
-
-def _errors_by_bucket(totals: Totals) -> Array:
-    """Each bucket's part in the error of the points per deal: the squares sum to its variance."""
-    buckets, deals = _buckets_used(totals), totals.deals
-    expected = totals["margin"] / deals * totals.by_bucket("deals")
-    errors: Array = (totals.by_bucket("margin") - expected) / deals
-    errors *= np.sqrt(buckets / (buckets - 1))
-    return errors
