@@ -25,3 +25,11 @@ from .runs.results import Results as Results, load as load, report as report
 from .runs.tournaments import extend as extend, resume as resume, tournament as tournament
 from .studies.exact_odds import odds as odds
 from .studies.replaying import replay as replay
+from .toolkit.advice import (
+    shortlist as shortlist,
+    suggest as suggest,
+    suggest_exchange as suggest_exchange,
+)
+from .toolkit.layouts import sample_layout as sample_layout
+from .toolkit.planner import Plan as Plan, plan_hand as plan_hand
+from .toolkit.rollouts import rollout as rollout

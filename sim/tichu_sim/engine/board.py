@@ -4,7 +4,15 @@ import numpy as np
 
 from tichu_sim.engine import pulse
 from tichu_sim.engine.cards import SUITED, highest_card, lowest_card
-from tichu_sim.engine.deal import apply, is_legal, list_choices, pack_gifts
+from tichu_sim.engine.deal import (
+    apply,
+    apply_answer,
+    is_call,
+    is_legal,
+    is_listed,
+    list_choices,
+    pack_gifts,
+)
 from tichu_sim.engine.jit import Record, inlined, kernel
 from tichu_sim.engine.keys import PASS
 from tichu_sim.engine.limits import MAX_PARAMS, MEMORY_SIZE
@@ -17,6 +25,7 @@ from tichu_sim.engine.native import (
     record_on_stack,
     struct,
 )
+from tichu_sim.engine.plays import list_plays
 from tichu_sim.engine.state import (
     DEAL,
     EXCHANGE,
@@ -27,9 +36,9 @@ from tichu_sim.engine.state import (
     PLAY_LIST,
     SEATS,
     TABLE,
-    TICHU,
 )
 from tichu_sim.engine.streams import STREAM, open_stream
+from tichu_sim.engine.tricks import take_turn
 
 PLAYER = struct(
     ("hooks", INT, OVER),  # by decision, a function's address; 0 for the default
@@ -113,7 +122,7 @@ def fork(copy: Record, board: Record) -> None:
     show_gifts(copy)
 
 
-@inlined
+@kernel
 def pose_question(board: Record) -> Record:
     """Bring the actor's seat up to date, and return it."""
     deal = board.deal
@@ -123,27 +132,36 @@ def pose_question(board: Record) -> Record:
     return seat
 
 
-@inlined
+@kernel
 def ask(board: Record, seat: Record) -> int:
     """The checked answer to a posed question. A forced play is made without asking."""
-    decision = seat.decision
-    if decision == PLAY and seat.plays.count == 1:
+    if seat.decision == PLAY and seat.plays.count == 1:
         return 0
+    answer = call_hook(board, seat, seat.decision)
+    return accept(board, answer, is_legal(board.deal, seat.plays, answer))
+
+
+@inlined
+def call_hook(board: Record, seat: Record, decision: int) -> int:
     hook = player_at(seat.player).hooks[decision]
     if not hook:
         return default_answer(seat)
     beat = pulse_at(board.pulse).words
     beat[pulse.QUESTIONS] += 1
     beat[pulse.DECISION], beat[pulse.SEAT] = decision, seat.number
-    answer: int = call_at(hook, address_of(seat))
-    if not is_legal(board.deal, seat.plays, answer):
-        board.answer = answer
-        raise IllegalAnswerError
-    beat[pulse.SEAT] = pulse.NOBODY
-    return answer
+    return call_at(hook, address_of(seat))
 
 
 @inlined
+def accept(board: Record, answer: int, legal: bool) -> int:
+    if not legal:
+        board.answer = answer
+        raise IllegalAnswerError
+    pulse_at(board.pulse).words[pulse.SEAT] = pulse.NOBODY
+    return answer
+
+
+@kernel
 def answer_question(board: Record, seat: Record, answer: int) -> None:
     """Carry out a legal answer to a posed question."""
     apply(board.deal, seat.plays, answer)
@@ -151,16 +169,41 @@ def answer_question(board: Record, seat: Record, answer: int) -> None:
         show_gifts(board)
 
 
+@inlined
+def play_turn(board: Record) -> None:
+    """Pose, ask and answer in one, for the decision that makes up most of a deal."""
+    deal, now = board.deal, board.deal.table.now
+    seat, hand = board.seats[deal.actor & 3], deal.hands[deal.actor & 3]
+    list_plays(seat.plays, hand, now.top, now.wish, deal.table.rules)
+    answer = 0
+    if seat.plays.count > 1:
+        seat.decision, seat.hand = PLAY, hand
+        answer = call_hook(board, seat, PLAY)
+        accept(board, answer, is_listed(seat.plays, answer))
+    elif seat.plays.items[0].key == PASS:
+        take_turn(deal, 0, PASS)
+        return
+    play = seat.plays.items[np.uint64(answer)]
+    take_turn(deal, play.cards, play.key)
+
+
 @kernel
 def play_until(board: Record, decision: int, actor: int) -> None:
     """Play on until this actor faces this decision, or the deal is over."""
     deal = board.deal
     while deal.decision != OVER and not (deal.decision == decision and deal.actor == actor):
-        if deal.decision == TICHU and not player_at(board.seats[deal.actor].player).hooks[TICHU]:
-            deal.decision = PLAY  # the default declines; this saves listing the plays twice
+        if deal.decision == PLAY:
+            play_turn(board)
+        elif is_call(deal.decision) and not has_hook(board, deal.actor, deal.decision):
+            apply_answer(deal, 0)  # the default never calls, and needs no list of plays
         else:
             seat = pose_question(board)
             answer_question(board, seat, ask(board, seat))
+
+
+@inlined
+def has_hook(board: Record, number: int, decision: int) -> bool:
+    return player_at(board.seats[number & 3].player).hooks[decision] != 0
 
 
 @inlined

@@ -3,6 +3,8 @@
 Each function gets the rank that must be beaten, 0 for a lead.
 """
 
+import numpy as np
+
 from tichu_sim.engine.cards import (
     ALL_RANKS,
     ALL_SUITS,
@@ -45,7 +47,7 @@ from tichu_sim.engine.native import lowest_bit
 @inlined
 def add(plays: Record, cards: Cards, key: Key) -> None:
     count = plays.count
-    play = plays.items[count]
+    play = plays.items[np.uint64(count)]  # unsigned, or Numba would allow for a negative index
     play.cards, play.key = cards, key
     plays.count = count + 1
 

@@ -34,8 +34,8 @@ from tichu_sim.engine.tricks import (
     give_turn,
     make_wish,
     may_call_tichu,
-    note_bomb_holders,
     note_event,
+    note_holders,
     take_turn,
 )
 
@@ -57,7 +57,7 @@ def start(deal: Record, starter: int) -> None:
     deal.decision = GRAND
 
 
-@inlined
+@kernel
 def list_choices(deal: Record, plays: Record) -> None:
     """Fill `plays` with those that the actor is choosing among, or is about to."""
     now, hand = deal.table.now, deal.hands[deal.actor & 3]
@@ -72,10 +72,20 @@ def list_choices(deal: Record, plays: Record) -> None:
 
 
 @inlined
+def is_call(decision: int) -> bool:
+    return bool((1 << GRAND | 1 << EARLY_TICHU | 1 << TICHU | 1 << BOMB_TICHU) >> decision & 1)
+
+
+@inlined
+def is_listed(plays: Record, answer: int) -> bool:
+    return 0 <= answer < plays.count
+
+
+@kernel
 def is_legal(deal: Record, plays: Record, answer: int) -> bool:
     decision = deal.decision
     if decision == PLAY or decision == BOMB_OFFER:
-        return bool(0 <= answer < plays.count)
+        return is_listed(plays, answer)
     if decision == EXCHANGE:
         given = gift_in(answer, 0) | gift_in(answer, 1) | gift_in(answer, 2)
         return answer >> 3 * GIFT_BITS == 1 and count_cards(given & deal.hands[deal.actor]) == 3
@@ -86,7 +96,7 @@ def is_legal(deal: Record, plays: Record, answer: int) -> bool:
     return decision != OVER and 0 <= answer <= 1
 
 
-@inlined
+@kernel
 def apply(deal: Record, plays: Record, answer: int) -> None:
     if deal.decision == PLAY:
         take_turn(deal, plays.items[answer].cards, plays.items[answer].key)
@@ -167,7 +177,7 @@ def exchange_cards(deal: Record) -> None:
             deal.hands[seat] ^= deal.gifts[seat, gift]
             deal.hands[(seat + 1 + gift) & 3] ^= deal.gifts[seat, gift]
     deal.table.now.exchanged = 1
-    note_bomb_holders(deal)
+    note_holders(deal)
     note_event(deal.table, deal.table.starter, 0, make_key(EXCHANGED, 0, 0))
     for seat in range(SEATS):
         if deal.hands[seat] & MAHJONG:

@@ -68,7 +68,8 @@ DEAL = struct(
     ("decision", INT),
     ("actor", INT),
     ("hands", INT, SEATS),
-    ("bomb_holders", INT),  # a bit for each seat
+    ("holders", INT),  # a bit for each seat that holds cards, after the exchange
+    ("bomb_holders", INT),  # and for each that holds a bomb
     ("chosen_bomb_cards", INT),  # during BOMB_TICHU
     ("chosen_bomb_key", INT),
     ("first_eight", INT, SEATS),

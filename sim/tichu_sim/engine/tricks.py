@@ -3,6 +3,8 @@
 Each function carries the deal on to its next decision. None checks that what it is given is legal.
 """
 
+import numpy as np
+
 from tichu_sim.engine.cards import DOG, DRAGON, MAHJONG, Cards, cards_of_rank, count_cards, has_bomb
 from tichu_sim.engine.combinations import strongest_bomb
 from tichu_sim.engine.jit import Record, inlined, kernel
@@ -17,6 +19,7 @@ from tichu_sim.engine.keys import (
     kind_of,
     make_key,
 )
+from tichu_sim.engine.native import lowest_bit
 from tichu_sim.engine.scoring import is_double_win, partner_of, score_deal, team_of
 from tichu_sim.engine.state import BOMB_OFFER, GIFT, OVER, PLAY, SEATS, TICHU, WISH
 
@@ -24,7 +27,7 @@ from tichu_sim.engine.state import BOMB_OFFER, GIFT, OVER, PLAY, SEATS, TICHU, W
 @inlined
 def note_event(table: Record, seat: int, cards: Cards, key: Key) -> None:
     count = table.now.event_count
-    event = table.events[count]
+    event = table.events[np.uint64(count)]
     event.cards, event.key, event.seat = cards, key, seat
     table.now.event_count = count + 1
 
@@ -32,14 +35,18 @@ def note_event(table: Record, seat: int, cards: Cards, key: Key) -> None:
 @inlined
 def may_call_tichu(deal: Record, seat: int) -> bool:
     now = deal.table.now
-    return bool(now.counts[seat] == 14 and not now.calls[seat])
+    return (now.counts[seat] == 14) & (now.calls[seat] == 0)
+
+
+@inlined
+def first_of(seats: int, seat: int) -> int:
+    """The first of a set of seats, a bit for each, going round from `seat`."""
+    return (seat + lowest_bit((seats | seats << SEATS) >> seat)) & 3
 
 
 @inlined
 def first_seat_with_cards(deal: Record, seat: int) -> int:
-    while not deal.hands[seat & 3]:
-        seat += 1
-    return seat & 3
+    return first_of(deal.holders, seat)
 
 
 @inlined
@@ -70,17 +77,17 @@ def lay_down(deal: Record, seat: int, cards: Cards, key: Key) -> None:
     now.played[seat] |= cards
     now.trick |= cards
     now.top_cards, now.top, now.owner = cards, key, seat
-    if now.wish and cards & cards_of_rank(now.wish):
-        now.wish = 0
+    now.wish = 0 if cards & cards_of_rank(now.wish) else now.wish
     if deal.bomb_holders >> seat & 1:
         now.bombs[team_of(seat)] += kind_of(key) == BOMB
-        note_bomb_holders(deal)
+        deal.bomb_holders ^= (not has_bomb(deal.hands[seat])) << seat
 
 
 @kernel
-def note_bomb_holders(deal: Record) -> None:
-    deal.bomb_holders = 0
+def note_holders(deal: Record) -> None:
+    deal.holders = deal.bomb_holders = 0
     for seat in range(SEATS):
+        deal.holders |= (deal.hands[seat] != 0) << seat
         deal.bomb_holders |= has_bomb(deal.hands[seat]) << seat
 
 
@@ -89,6 +96,7 @@ def interrupts_trick(deal: Record, cards: Cards) -> bool:
     """Deal with a play that may end the deal, pass the lead or earn a wish; say if it did."""
     seat, now = deal.actor, deal.table.now
     if not deal.hands[seat]:
+        deal.holders ^= 1 << seat
         now.seats_out += 1
         now.places[seat] = now.seats_out
         if now.seats_out == 1:
@@ -120,10 +128,7 @@ def make_wish(deal: Record, rank: int) -> None:
 @inlined
 def move_turn_on(deal: Record, after: int) -> None:
     now = deal.table.now
-    seat = (after + 1) & 3
-    while not deal.hands[seat] and seat != now.owner:
-        seat = (seat + 1) & 3
-    now.turn = seat
+    now.turn = first_of(deal.holders | 1 << now.owner, after + 1)
 
 
 @inlined

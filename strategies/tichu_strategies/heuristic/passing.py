@@ -1,0 +1,126 @@
+"""What goes to other seats: the exchange, the wish and the Dragon's trick."""
+
+from numba import njit
+
+from tichu_sim import (
+    DOG,
+    DRAGON,
+    MAHJONG,
+    PHOENIX,
+    View,
+    cards_of_rank,
+    count_cards,
+    highest_card,
+    lowest_card,
+    plan_hand,
+    rank_of,
+)
+from tichu_strategies.heuristic.hands import (
+    ME,
+    NEXT,
+    PARTNER,
+    PREVIOUS,
+    SPECIALS,
+    Threats,
+    read_threats,
+    small,
+    weigh,
+)
+from tichu_strategies.heuristic.params import P
+
+
+@small
+def worth(view: View, card: int) -> float:
+    """What a card is worth to whoever gets it, an Ace being 1."""
+    if card & (PHOENIX | DRAGON):
+        return view.params[P.gift_phoenix] if card == PHOENIX else view.params[P.gift_dragon]
+    height = rank_of(card) / 14
+    return height * height * height * height
+
+
+@small
+def spare_cards(hand: int) -> int:
+    """The few cards that are worth a thought as gifts for an opponent."""
+    plan = plan_hand(hand)
+    singles, suited = plan.singles & ~SPECIALS, hand & ~SPECIALS & ~plan.bombs
+    lowest = lowest_card(singles)
+    cards = lowest | lowest_card(singles ^ lowest) | lowest_card(plan.pairs & ~SPECIALS)
+    return cards | lowest_card(suited or hand & ~SPECIALS) | hand & DOG
+
+
+@njit(error_model="numpy")
+def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> int:
+    p, options = view.params, spare_cards(hand)
+    best, least = 0, 1e9
+    while options:
+        card = options & -options
+        options ^= card
+        cost = weigh(view, threats, hand ^ card).burden + p[P.gift_harm] * worth(view, card)
+        cost += p[P.gift_rank] * rank_of(card)
+        if card == DOG:
+            cost += p[P.dog_to_caller] if has_called else p[P.dog_to_opponent]
+            cost += p[P.keep_dog_for_call] if view.calls[PARTNER] else 0.0
+        if cost < least:
+            best, least = card, cost
+    return best
+
+
+@njit(error_model="numpy")
+def for_partner(view: View, threats: Threats, hand: int) -> int:
+    """The best card from a weak hand or for a partner who has called; else one that can be spared."""
+    p, plan = view.params, plan_hand(hand)
+    generosity = p[P.generosity] + p[P.generosity_weak] * weigh(view, threats, hand).burden
+    generosity += p[P.generosity_call] if view.calls[PARTNER] else 0.0
+    generosity -= p[P.generosity_own_call] if view.calls[ME] else 0.0
+    singles = plan.singles & ~SPECIALS
+    options = hand & (DOG | PHOENIX | DRAGON) | highest_card(hand & ~SPECIALS)
+    options |= lowest_card(singles) | highest_card(singles & ~cards_of_rank(14))
+    best, least = 0, 1e9
+    while options:
+        card = options & -options
+        options ^= card
+        cost = weigh(view, threats, hand ^ card).burden - generosity * worth(view, card)
+        if card == DOG:
+            cost += p[P.dog_to_partner] + p[P.dog_to_partner_weak] * generosity
+        if cost < least:
+            best, least = card, cost
+    return best
+
+
+@njit
+def exchange(view: View) -> tuple[int, int, int]:
+    threats, calls = read_threats(view), view.calls
+    first = for_opponent(view, threats, view.hand, calls[NEXT] + calls[PREVIOUS] > 0)
+    second = for_opponent(view, threats, view.hand ^ first, calls[NEXT] + calls[PREVIOUS] > 0)
+    partners = for_partner(view, threats, view.hand ^ first ^ second)
+    low = lowest_card(first | second)
+    high = first ^ second ^ low
+    if low == DOG:
+        return (low, partners, high) if calls[NEXT] > calls[PREVIOUS] else (high, partners, low)
+    # Partners who both send odd ranks one way rarely hand an opponent a pair between them.
+    odd, even = (low, high) if rank_of(low) & 1 else (high, low)
+    return odd, partners, even
+
+
+@njit
+def wish(view: View) -> int:
+    """Draw out a card that the next seat is known to hold, or the Ace of one who has called."""
+    if view.top.cards != MAHJONG or view.calls[PARTNER] or not view.counts[NEXT]:
+        return 0
+    aces = cards_of_rank(14)
+    if view.calls[NEXT] == 200 and count_cards(view.unseen & aces & ~view.gave[PARTNER]) >= 3:
+        return 14
+    known = view.gave[NEXT] & view.unseen & ~SPECIALS
+    # A seat that passed this rank on has likely no other, so the card sits loose: let it stay.
+    return rank_of(known) if rank_of(known) != rank_of(view.received[NEXT]) else 0
+
+
+@small
+def slowness(view: View, seat: int) -> int:
+    return view.counts[seat] * (1 if view.calls[seat] else 2)
+
+
+@njit
+def gift(view: View) -> int:
+    """Give the trick to the opponent who is likelier to be last, and so to lose it."""
+    return NEXT if slowness(view, NEXT) > slowness(view, PREVIOUS) else PREVIOUS
