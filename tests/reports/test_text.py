@@ -6,7 +6,7 @@ from hypothesis import given, settings, strategies as st
 from matplotlib.text import Text
 
 from tichu_sim.reports.csv_files import write_csv
-from tichu_sim.reports.display import plus_minus
+from tichu_sim.reports.display import percent, plus_minus
 from tichu_sim.reports.style import plot_labels
 from tichu_sim.reports.text import file_stem, printable, short_labels
 
@@ -79,3 +79,9 @@ def test_a_shown_interval_takes_its_longer_side_rounded_up():
     ]
     assert plus_minus(column, percent=True) == ["55.1 ±0.5", "0.0 ±0.1", "-", "90.0 ±2.0"]
     assert plus_minus([estimate(-0.01, -8, 8)], signed=True) == ["+0 ±9"]
+
+
+def test_a_rate_at_its_limit_is_given_its_one_bound():
+    assert percent(estimate(1, 0.78169, 1)) == "100% (at least 78.1%)"
+    assert percent(estimate(0, 0, 0.00001)) == "0% (at most 0.1%)"
+    assert percent(estimate(0.5, 0.49, 0.51)) == "50.0% ±1.0"

@@ -146,6 +146,13 @@ def test_the_neighbours_that_cannot_be_told_apart_are_named():
     )
 
 
+@pytest.mark.parametrize(("edge", "is_said"), [(0, True), (30, False)])
+def test_a_lead_that_comes_only_from_other_pairings_is_pointed_out(edge, is_said):
+    pairings = {("a", "b"): played(edge), ("a", "c"): played(150), ("b", "c"): played(100)}
+    said = " ".join(findings(summarize("abc", pairings)))
+    assert ("a is rated above b for its results against others" in said) == is_said
+
+
 def test_a_match_is_told_from_the_winners_side():
     totals = played(-40)
     text = printed(summarize("ab", {("a", "b"): totals}, decision=decide(totals)))

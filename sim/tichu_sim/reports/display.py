@@ -54,6 +54,11 @@ def points(estimate: Interval) -> str:
 
 
 def percent(estimate: Interval) -> str:
+    """For a sentence, where "100% ±22" would read as nonsense."""
+    if estimate["value"] == 1:
+        return f"100% (at least {math.floor(1000 * estimate['low']) / 10:g}%)"
+    if estimate["value"] == estimate["low"] == 0:
+        return f"0% (at most {math.ceil(1000 * estimate['high']) / 10:g}%)"
     return plus_minus([estimate], percent=True)[0].replace(" ", "% ")
 
 

@@ -19,7 +19,7 @@ def overview(summary: Summary) -> str:
 
 
 def findings(summary: Summary) -> list[str]:
-    parts = (_verdict, _leader, _groups, _neighbours, _cycles, _games, _swapping)
+    parts = (_verdict, _leader, _groups, _neighbours, _indirect_leads, _cycles, _games, _swapping)
     return [sentence for part in parts for sentence in part(summary)]
 
 
@@ -88,6 +88,18 @@ def _neighbours(summary: Summary) -> Iterator[str]:
         yield f"Neighbours in the ranking that cannot be told apart: {'; '.join(close)}."
     else:
         yield "Every strategy is rated clearly above the next."
+
+
+def _indirect_leads(summary: Summary) -> Iterator[str]:
+    """A clear lead in the ranking may come wholly from beating a weak strategy by more."""
+    apart = {(two["higher"], two["lower"]) for two in summary["neighbours"] if two["told_apart"]}
+    for pairing in ranked_pairings(summary) if len(summary["pairings"]) > 1 else ():
+        a, b, margin = pairing["a"], pairing["b"], pairing["points_per_deal"]
+        if (a, b) in apart and margin and margin["low"] <= 0:
+            yield (
+                f"{a} is rated above {b} for its results against others: "
+                f"head to head it scores {points(margin)} points per deal."
+            )
 
 
 def _cycles(summary: Summary) -> Iterator[str]:

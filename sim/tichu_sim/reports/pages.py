@@ -26,7 +26,10 @@ def facts(about: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _spell(value: Any, *, is_inner: bool = False) -> str:
     if isinstance(value, Mapping):
-        text = ", ".join(f"{key} = {_spell(item, is_inner=True)}" for key, item in value.items())
+        text = ", ".join(
+            str(key) if item == key else f"{key} = {_spell(item, is_inner=True)}"
+            for key, item in value.items()
+        )
     elif isinstance(value, list | tuple):
         text = ", ".join(_spell(item, is_inner=True) for item in value)
     else:

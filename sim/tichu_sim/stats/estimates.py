@@ -139,7 +139,7 @@ def ratio(tops: ArrayLike, bottoms: ArrayLike, *, alpha: float = ALPHA) -> Estim
 def ratio_errors(tops: ArrayLike, bottoms: ArrayLike) -> tuple[float, NDArray[np.float64]]:
     """A ratio of sums, and each group's part in its error: their squares sum to its variance."""
     top, bottom = np.asarray(tops, float), np.asarray(bottoms, float)
-    groups = np.count_nonzero(bottom)
+    groups = int(np.count_nonzero(bottom))
     # Multiplied out, so that groups that all have the same ratio give errors of exactly zero.
     errors = (top * bottom.sum() - bottom * top.sum()) / bottom.sum() ** 2
     return float(top.sum() / bottom.sum()), errors * math.sqrt(groups / max(groups - 1, 1))
