@@ -133,7 +133,7 @@ class Endgame(Twins):
             now["places"][seat] = place
         for seat, call in deal.calls.items():
             now["calls"][seat] = GRAND_CALL if call == "grand" else TICHU_CALL
-        tricks.note_bomb_holders(position.deal)
+        tricks.note_holders(position.deal)
         tricks.give_turn(position.deal, leader)
         return position
 

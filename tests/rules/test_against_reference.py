@@ -71,6 +71,8 @@ def test_the_same_plays_are_legal(name):
         "2r 2g 2b 2s 3r 3g 3b 3s 4r 4g 4b 4s 5r Phoenix",
         "8r 8g 9r 9b Tr Ts Jg Jb Qg Qs Kb Ks Ar Phoenix",
         "Dog Mahjong Phoenix Dragon",
+        "4r 5r 6r 7r 8r 9s Ts Js Qs Ks",
+        "2b 3b 4b 5b 6b 7g 8g 9g Tg Jg 7b Qg Phoenix",
     ],
 )
 def test_the_most_tangled_hands_have_the_same_leads(hand):

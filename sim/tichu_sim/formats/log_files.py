@@ -122,7 +122,7 @@ def _in_stream(name: str, source: Any, size: int, is_log: bool, depth: int) -> I
         if depth > MAX_NESTING:
             raise InputError(f"{name}: packed more than {MAX_NESTING} times over. Unpack it first.")
         metered = _Metered(name, source)
-        stream = io.BufferedReader(metered)
+        stream: io.BufferedReader = io.BufferedReader(metered)
         start = stream.peek(512)
         if _is_zip(start):
             raise InputError(f"{name}: a zip archive must be a file of its own. Unpack it first.")

@@ -131,7 +131,8 @@ class _Reader:
     ) -> LoggedDeal | None:
         deal.last_line = number
         if text[0] != "(" and (result := _RESULT.fullmatch(text.translate(_DASHES))):
-            deal.score, deal.cut_line = (int(result[1]), int(result[2])), None
+            deal.score = int(result[1]), int(result[2])
+            deal.cut_line = None if is_whole else number
             self.deal = None
             return deal
         try:

@@ -1,0 +1,76 @@
+"""Check BrettspielWelt logs against the rules, and score them.
+
+Every deal that is illegal, incomplete or scored wrongly is listed with its
+line. The exit status is 1 if a deal is illegal or a file cannot be read.
+
+Example:
+  tichu-sim replay game.tch more-logs/ archive.zip
+"""
+
+import argparse
+import textwrap
+from typing import Any
+
+from tichu_sim.cli import options
+
+FAULTY_LOG = 1
+_REASON_WIDTH = 76
+
+_WORDS = {
+    "ok": "ok",
+    "score_differs": "scored wrongly",
+    "illegal": "illegal",
+    "incomplete": "incomplete",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "logs", nargs="+", metavar="FILE_OR_DIR", help=".tch files, folders, zip, gzip or tar"
+    )
+    parser.add_argument(
+        "--rules",
+        metavar="NAME",
+        help="official, czech or greek (default: those that the log states, else official)",
+    )
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tichu_sim.studies.replaying import replay
+
+    summary = replay(args.logs, rules=args.rules).summary
+    if args.json:
+        options.print_json(summary)
+    else:
+        _print_findings(summary)
+    return FAULTY_LOG if summary["counts"]["illegal"] or summary["unread"] else 0
+
+
+def _print_findings(summary: dict[str, Any]) -> None:
+    from tichu_sim.reports.display import counted
+    from tichu_sim.reports.terminal import Printer
+
+    printer = Printer()
+    faulty = [deal for deal in summary["deals"] if deal["status"] != "ok"]
+    for deal in faulty:
+        place = f"{deal['file']}:{deal['line']}"
+        # Unbroken, so that an editor can jump to the place and grep can find it.
+        printer.command(f"{place}: deal {deal['deal']} is {_WORDS[deal['status']]}:")
+        for line in textwrap.wrap(deal["reason"], _REASON_WIDTH):
+            printer.command(f"  {line}")
+    for unread in summary["unread"]:
+        printer.command(unread["message"])
+    if faulty or summary["unread"]:
+        printer.say()
+    files = len({deal["file"] for deal in summary["deals"]})
+    counts = [f"{n:,} {_WORDS[status]}" for status, n in summary["counts"].items() if n]
+    whole = f"{counted(len(summary['deals']), 'deal')} in {counted(files, 'file')}"
+    printer.say(f"{whole}: {', '.join(counts)}." if counts else "No deals.", style="bold")
+    for count, thing, what in (
+        (len(summary["unread"]), "file", "could not be read to the end"),
+        (len(summary["empty"]), "empty file", "passed over"),
+        (summary["restarts"], "start", "abandoned before the exchange, and not counted"),
+    ):
+        if count:
+            printer.say(f"{counted(count, thing)} {what}.")
