@@ -25,6 +25,7 @@ from .runs.results import Results as Results, load as load, report as report
 from .runs.tournaments import extend as extend, resume as resume, tournament as tournament
 from .studies.exact_odds import odds as odds
 from .studies.replaying import replay as replay
+from .studies.tuning.conduct import tune as tune
 from .toolkit.advice import (
     shortlist as shortlist,
     suggest as suggest,
