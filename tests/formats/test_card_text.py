@@ -4,8 +4,7 @@ import os
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from reference.cards import BY_NAME, RANKS
 from tichu_sim import format_cards, parse_cards

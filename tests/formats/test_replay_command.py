@@ -116,3 +116,12 @@ def test_what_a_log_holds_stays_text_in_the_terminal(tmp_path, capsys):
     assert "\x1b" not in out
     assert "[red]" in out
     assert "[bold]" in out
+
+
+def test_a_file_name_in_no_encoding_is_still_reported(tmp_path, capsys):
+    try:
+        (tmp_path / "j\udce4ger.tch").write_text(script("0"))
+    except (OSError, UnicodeError):
+        pytest.skip("this file system takes only valid names")
+    assert "ger.tch:17" in run(capsys, tmp_path)[1]
+    assert ts.replay(tmp_path).deals["file"][0].endswith("ger.tch")

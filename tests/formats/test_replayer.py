@@ -2,8 +2,7 @@ import os
 import random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from reference.cards import RULE_SETS
 from reference.logs import NAMES, random_log

@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from tichu_sim.engine.rules import RulesLike, resolve_rules
 from tichu_sim.errors import InputError
-from tichu_sim.formats.tally import tally
 from tichu_sim.formats.log_files import EmptyLog, PathLike, Unread, read_logs
 from tichu_sim.formats.logged_deal import LoggedDeal
 from tichu_sim.formats.replayer import ReplayedDeal, Status, replay_deal
+from tichu_sim.formats.tally import tally
+from tichu_sim.reports.text import printable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-STATUSES = get_args(Status)
+STATUSES = list(get_args(Status))
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,14 +33,14 @@ class ReplayResults:
 
         rows = [
             (
-                *(deal["file"], deal["deal"], deal["status"]),
+                *(printable(deal["file"]), deal["deal"], deal["status"]),
                 *(deal["score"] or (None, None)),
                 *(deal["logged"] or (None, None)),
                 *(deal["line"], deal["reason"]),
             )
             for deal in self.summary["deals"]
         ]
-        kinds = {
+        kinds: dict[str, Any] = {
             **{"file": "category", "deal": "int64", "status": pd.CategoricalDtype(STATUSES)},
             **dict.fromkeys(("score_a", "score_b", "logged_a", "logged_b"), "Int64"),
             **{"line": "int64", "reason": "string"},
