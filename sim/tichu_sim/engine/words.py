@@ -8,7 +8,7 @@ from typing import Any
 
 from numba import types
 from numba.core.errors import TypingError
-from numba.extending import box, models, overload, register_model
+from numba.extending import box, models, overload, overload_method, register_model
 
 from tichu_sim.engine.keys import KINDS
 from tichu_sim.engine.native import intrinsic
@@ -76,6 +76,7 @@ def _unequal(left: Any, right: Any) -> Any:
     return None
 
 
-@overload(str, strict=False)
-def _as_text(object: Any = "") -> Any:
-    return (lambda object="": WORDS[_index_of(object)]) if object == word_type else None
+@overload_method(WordType, "__repr__", strict=False)
+@overload_method(WordType, "__str__", strict=False)
+def _as_text(value: Any) -> Any:
+    return lambda value: WORDS[_index_of(value)]

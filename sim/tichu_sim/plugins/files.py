@@ -12,6 +12,9 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from tichu_sim.errors import InputError
+from tichu_sim.plugins.strategy import Strategy
+
 _modules: dict[Path, tuple[str, ModuleType]] = {}
 
 
@@ -42,19 +45,36 @@ _finder = _SiblingFinder()
 
 
 def import_file(path: Path) -> ModuleType:
-    """The module in a file, imported again if it or a sibling that it uses has changed."""
+    """The module in a file, imported again if it, its siblings or its data have changed."""
     siblings = sibling_modules(path)
-    digest = sha256(b"\0".join(file.read_bytes() for file in siblings)).hexdigest()
-    if path in _modules and _modules[path][0] == digest:
-        return _modules[path][1]
+    if path in _modules:
+        digest, module = _modules[path]
+        if digest == _digest([*siblings, *data_files(module)]):
+            return module
     _prefer_siblings(path, siblings)
-    name = f"tichu_plugin_{digest[:16]}"
+    name = f"tichu_plugin_{_digest(siblings)[:16]}"
     spec = spec_from_file_location(name, path, loader=_FreshLoader(name, str(path)))
     assert spec is not None and spec.loader is not None
     module = sys.modules[name] = module_from_spec(spec)
     spec.loader.exec_module(module)
-    _modules[path] = digest, module
+    _modules[path] = _digest([*siblings, *data_files(module)]), module
     return module
+
+
+def _digest(files: list[Path]) -> str:
+    return sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def data_files(module: ModuleType, strategy: Strategy | None = None) -> list[Path]:
+    """The files that the module's strategy says it needs."""
+    folder, files = Path(module.__file__ or "").parent, []
+    for pattern in getattr(strategy or getattr(module, "strategy", None), "files", ()):
+        if Path(pattern).is_absolute() or ".." in Path(pattern).parts:
+            raise InputError(f"files: {pattern!r} must lie in the strategy's folder.")
+        if not (found := sorted(path for path in folder.glob(pattern) if path.is_file())):
+            raise InputError(f"files: no file matches {pattern!r}.")
+        files += found
+    return files
 
 
 def _prefer_siblings(path: Path, siblings: list[Path]) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.plugins.faults import describe_exception
-from tichu_sim.plugins.files import import_file, sibling_modules
+from tichu_sim.plugins.files import data_files, import_file, sibling_modules
 from tichu_sim.plugins.strategy import Strategy
 
 ENTRY_POINT_GROUP = "tichu_sim.strategies"
@@ -40,13 +40,7 @@ def source_files(source: str) -> tuple[Path, dict[str, Path]]:
     else:
         root = file.parents[module.__name__.count(".") + (file.name == "__init__.py")]
         code = sibling_modules(file, root)
-    data = []
-    for pattern in strategy.files:
-        if Path(pattern).is_absolute() or ".." in Path(pattern).parts:
-            raise InputError(f"{source}: files: {pattern!r} must lie in the strategy's folder.")
-        if not (found := [path for path in file.parent.glob(pattern) if path.is_file()]):
-            raise InputError(f"{source}: files: no file matches {pattern!r}.")
-        data += found
+    data = data_files(module, strategy)
     return root, {path.relative_to(root).as_posix(): path for path in sorted({*code, *data})}
 
 

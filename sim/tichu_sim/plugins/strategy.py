@@ -20,7 +20,7 @@ MAX_NAME_LENGTH = 200
 
 @dataclass(frozen=True)
 class Param:
-    """A number that a config can set. `tune` fits those that have a range and `tune` left on."""
+    """A number that a config can set. `tichu-sim tune` fits it unless `tune` is off."""
 
     default: float
     low: float = -math.inf

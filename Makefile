@@ -1,0 +1,32 @@
+# Each target installs what it needs into .venv first.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: tournament test lint benchmark
+
+tournament: .venv/installed
+	$(BIN)/tichu-sim tournament configs/round-robin.toml
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# make benchmark BASELINE=path/to/program also prints ratios; see docs/speed.md.
+benchmark: .venv/installed
+	$(BIN)/python benchmarks/speed.py $(if $(BASELINE),--baseline $(BASELINE))
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ .venv/installed
