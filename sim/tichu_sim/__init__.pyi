@@ -23,8 +23,13 @@ from .runs.exporting import export as export
 from .runs.matches import match as match
 from .runs.results import Results as Results, load as load, report as report
 from .runs.tournaments import extend as extend, resume as resume, tournament as tournament
+from .studies.call_study.conduct import calls as calls
+from .studies.call_study.results import CallResults as CallResults
+from .studies.catalogue import strategies as strategies
+from .studies.checking.conduct import check as check
 from .studies.exact_odds import odds as odds
 from .studies.replaying import replay as replay
+from .studies.scaffolding import new as new
 from .studies.tuning.conduct import tune as tune
 from .toolkit.advice import (
     shortlist as shortlist,

@@ -22,7 +22,8 @@ _LARGE_SWING = 200.0
 def evolve(run: StoredTuning, pool: Pool, *, progress: bool) -> None:
     """Play the generations that are missing."""
     settings, done = run.settings, run.generations()
-    search = CMA(np.zeros(len(run.axes)), settings.step, population_size=run.population)
+    limits = np.array([axis.limits for axis in run.axes])
+    search = CMA(np.zeros(len(limits)), settings.step, limits, population_size=run.population)
     # The search's whole state follows from what it was told, so none of it is stored.
     for generation in done:
         _tell(search, generation.points, generation.scores)

@@ -8,8 +8,12 @@ from fnmatch import fnmatchcase
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.plugins.strategy import Param, Strategy, declared_params
 
-# Without a range, a parameter is searched as if it ran from -1 to 3 times its start value.
+# What stands in for the range of a parameter that has none, and how many of them it may move.
 _SPAN_PER_START = 4.0
+_MOST_SPANS = 5.0
+# Spans by which the search may look into a mirror. Much farther, and it would see copies of the
+# optimum everywhere, and its step would grow until it lost them all.
+_MIRROR_DEPTH = 0.2
 _DIGITS_OF_SPAN = 4
 
 
@@ -28,14 +32,19 @@ class Axis:
             return self.high - self.low
         return _SPAN_PER_START * (abs(self.start) or 1.0)
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and the highest coordinate that the search may try."""
+        low, high = (
+            side * _MOST_SPANS if end is None else (end - self.start) / self.span
+            for side, end in ((-1, self.low), (1, self.high))
+        )
+        return low - _MIRROR_DEPTH, high + _MIRROR_DEPTH
+
     def value_at(self, coordinate: float) -> float:
         """Bounds are mirrors. Clipping would leave the search a plateau to get lost on."""
         value = self.start + coordinate * self.span
-        if value == self._clipped(value):
-            return value
-        if self.low is not None and self.high is not None:
-            return self._clipped(self.high - abs((value - self.low) % (2 * self.span) - self.span))
-        return 2 * self._clipped(value) - value
+        return self._clipped(2 * self._clipped(value) - value)
 
     def rounded(self, value: float) -> float:
         """Without the digits that are only noise."""

@@ -1,0 +1,40 @@
+"""Try a strategy's hooks on rare positions, and report what goes wrong.
+
+It finds compile errors, exceptions, illegal answers, hangs, crashes and answers
+that do not repeat, and measures speed. The exit status is 1 if it finds any.
+
+Examples:
+  tichu-sim check my_bot.py
+  tichu-sim check my_bot.py --deals 20k --seed 1
+"""
+
+import argparse
+
+from tichu_sim.cli import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "strategy", metavar="STRATEGY", help="a name, a .py file or a parameter file"
+    )
+    parser.add_argument(
+        "--deals", type=options.count, metavar="N", help="default: 2000, or a few seconds' worth"
+    )
+    options.add_seed(parser)
+    parser.add_argument(
+        "--time-limit", type=float, metavar="SECONDS", help="for one decision (default: 10)"
+    )
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tichu_sim.studies.checking.conduct import check
+    from tichu_sim.studies.checking.results import print_check
+
+    given = {name: getattr(args, name) for name in ("deals", "seed", "time_limit")}
+    found = check(args.strategy, **{name: one for name, one in given.items() if one is not None})
+    if args.json:
+        options.print_json(found.summary)
+    else:
+        print_check(found)
+    return 0 if found.passed else options.STRATEGY_FAILED
