@@ -16,6 +16,7 @@ KINDS = {
     "tournament": "tichu_sim.runs.conduct",
     "match": "tichu_sim.runs.conduct",
     "tune": "tichu_sim.studies.tuning.conduct",
+    "calls": "tichu_sim.studies.call_study.conduct",
 }
 
 

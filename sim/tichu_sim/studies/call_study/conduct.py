@@ -1,0 +1,116 @@
+"""Carry a call study from wherever it stands to its report."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from tichu_sim._version import __version__
+from tichu_sim.engine.rules import RulesLike
+from tichu_sim.errors import InputError
+from tichu_sim.fanout.folder import PathArgument, new_run, read_run, reopened_run
+from tichu_sim.fanout.jobs import Fault
+from tichu_sim.fanout.pool import Pool
+from tichu_sim.fanout.progress import notice
+from tichu_sim.runs.admission import require_same_code
+from tichu_sim.runs.config import validate
+from tichu_sim.runs.faults import fault_record
+from tichu_sim.studies.call_study.people import count_logged_calls
+from tichu_sim.studies.call_study.results import CallResults, write_outputs
+from tichu_sim.studies.call_study.settings import CallSettings, settle
+from tichu_sim.studies.call_study.stored import FORMAT, StoredStudy
+
+
+def calls(
+    config: PathArgument | None = None,
+    *,
+    call: Literal["grand", "tichu"] | None = None,
+    when: Literal["before_exchange", "first_turn"] | None = None,
+    later_tichu: bool | None = None,
+    strategy: PathArgument | Mapping[str, Any] | None = None,
+    deals: int | str | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    logs: PathArgument | Iterable[PathArgument] | None = None,
+    time_limit: float | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    out: PathArgument | None = None,
+    progress: bool = True,
+) -> CallResults:
+    """Study a call: play each deal with it and without, store that with a report, and return it.
+
+    `config` is a TOML file, and each option overrides its key of the same name; see docs/calls.md.
+    The calls in `logs` are tabulated beside the simulation. The study goes to `out`, which must be
+    new or empty, or else to a fresh folder under `results/`.
+    """
+    options = {
+        **{"call": call, "when": when, "later_tichu": later_tichu, "strategy": strategy},
+        **{"deals": deals, "seed": seed, "rules": rules, "time_limit": time_limit},
+        **{"workers": workers, "address": address},
+    }
+    settings = settle(config, options)
+    pool = Pool(
+        settings.workers, settings.address, time_limit=settings.time_limit, progress=progress
+    )
+    manifest: dict[str, Any] = {"calls_format": FORMAT, "settings": settings.to_json()}
+    if logs is not None:
+        manifest["logs"] = count_logged_calls(logs, settings.moment, progress=progress)
+    stem = f"calls-{'grand' if settings.is_grand else 'tichu'}"
+    with new_run(out, "calls", manifest, stem if config is None else Path(config).stem) as folder:
+        study = StoredStudy(folder)
+        _play(study, pool, f"{config}: " if config is not None and strategy is None else "")
+        return write_outputs(study)
+
+
+def resume_run(
+    folder: PathArgument,
+    *,
+    workers: int | None,
+    address: str | None,
+    time_limit: float | None,
+    progress: bool,
+) -> CallResults:
+    with reopened_run(folder) as opened:
+        study = StoredStudy(opened)
+        if (version := opened.manifest.get("version")) != __version__:
+            raise InputError(
+                f"{study.path}: begun by tichu-sim {version}, and this is {__version__}. "
+                "Go on with that version, or start a new study."
+            )
+        given = {"time_limit": study.settings.time_limit if time_limit is None else time_limit}
+        limit = validate(CallSettings, given, "", base=None).time_limit
+        _play(study, Pool(workers, address, time_limit=limit, progress=progress), f"{study.path}: ")
+        return write_outputs(study)
+
+
+def load_run(folder: PathArgument) -> CallResults:
+    return _warned(CallResults(StoredStudy(read_run(folder))))
+
+
+def report_run(folder: PathArgument) -> CallResults:
+    with reopened_run(folder) as opened:
+        return _warned(write_outputs(StoredStudy(opened)))
+
+
+def _warned(results: CallResults) -> CallResults:
+    if not results.summary["complete"] and not results.summary["fault"]:
+        notice(f"This study is not finished. `tichu-sim resume {results.folder}` plays the rest.")
+    return results
+
+
+def _play(study: StoredStudy, pool: Pool, where: str) -> None:
+    """Play what is missing. If the strategy fails, the study has that for its only result."""
+    series, spec = [study.forks, study.plain], study.settings.strategy.spec
+    will_play = any(study.store.gaps(one) for one in series)
+    try:
+        with pool:
+            [found] = pool.inspect({f"{where}strategy": spec}, start_workers=will_play).values()
+            if isinstance(found, Fault):
+                raise found
+            code = study.folder.manifest.get("code", found.code)
+            require_same_code(study.path, study.name, code, found.code)
+            study.folder.save(code=code, name=found.name, fault=None)
+            pool.fill(study.store, series)
+    except Fault as fault:
+        record = fault_record(fault, None)
+        study.folder.save(fault={key: record[key] for key in ("reason", "deal", "hook")})

@@ -1,0 +1,142 @@
+"""A call study in sentences, the same in the terminal and on the page."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+from tichu_sim.reports.display import Interval, counted, percent, points
+
+Summary: TypeAlias = Mapping[str, Any]
+
+SUBJECTS = {
+    "eight_cards": "Grand Tichu",
+    "before_exchange": "Tichu before the exchange",
+    "first_turn": "Tichu at the first turn",
+}
+FEATURE_NAMES = {
+    "aces": "each Ace",
+    "dragon": "the Dragon",
+    "phoenix": "the Phoenix",
+    "kings": "each King",
+    "bomb": "a bomb",
+    "dog": "the Dog",
+    "mahjong": "the Mahjong",
+    "plays": "each play that the hand needs",
+    "low_singles": "each lone card from 2 to Jack",
+    "opponent_called": "an opponent has called",
+}
+
+
+def subject(summary: Summary) -> str:
+    return SUBJECTS[summary["when"]]
+
+
+def overview(summary: Summary) -> str:
+    return (
+        f"{subject(summary)}: {counted(summary['deals'], 'deal')}, each played with the call and "
+        f"without, by {summary['strategy']} in all four seats. Other players would give other "
+        "figures. ± is a 95% interval."
+    )
+
+
+def not_calling(summary: Summary) -> str:
+    """What the call is compared with."""
+    if summary["later_tichu"]:
+        return "Not calling leaves a later Tichu open, which the strategy calls when it sees fit."
+    return "Not calling means no call at all by this seat in this deal."
+
+
+def warnings(summary: Summary) -> list[str]:
+    found = []
+    if fault := summary["fault"]:
+        where = "" if fault["deal"] is None else f" in deal {fault['deal']:,}"
+        found.append(f"No results: {summary['strategy']} failed{where}: {fault['reason']}")
+    elif not summary["complete"]:
+        found.append("This study is not finished: `tichu-sim resume` plays the rest.")
+    logs = summary["logs"]
+    if logs and logs["illegal"] + logs["incomplete"] + logs["unread"]:
+        found.append(
+            f"Left out of the logs: {counted(logs['illegal'], 'illegal deal')}, "
+            f"{logs['incomplete']:,} incomplete, {counted(logs['unread'], 'unreadable file')}. "
+            "`tichu-sim replay` lists them."
+        )
+    return found
+
+
+def rule(summary: Summary) -> str:
+    if summary["rule"]:
+        threshold = summary["rule"]["threshold"]
+        return f"Call on a count of {threshold} or more, but never over your partner's call."
+    if summary["chances"]:
+        return "No count was found at which this call gains points."
+    return "These are too few deals to derive a rule from."
+
+
+def findings(summary: Summary) -> Iterator[str]:
+    rules = {one["rule"]: one for one in summary["rules"]}
+    if (ours := rules.get("derived")) and ours["gain"]:
+        yield (
+            f"On fresh deals the rule calls with {percent(ours['call_rate'])} of hands and makes "
+            f"{percent(ours['success'])} of its calls. Each call is worth {points(ours['gain'])} "
+            "points more than not calling."
+        )
+        yield (
+            f"Without the call, the same hands would have made it "
+            f"{percent(ours['success_uncalled'])} of the time: any difference comes from how the "
+            "table reacts to a call."
+        )
+    if (thumb := rules.get("thumb_not_over_partner")) and thumb["behind_derived"]:
+        yield _against_the_thumb(thumb["behind_derived"])
+    if summary["break_even"]:
+        yield f"For points, a close call pays from a chance of {percent(summary['break_even'])}."
+    yield from _by_score(summary)
+    if found := summary["people_correlation"]:
+        yield correlation(found)
+
+
+def _against_the_thumb(lead: Interval) -> str:
+    verdict = "too close to tell from"
+    if lead["low"] > 0 or lead["high"] < 0:
+        verdict = "better than" if lead["low"] > 0 else "worse than"
+    return (
+        f"The rule is {verdict} the known rule of thumb: {points(lead)} points per hand dealt, "
+        "on the same deals."
+    )
+
+
+def _by_score(summary: Summary) -> Iterator[str]:
+    needed = {(one["own"], one["other"]): one["needed"] for one in summary["game_scores"]}
+    scores = sorted({own for own, _ in needed})
+    if len(scores) == 10:
+        low, high = scores[3], scores[7]
+        if needed[low, high] and needed[high, low]:
+            yield (
+                f"To win the game, a call needs {percent(needed[low, high])} when you trail "
+                f"{low} to {high}, and {percent(needed[high, low])} when you lead by as much."
+            )
+
+
+def correlation(found: Interval) -> str:
+    return (
+        f"Over the 16 groups of hands, success correlates with people's at {found['value']:.3f} "
+        f"({found['low']:.3f} to {found['high']:.3f})."
+    )
+
+
+def best_range(summary: Summary) -> tuple[float, float] | None:
+    inside = [one["threshold"] for one in summary["sweep"] if one["in_best_range"]]
+    return (min(inside), max(inside)) if inside else None
+
+
+def sweep(summary: Summary) -> str:
+    if (span := best_range(summary)) is None:
+        return "No threshold gains points."
+    [best] = (one for one in summary["sweep"] if one["best"])
+    low, high, at = (f"{100 * one:g}%" for one in (*span, best["threshold"]))
+    return (
+        f"Calling from a fitted chance of {at} gains {points(best['points'])} points per hand "
+        f"dealt. The best range is {low} to {high}: no threshold outside it gives 95% as much."
+    )
+
+
+def high_cards(group: Mapping[str, Any]) -> str:
+    return ("neither", "Dragon", "Phoenix", "both")[group["dragon"] + 2 * group["phoenix"]]
