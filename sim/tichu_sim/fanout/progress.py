@@ -25,7 +25,7 @@ class Meter:
         self._is_shown = is_shown
         self._bar: Progress | None = None
         self._said: set[str] = set()
-        self._line_at = time.monotonic()
+        self._line_at = 0.0  # on the clock of `_seconds`
         self._unit = ""
         self._done = self._total = self._played = 0
         self._seconds = 0.0
@@ -74,8 +74,8 @@ class Meter:
                 total=self._total,
                 figures=figures,
             )
-        elif self._is_shown and now - self._line_at > _SECONDS_BETWEEN_LINES:
-            self._line_at = now
+        elif self._is_shown and self._seconds - self._line_at > _SECONDS_BETWEEN_LINES:
+            self._line_at = self._seconds
             notice(f"{label}: {self._figures(seconds_left)}")
 
     def _figures(self, seconds_left: float | None) -> str:

@@ -9,11 +9,12 @@ import logging
 import os
 import secrets
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,14 +23,14 @@ from urllib.parse import urlsplit
 from tichu_sim.errors import InputError
 from tichu_sim.fanout.jobs import WorkersFailed
 
-_QUIET = {
+_GUARD = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # loopback; a cluster tells its nodes' addresses
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or `uv run` uploads the working folder
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # or SIGTERM prints a stack trace
 }
-_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 # Ray would kill a supervisor for its child's appetite; the kernel kills the child, which is blamed.
-_LOCAL = {**_LOOPBACK, "RAY_memory_monitor_refresh_ms": "0"}
+_LOCAL = {"RAY_memory_monitor_refresh_ms": "0"}
 # The constants that Ray takes from those variables when it is imported, which may be long ago.
 _CONSTANTS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "ENABLE_RAY_CLUSTER",
@@ -64,7 +65,8 @@ class RaySession:
 
     def _host(self) -> None:
         try:
-            with _joined(self._address) if self._address else _local(self._workers):
+            address = self._address
+            with _joined(address) if address else _local(self._workers, self._closing.is_set):
                 self._settled.set()
                 self._closing.wait()
         except Exception as error:
@@ -88,42 +90,52 @@ class RaySession:
 
 
 @contextmanager
-def _local(workers: int) -> Iterator[None]:
-    short = len(tempfile.gettempdir()) <= _LONGEST_TEMP_FOLDER
-    with ExitStack() as stack:
-        home = stack.enter_context(
-            tempfile.TemporaryDirectory(
-                prefix="tichu-", dir=None if short else "/tmp", ignore_cleanup_errors=True
-            )
-        )
-        # With this file in its HOME, Ray takes the cloud for known and asks nobody.
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        # Ray would make this token itself, and announce it.
-        Path(home, ".ray").mkdir()
-        Path(home, ".ray", "auth_token").write_text(secrets.token_hex(32))
-        ray = stack.enter_context(_ray_with({**_QUIET, **_LOCAL}))
+def _local(workers: int, is_unwanted: Callable[[], bool]) -> Iterator[None]:
+    with _private_home() as home, _ray_with(_GUARD | _LOCAL) as ray, ExitStack() as stack:
         # The token is this Ray's alone, but the process would remember it for the next.
         forget_token = ray._raylet.AuthenticationTokenLoader.instance().reset_cache
         forget_token()
         stack.callback(forget_token)
         stack.callback(ray.shutdown, wait_for_processes=True)
-        with _environment({"HOME": home}):
-            _init(
-                ray,
-                address="local",
-                num_cpus=workers,
-                num_gpus=0,
-                include_dashboard=False,
-                object_store_memory=_STORE_BYTES_PER_WORKER * max(workers, 4),
-                _temp_dir=home,
-            )
+        if not is_unwanted():
+            with _environment({"HOME": home}):
+                _init(
+                    ray,
+                    address="local",
+                    num_cpus=workers,
+                    num_gpus=0,
+                    include_dashboard=False,
+                    object_store_memory=_STORE_BYTES_PER_WORKER * max(workers, 4),
+                    _temp_dir=home,
+                )
         yield
 
 
 @contextmanager
+def _private_home() -> Iterator[str]:
+    """A folder for a Ray's files, which a janitor removes however this process ends."""
+    short = len(os.path.realpath(tempfile.gettempdir())) <= _LONGEST_TEMP_FOLDER
+    home = os.path.realpath(tempfile.mkdtemp(prefix="tichu-", dir=None if short else "/tmp"))
+    janitor = [sys.executable, "-I", "-S", str(Path(__file__).with_name("janitor.py")), home]
+    with subprocess.Popen(
+        janitor, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+    ) as process:
+        # With this file in its HOME, Ray takes the cloud for known and asks nobody.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        # Ray would make this token itself, and announce it.
+        token = Path(home, ".ray", "auth_token")
+        token.parent.mkdir(mode=0o700)
+        token.touch(mode=0o600)
+        token.write_text(secrets.token_hex(32))
+        try:
+            yield home
+        finally:
+            process.communicate(b"done\n")
+
+
+@contextmanager
 def _joined(address: str) -> Iterator[None]:
-    is_here = _host_and_port(address)[0] in ("localhost", "127.0.0.1", "::1")
-    with _ray_with({**_QUIET, **_LOOPBACK} if is_here else _QUIET) as ray:
+    with _ray_with(_GUARD) as ray:
         try:
             _init(ray, address=address)
             yield
@@ -146,7 +158,7 @@ def _ray_with(variables: Mapping[str, str]) -> Iterator[Any]:
         from ray._private import ray_constants
 
         before = {}
-        for name in _CONSTANTS.keys() & variables.keys():
+        for name in _CONSTANTS:
             constant, wanted = _CONSTANTS[name], variables[name] == "1"
             # Each of these variables is set to the opposite of Ray's default.
             default = not wanted if usual[name] is None else usual[name] in ("1", "true", "True")

@@ -18,8 +18,8 @@ from tichu_sim.runs.counts import MAX_COUNT
 from tichu_sim.runs.entries import Entry, Name
 
 # With nothing else given, the main job. configs/round-robin.toml says the same.
-DEFAULT_STRATEGIES = ("random", "greedy", "caller")
-DEFAULT_DEALS = 400_000
+DEFAULT_STRATEGIES = ("random", "greedy", "caller", "heuristic")
+DEFAULT_DEALS = 200_000
 
 MAX_STRATEGIES = 100
 MAX_GAMES = 10**9

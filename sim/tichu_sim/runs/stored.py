@@ -58,7 +58,7 @@ class StoredRun:
 
     @property
     def count(self) -> int:
-        """Deals or games in each pairing when all is played. A match may stop short of its limit."""
+        """Deals or games per pairing when all is played. A match may stop short of its limit."""
         return int(self.folder.manifest.get("stopped_at", self.settings.count))
 
     def save(self, settings: Settings, **changes: Any) -> None:
