@@ -23,6 +23,8 @@ from .runs.exporting import export as export
 from .runs.matches import match as match
 from .runs.results import Results as Results, load as load, report as report
 from .runs.tournaments import extend as extend, resume as resume, tournament as tournament
+from .studies.analysis.analyzing import Analysis as Analysis, analyze as analyze
+from .studies.analysis.reviewing import Review as Review, review as review
 from .studies.call_study.conduct import calls as calls
 from .studies.call_study.results import CallResults as CallResults
 from .studies.catalogue import strategies as strategies
@@ -30,6 +32,7 @@ from .studies.checking.conduct import check as check
 from .studies.exact_odds import odds as odds
 from .studies.replaying import replay as replay
 from .studies.scaffolding import new as new
+from .studies.sweeping import Sweep as Sweep, sweep as sweep
 from .studies.tuning.conduct import tune as tune
 from .toolkit.advice import (
     shortlist as shortlist,

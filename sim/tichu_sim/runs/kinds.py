@@ -15,6 +15,8 @@ from tichu_sim.fanout.folder import PathArgument, read_run
 KINDS = {
     "tournament": "tichu_sim.runs.conduct",
     "match": "tichu_sim.runs.conduct",
+    "review": "tichu_sim.studies.analysis.reviewing",
+    "sweep": "tichu_sim.studies.sweeping",
     "tune": "tichu_sim.studies.tuning.conduct",
     "calls": "tichu_sim.studies.call_study.conduct",
 }

@@ -1,0 +1,83 @@
+"""An analysis in the terminal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tichu_sim.engine.notation import RANK_LETTERS
+from tichu_sim.reports import display
+from tichu_sim.reports.display import Column, Table, plus_minus
+from tichu_sim.reports.terminal import Printer
+
+_CALLS = {"grand": "Grand Tichu", "tichu": "Tichu"}
+_FITS = {
+    "strategy": "holds cards on which {strategy} would call too",
+    "high_cards": "holds one of its strongest possible hands, for {strategy} would hardly call",
+    "none": "holds any cards: too few layouts fit all the calls",
+}
+
+
+def print_analysis(summary: Mapping[str, Any]) -> None:
+    printer = Printer()
+    for line in _situation(summary["position"]):
+        printer.say(line)
+    printer.say()
+    printer.say(summary["advice"], style="bold")
+    if summary["success"]:
+        printer.say(f"Chance of making the call: {display.percent(summary['success'])}.")
+    if summary["game_gain"]:
+        printer.say(f"In this deal's points, calling gains {display.points(summary['gain'])}.")
+    if summary["choices"]:
+        printer.table(_table("Choices", "choice", summary["choices"], summary["measure"]))
+    if summary["exchanges"]:
+        title = "Exchanges" + (", without a call so far" if summary["choices"] else "")
+        heading = "next / partner / previous"
+        printer.table(_table(title, heading, summary["exchanges"], summary["measure"]))
+    printer.say()
+    printer.say(" ".join(_method(summary)), style="dim")
+
+
+def _situation(position: Mapping[str, Any]) -> Iterator[str]:
+    if position["origin"]:
+        yield position["origin"]
+    yield f"Hand: {position['hand'] or 'empty'}"
+    if position["trick"]:
+        yield f"Trick: {', '.join(position['trick'])}"
+    if position["wish"]:
+        yield f"Wish: {RANK_LETTERS[position['wish'] - 2]}"
+    if set(position["cards"].values()) not in ({8}, {14}) or position["trick"]:
+        held = list(position["cards"].items())[1:]
+        yield f"Cards held: {', '.join(f'{seat} {count}' for seat, count in held)}"
+    if calls := position["calls"]:
+        yield "Calls: " + ", ".join(f"{one['seat']} {_CALLS[one['call']]}" for one in calls)
+    if position["score"]:
+        yield "Score: {} to {}".format(*position["score"])
+
+
+def _table(title: str, heading: str, rows: Sequence[Mapping[str, Any]], measure: str) -> Table:
+    def figures(key: str, **style: bool) -> list[str]:
+        return plus_minus((row[key] for row in rows), **style)
+
+    names = [row["choice"] + " (played)" * row["played"] for row in rows]
+    columns = [
+        Column(heading, names, is_text=True),
+        Column("points", figures("points", signed=True)),
+    ]
+    is_game = measure == "game_win"
+    if is_game:
+        columns.append(Column("game won %", figures(measure, percent=True)))
+    columns.append(Column("behind best", figures(f"{measure}_behind", percent=is_game)))
+    columns.append(Column("", [row["verdict"] for row in rows], is_text=True))
+    return Table(title, columns)
+
+
+def _method(summary: Mapping[str, Any]) -> Iterator[str]:
+    strategy, position = summary["strategy"], summary["position"]
+    yield f"{strategy} played all seats on {summary['deals']:,} layouts of the hidden cards."
+    yield "Points are your team's minus the other's; ± is a 95% interval."
+    if position["score"]:
+        yield "The rest of the game is drawn from its ordinary deals."
+    for call in position["calls"]:
+        if call["seat"] != "me":
+            yield f"In every layout, {call['seat']} {_FITS[call['fit']].format(strategy=strategy)}."
+    if position["unclaimed_points"]:
+        yield f"Earlier tricks with {position['unclaimed_points']} points count for nobody."

@@ -1,0 +1,86 @@
+"""Which of a review's measured costs are mistakes, and the tables that list them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tichu_sim.reports.csv_files import flatten
+from tichu_sim.reports.display import Column, Table, counted, plus_minus
+from tichu_sim.stats.estimates import ALPHA, to_json
+from tichu_sim.studies.analysis import folders
+from tichu_sim.studies.analysis.comparing import BY_POINTS, Mean
+
+FORMAT = 1
+LISTED = 5  # for each player
+COLUMNS = (
+    *("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative"),
+    *("mistake", "cost", "cost_low", "cost_high"),
+)
+
+
+def summarize(judged: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Each cost comes from layouts that had no part in picking it, so Bonferroni's bound holds."""
+    comparisons = sum(row["cost"] is not None for row in judged)
+    decisions = []
+    for row in judged:
+        cost = row["cost"] and Mean(**row["cost"]).estimate(BY_POINTS, ALPHA / comparisons)
+        decisions.append({**row, "cost": to_json(cost), "mistake": bool(cost and cost.low > 0)})
+    players = []
+    for name in dict.fromkeys(row["player"] for row in sorted(judged, key=lambda row: row["seat"])):
+        own = [row for row in decisions if row["player"] == name]
+        mistakes = sorted((r for r in own if r["mistake"]), key=lambda r: -r["cost"]["value"])
+        counts = {"name": name, "decisions": len(own), "mistakes": len(mistakes)}
+        players.append(counts | {"costliest": mistakes[:LISTED]})
+    return {
+        "format": FORMAT,
+        "players": players,
+        "comparisons": comparisons,
+        "decisions": decisions,
+    }
+
+
+def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
+    flat = (row | flatten(row, ["cost"]) for row in summary["decisions"])
+    return [{column: row[column] for column in COLUMNS} for row in flat]
+
+
+def page(summary: Mapping[str, Any]) -> folders.Page:
+    players, strategy = summary["players"], summary["strategy"]
+    deals = len({row["deal"] for row in summary["decisions"]})
+    skipped = [f"Deal {one['deal']} was left out: {one['reason']}" for one in summary["skipped"]]
+    return folders.Page(
+        title=f"Review of {summary['log']}",
+        overview=f"{summary['log']}: {counted(len(summary['decisions']), 'decision')} in "
+        f"{counted(deals, 'deal')}, judged by playing on with {strategy} in all seats.",
+        warnings=[*skipped, *folders.warnings(summary)],
+        findings=[
+            f"{one['name']}: no mistake was confirmed in {counted(one['decisions'], 'decision')}."
+            for one in players
+            if not one["mistakes"]
+        ],
+        tables=[_table(one) for one in players if one["mistakes"]],
+        method=f"A cost is in points of the deal, whatever the game's score, on "
+        f"{summary['deals']:,} fresh layouts of the cards that the player could not see. "
+        "The intervals are wide enough "
+        f"that all {summary['comparisons']:,} hold together with a chance of 95%. A choice that is "
+        f"only good with better play than {strategy}'s afterwards counts as a mistake too.",
+    )
+
+
+def _table(player: Mapping[str, Any]) -> Table:
+    rows = player["costliest"]
+    played = [row["played"] + (f" on {row['on']}" if _follows(row) else "") for row in rows]
+    return Table(
+        f"{player['name']}: {counted(player['mistakes'], 'mistake')} in "
+        f"{counted(player['decisions'], 'decision')}",
+        [
+            *(Column(key, [str(row[key]) for row in rows]) for key in ("deal", "move", "seat")),
+            Column("decision", [row["decision"] for row in rows], is_text=True),
+            Column("played", played, is_text=True),
+            Column("better", [row["alternative"] for row in rows], is_text=True),
+            Column("cost", plus_minus(row["cost"] for row in rows)),
+        ],
+    )
+
+
+def _follows(row: Mapping[str, Any]) -> bool:
+    return bool(row["on"]) and row["decision"] in ("play", "bomb")

@@ -1,0 +1,211 @@
+"""`review`: the costliest decisions of a logged game, as a stored run."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from tichu_sim.engine.position import DealRecord, RawEvent
+from tichu_sim.engine.rules import Rules, RulesLike
+from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.fanout.folder import PathArgument, RunFolder, new_run, read_run, reopened_run
+from tichu_sim.fanout.jobs import Series
+from tichu_sim.fanout.pool import Pool
+from tichu_sim.fanout.store import ChunkStore
+from tichu_sim.formats.replayer import replay_deal
+from tichu_sim.runs import config
+from tichu_sim.studies.analysis import folders, review_findings
+from tichu_sim.studies.analysis.analyzing import Method, require_no_partner
+from tichu_sim.studies.analysis.logged_games import logged_deals
+from tichu_sim.studies.analysis.review_jobs import ReviewJob, decisions
+from tichu_sim.studies.analysis.sampling import seed_for
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+    from tichu_sim.runs.tournaments import EntryLike
+
+KIND = "review"
+DEFAULT_LAYOUTS = 2000
+MAX_DEALS = 200
+
+
+class ReviewSettings(Method):
+    deals: Annotated[int, config.whole_number(2, 1_000_000)] = DEFAULT_LAYOUTS
+    deal: config.Count | None = None
+    player: str | None = None
+    rules: config.HouseRules | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """`summary` is what `tichu-sim review --json` prints; docs/analysis.md describes it."""
+
+    folder: Path
+    summary: dict[str, Any]
+
+    @cached_property
+    def decisions(self) -> "DataFrame":
+        """A row for each decision in which there was a choice, in the order of play."""
+        import pandas as pd
+
+        rows = review_findings.flat_rows(self.summary)
+        frame = pd.DataFrame(rows, columns=review_findings.COLUMNS)
+        kinds = dict.fromkeys(("cost", "cost_low", "cost_high"), "float64")
+        return frame.astype(kinds | {"mistake": "bool"})
+
+    @property
+    def mistakes(self) -> "DataFrame":
+        """The decisions whose cost was confirmed, the costliest first."""
+        return self.decisions[self.decisions["mistake"]].sort_values("cost", ascending=False)
+
+    def figures(self) -> dict[str, "Figure"]:
+        """Each player's costliest mistakes."""
+        from tichu_sim.studies.analysis.figures import review_figures
+
+        return review_figures(self.summary)
+
+    def __repr__(self) -> str:
+        return f"<Review of {len(self.summary['decisions']):,} decisions in {self.folder}>"
+
+
+def review(
+    log: PathArgument,
+    *,
+    deal: int | None = None,
+    player: str | None = None,
+    strategy: "EntryLike | None" = None,
+    deals: int | str | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    time_limit: float | None = None,
+    out: PathArgument | None = None,
+    progress: bool = True,
+) -> Review:
+    """Find each player's costliest decisions in a log, or only in one `deal` or of one `player`.
+
+    An alternative is picked on some layouts and measured on `deals` fresh ones. A mistake is a
+    cost that stays above zero after allowing for the number of such measurements.
+    """
+    options = {"deal": deal, "player": player, "strategy": strategy, "deals": deals}
+    options |= {"seed": seed, "rules": rules, "time_limit": time_limit}
+    settings = config.read_settings(ReviewSettings, None, options)
+    require_no_partner(settings.strategy)
+    path = Path(log).expanduser()
+    pool = Pool(workers, address, time_limit=settings.time_limit, progress=progress)
+    manifest = {"settings": settings.model_dump(mode="json", exclude_none=True), "log": path.name}
+    with new_run(out, KIND, manifest | _read_game(path, settings)) as run:
+        return _conduct(run, pool)
+
+
+def resume_run(
+    folder: PathArgument,
+    *,
+    workers: int | None,
+    address: str | None,
+    time_limit: float | None,
+    progress: bool,
+) -> Review:
+    with reopened_run(folder) as run:
+        limit = time_limit or folders.stored_settings(ReviewSettings, run).time_limit
+        return _conduct(run, Pool(workers, address, time_limit=limit, progress=progress))
+
+
+def load_run(folder: PathArgument) -> Review:
+    return _results(read_run(folder))
+
+
+def report_run(folder: PathArgument) -> Review:
+    with reopened_run(folder) as run:
+        return _reported(run)
+
+
+def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
+    """The deals themselves go into the manifest, so that the run does not depend on the log."""
+    deals, skipped, everyone = [], [], set()
+    for logged in logged_deals(log, settings.deal, most=MAX_DEALS):
+        replayed, wanted = replay_deal(logged, settings.rules), settings.player
+        if replayed.record is None or replayed.status == "illegal":
+            reason = replayed.flaw.reason if replayed.flaw else replayed.status
+            skipped.append({"deal": logged.number, "reason": reason})
+            continue
+        names = [name or f"seat {seat}" for seat, name in enumerate(replayed.names)]
+        everyone.update(names)
+        seats = [
+            s for s, name in enumerate(names) if (wanted or name).casefold() == name.casefold()
+        ]
+        count = len(decisions(replayed.record, tuple(seats)))
+        facts = {"deal": logged.number, "names": names, "seats": seats, "decisions": count}
+        deals += [facts | {"record": asdict(replayed.record)}] if seats else []
+    if not everyone:
+        raise InputError(f"{log}: no deal can be reviewed: {skipped[0]['reason']}")
+    if not deals:
+        hint = did_you_mean(str(settings.player), sorted(everyone))
+        raise InputError(f"{log}: has no player {settings.player!r}. {hint}")
+    return {"deals": deals, "skipped": skipped}
+
+
+def _record(stored: Mapping[str, Any]) -> DealRecord:
+    return DealRecord(
+        rules=Rules(**stored["rules"]),
+        first_eight=tuple(stored["first_eight"]),
+        dealt=tuple(stored["dealt"]),
+        starter=stored["starter"],
+        gifts=tuple(map(tuple, stored["gifts"])),
+        events=tuple(RawEvent(*event) for event in stored["events"]),
+    )
+
+
+def _series(run: RunFolder, settings: ReviewSettings) -> list[Series[bytes]]:
+    def of(deal: Mapping[str, Any]) -> Series[bytes]:
+        seed, seats = seed_for(settings.seed, deal["deal"]), tuple(deal["seats"])
+        job = ReviewJob(
+            settings.strategy.spec, seed, _record(deal["record"]), seats, settings.deals
+        )
+        return Series(f"deal-{deal['deal']:03}", job, stop=deal["decisions"], step=1)
+
+    try:
+        return [of(deal) for deal in run.manifest["deals"]]
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{run.path}: its manifest is damaged ({error!r}).") from error
+
+
+def _conduct(run: RunFolder, pool: Pool) -> Review:
+    settings = folders.stored_settings(ReviewSettings, run)
+    name, store = folders.name_of(settings.strategy), ChunkStore(run.path, ".json")
+    with pool:
+        folders.admit(run, pool, {"strategy": settings.strategy.spec})
+        series = _series(run, settings)
+        folders.fill(run, pool, store, series, "decisions", lambda f: f"{name}'s {f.reason}.")
+    return _reported(run)
+
+
+def _results(run: RunFolder) -> Review:
+    settings, store = folders.stored_settings(ReviewSettings, run), ChunkStore(run.path, ".json")
+    series = _series(run, settings)
+    judged = [
+        {"deal": deal["deal"], "player": deal["names"][row["seat"]], **row}
+        for one, deal in zip(series, run.manifest["deals"], strict=True)
+        for chunk in store.read(one)
+        for row in json.loads(chunk.value)
+    ]
+    about = {
+        **{key: run.manifest.get(key) for key in ("log", "skipped", "fault")},
+        "complete": len(judged) == sum(one.stop for one in series),
+        "strategy": folders.name_of(settings.strategy),
+        **{"deals": settings.deals, "seed": settings.seed},
+    }
+    return Review(run.path, review_findings.summarize(judged) | about)
+
+
+def _reported(run: RunFolder) -> Review:
+    results = _results(run)
+    summary = results.summary
+    rows = {"decisions": review_findings.flat_rows(summary)}
+    folders.write_report(run.path, summary, review_findings.page(summary), rows, results.figures())
+    return results

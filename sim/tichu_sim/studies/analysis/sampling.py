@@ -1,0 +1,174 @@
+"""Sample a question's outcomes: in this process, or in chunks on a pool."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import sha256
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tichu_sim.engine import state
+from tichu_sim.engine.jit import Record
+from tichu_sim.engine.native import new_record
+from tichu_sim.engine.rules import Rules
+from tichu_sim.fanout.jobs import Job, Pulse, T
+from tichu_sim.plugins.lineup import Lineup
+from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.plugins.seating import Player
+from tichu_sim.plugins.strategy import Strategy
+from tichu_sim.studies.analysis import playouts, scenes
+from tichu_sim.studies.analysis.choices import Choice
+from tichu_sim.studies.analysis.questions import Question, opening_question
+
+Outcomes: TypeAlias = NDArray[np.int16]  # [layout, choice, measure]
+# The outcomes of these choices on so many layouts. Each name of a sample has layouts of its own.
+Sample: TypeAlias = Callable[[str, Sequence[Choice], int], Outcomes]
+
+TRIAL_LAYOUTS = 2000
+LEAST_FITTING = 20  # of the trial layouts; a rarer condition would take too long to draw
+STRONGEST_SHARE = 0.15  # about as many hands as people call on
+
+
+class Reading(NamedTuple):
+    """What a heard call is taken to say about its caller's cards."""
+
+    test: int = scenes.IGNORED
+    least: int = 0
+
+
+@dataclass(frozen=True)
+class Groundwork:
+    """What is settled once for a question, before its choices are played."""
+
+    readings: tuple[Reading, ...] = ()
+    later_deals: NDArray[np.int16] = field(default_factory=lambda: np.zeros((0, 2), np.int16))
+    own_exchange: int = 0
+
+
+def seed_for(seed: int, *purpose: object) -> int:
+    """A seed that shares no layouts with that of another purpose."""
+    return int.from_bytes(sha256(repr((seed, *purpose)).encode()).digest()[:8]) >> 1
+
+
+class Sampler:
+    """One question, with one player in every seat."""
+
+    def __init__(
+        self, question: Question, player: Player, seed: int, pulse: Pulse | None = None
+    ) -> None:
+        self._question, self._seed = question, seed
+        self._lineup = Lineup([player] * state.SEATS, question.rules, seed, pulse)
+        self._scene = _scene_of(question, player)
+        self._groundwork = Groundwork()
+
+    def prepare(self, later_deals: int = 0) -> Groundwork:
+        """Read the calls, ask for the strategy's exchange, and play deals for a game's ending."""
+        board, scene, seed = self._lineup.board, self._scene, seed_for(self._seed, "groundwork")
+        scores = np.zeros((later_deals, 2), np.int16)
+        with self._lineup.blaming():
+            playouts.play_later_deals(board, seed, scores)
+            self.adopt(Groundwork(self._read_calls(seed), scores))
+            if self._question.decision == state.EXCHANGE:
+                answer = playouts.own_answer(board, scene, seed)
+                self.adopt(replace(self._groundwork, own_exchange=answer))
+        return self._groundwork
+
+    def adopt(self, groundwork: Groundwork) -> None:
+        self._groundwork = groundwork
+        for index, reading in enumerate(groundwork.readings):
+            heard = self._scene.calls[index]
+            heard["test"], heard["least"] = reading
+
+    def sample(self, name: str, choices: Sequence[Choice], count: int, first: int = 0) -> Outcomes:
+        outcomes = np.zeros((count, len(choices), len(playouts.MEASURES)), np.int16)
+        table, later_deals = np.array(choices, np.int64), np.array(self._groundwork.later_deals)
+        board, seed = self._lineup.board, seed_for(self._seed, name)
+        with self._lineup.blaming():
+            playouts.play_choices(board, self._scene, table, later_deals, seed, first, outcomes)
+        return outcomes
+
+    def _read_calls(self, seed: int) -> tuple[Reading, ...]:
+        calls = self._question.calls
+        trials = np.zeros((TRIAL_LAYOUTS if calls else 0, state.SEATS, 2), np.int64)
+        if calls:
+            scenes.try_calls(self._lineup.board, self._scene, seed, trials)
+        readings = []
+        for index, (seat, _) in enumerate(calls):
+            if seat == self._question.seat:
+                readings.append(Reading())
+            else:
+                reading, fits = _best_reading(trials[:, index, 0] == 1, trials[:, index, 1])
+                readings.append(reading)
+                trials = trials[fits]
+        return tuple(readings)
+
+
+def _best_reading(
+    would_call: NDArray[np.bool_], high_cards: NDArray[np.int64]
+) -> tuple[Reading, NDArray[np.bool_]]:
+    """The strictest reading that enough trial layouts fit, and which of them do."""
+    if would_call.sum() >= LEAST_FITTING:
+        return Reading(scenes.BY_STRATEGY), would_call
+    least = int(np.quantile(high_cards, 1 - STRONGEST_SHARE, method="lower"))
+    if (high_cards >= least).sum() >= LEAST_FITTING:
+        return Reading(scenes.BY_HIGH_CARDS, least), high_cards >= least
+    return Reading(), np.ones_like(would_call)
+
+
+def _scene_of(question: Question, player: Player) -> Record:
+    scene, table, me = new_record(scenes.SCENE), question.table, question.seat
+    for seat in (scene["seat"], scene["dealer"]):
+        seat["player"], seat["number"], seat["hand"] = player.address, me, question.hand
+        seat["decision"] = question.decision
+        seat["gave"], seat["received"] = question.gave, question.received
+    scene["table"] = table
+    now = table.now
+    now.exchanged = False  # the gifts and the first leader's Mahjong are among the known cards
+    now.played = now.played & ~question.loose | question.known
+    now.played[me] |= question.loose
+    now.counts -= [cards.bit_count() for cards in question.known]
+    scene["dealers_table"] = table
+    scene["known"], scene["loose"] = question.known, question.loose
+    scene["pending"], scene["call_count"] = question.pending, len(question.calls)
+    for index, (seat, code) in enumerate(question.calls):
+        scene["calls"][index] = seat, code, scenes.IGNORED, 0
+    return scene
+
+
+@dataclass(frozen=True)
+class SamplingJob(Job[T]):
+    spec: PlayerSpec
+    seed: int
+
+    @property
+    def specs(self) -> Sequence[PlayerSpec]:
+        return (self.spec,)
+
+    def warm_up(self) -> None:
+        fourteen = (1 << 14) - 1
+        question = opening_question(Rules(), state.EXCHANGE, fourteen, {1: 1})
+        sampler = Sampler(question, Player(Strategy("defaults")), seed=0)
+        sampler.sample("", [Choice(sampler.prepare().own_exchange)], 1)
+
+
+@dataclass(frozen=True)
+class GroundworkJob(SamplingJob[Groundwork]):
+    question: Question
+    later_deals: int
+
+    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> Groundwork:
+        return Sampler(self.question, players[0], self.seed, pulse).prepare(self.later_deals)
+
+
+@dataclass(frozen=True)
+class OutcomesJob(SamplingJob[Any]):
+    question: Question
+    groundwork: Groundwork
+    name: str
+    choices: tuple[Choice, ...]
+
+    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> Outcomes:
+        sampler = Sampler(self.question, players[0], self.seed, pulse)
+        sampler.adopt(self.groundwork)
+        return sampler.sample(self.name, self.choices, count, first)
