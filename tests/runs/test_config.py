@@ -64,6 +64,7 @@ SAVED = {
     "values in capitals": CLEAN.replace("caller", "CALLER")
     .replace("greek", "Greek")
     .replace("false", "False"),
+    "pasted": CLEAN.replace('= "greek"', "=\xa0\u201cgreek\u201d"),
     "no quotes": CLEAN.replace('"greek"', "greek  # as at home"),
     **{
         count: CLEAN.replace("1000000", count)
@@ -96,6 +97,7 @@ def test_every_way_of_saving_gives_the_clean_result(way):
         (f"strategies = {['random'] * 101}", "more than the limit of 100"),
         ('rules = "greak"', "cup.toml: rules: unknown rules 'greak'. Did you mean 'greek'?"),
         ("[rules]\nwsh = false", "cup.toml: rules: unknown house rule 'wsh'. Did you mean 'wish'?"),
+        ("# nothing\n", "cup.toml: sets nothing"),
         ("deals = 10.000", "cup.toml: deals: 10.000 is ambiguous"),
         ("deals = 1,5M", "cup.toml: deals: '1,5M' is not a count"),
         ("deals = 2.5", "2.5 is not a whole number"),

@@ -16,6 +16,7 @@ _PR_SET_PDEATHSIG = 1
 
 def main(parent: int, line_descriptor: int, vitals_descriptor: int) -> None:
     _die_with(parent)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C never gets here: this would be a death
     from tichu_sim.fanout.playing import Performer
 
     line = Connection(line_descriptor)

@@ -69,7 +69,9 @@ class Pool:
         self._stack.enter_context(redirect_stdout(sys.stderr))
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, stop: BaseException | None, __: object) -> None:
+        if self._address and isinstance(stop, KeyboardInterrupt | OSError):
+            stop.add_note(f"To use the cluster again, add --address {self._address}.")
         self._stack.close()
 
     def inspect(
@@ -109,13 +111,20 @@ class Pool:
         return chunk.value
 
     def run(
-        self, series: Sequence[Series[T]], *, label: str = "Playing", unit: str = "deals"
+        self,
+        series: Sequence[Series[T]],
+        *,
+        label: str = "Playing",
+        unit: str = "deals",
+        counted: bool = True,
     ) -> Iterator[Chunk[T]]:
         """Yield the chunks of some series as they finish, in any order and of any size.
 
         If strategies fail, it raises the Fault that one worker, playing in order, would meet first.
+        Work that is not `counted` is left out of the progress shown.
         """
-        return self._run(series, [[range(one.start, one.stop)] for one in series], label, unit)
+        gaps = [[range(one.start, one.stop)] for one in series]
+        return self._run(series, gaps, label, unit if counted else None)
 
     def fill(
         self,
@@ -130,13 +139,16 @@ class Pool:
             store.add(chunk)
 
     def _run(
-        self, series: Sequence[Series[T]], gaps: list[list[range]], label: str, unit: str
+        self, series: Sequence[Series[T]], gaps: list[list[range]], label: str, unit: str | None
     ) -> Iterator[Chunk[T]]:
         schedule = Schedule(series, [list(filter(None, one)) for one in gaps], self._paces)
         if schedule.is_over:
             return
         self._inspect_strangers(series)
         crew = self._hired_crew()
+        if unit is None:
+            yield from (chunk for chunk, _ in self._play(crew, schedule, series))
+            return
         total = sum(one.stop - one.start for one in series)
         self._meter.begin(total - schedule.numbers_left, total, unit)
         for chunk, seconds in self._play(crew, schedule, series):

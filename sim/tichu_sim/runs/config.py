@@ -39,6 +39,8 @@ _MOST_REPAIRS = 50
 _LINE_OF_ERROR = re.compile(r"\(at line (\d+), column \d+\)")
 # `deals = 1M`, `rules = Czech`, `wish = False`: not TOML, but only one thing can be meant.
 _BARE_VALUE = re.compile(r"(\s*[\w-]+\s*=\s*)(\w[\w.,' +-]*?)(\s*(?:#.*)?)")
+# What a word processor or a web page makes of spaces and quotes.
+_TYPOGRAPHY = str.maketrans("\xa0\u201c\u201d\u201e", ' """')
 
 
 class _WrittenFloat(float):
@@ -69,7 +71,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _repair(line: str) -> str:
-    parts = _BARE_VALUE.fullmatch(line)
+    if (plain := line.translate(_TYPOGRAPHY)) != line:
+        return plain
+    parts = _BARE_VALUE.fullmatch(line) if len(line) < 1000 else None  # the pattern is quadratic
     if parts is None:
         return line
     key, value, rest = parts.groups()
@@ -180,6 +184,8 @@ def read_settings(
     if not isinstance(config, str | PathLike):
         raise InputError(f"a config is the path of a TOML file, not {config!r:.60}.")
     path = Path(config).expanduser()
-    kept = {key: value for key, value in read_toml(path).items() if key.casefold() not in chosen}
+    if not (written := read_toml(path)):
+        raise InputError(f"{path}: sets nothing. For the defaults, give no config.")
+    kept = {key: value for key, value in written.items() if key.casefold() not in chosen}
     bottom = validate(model, kept, str(path), base=path.absolute().parent)
     return bottom.model_copy(update={key: getattr(top, key) for key in chosen})

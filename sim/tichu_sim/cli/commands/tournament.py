@@ -9,6 +9,7 @@ Examples:
 """
 
 import argparse
+import sys
 from typing import TYPE_CHECKING
 
 from tichu_sim.cli import options
@@ -72,6 +73,7 @@ def present(results: "Results", args: argparse.Namespace) -> int:
         notice(where)
     else:
         print_summary(results.summary)
-        print(f"\n{where}")
+        encoding = sys.stdout.encoding or "utf-8"
+        print(f"\n{where}".encode(encoding, "backslashreplace").decode(encoding))
     failed = any(one["status"] != "ok" for one in results.summary["strategies"])
     return options.STRATEGY_FAILED if failed else 0
