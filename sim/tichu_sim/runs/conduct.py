@@ -35,7 +35,7 @@ def begin_run(
         with pool:
             admit(run, pool, run.settings, where=where)
             play(run, pool)
-        return write_outputs(run)
+            return write_outputs(run, pool)
 
 
 def resume_run(
@@ -54,7 +54,7 @@ def resume_run(
         with Pool(workers, address, time_limit=settings.time_limit, progress=progress) as pool:
             admit(run, pool, settings, where=f"{run.path}: ", will_play=will_play)
             play(run, pool)
-        return write_outputs(run)
+            return write_outputs(run, pool)
 
 
 def with_time_limit(settings: Settings, time_limit: float | None) -> Settings:

@@ -16,12 +16,15 @@ from tichu_sim.runs import kinds
 from tichu_sim.runs.chunks import empty_table
 from tichu_sim.runs.entries import Entry
 from tichu_sim.runs.faults import faults_with_commands, write_fault_configs
+from tichu_sim.runs.notable import notable_links
 from tichu_sim.runs.settings import MatchSettings
 from tichu_sim.runs.stored import StoredRun
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+    from tichu_sim.fanout.pool import Pool
 
 SUMMARY = "summary.json"
 
@@ -105,14 +108,15 @@ def _summarize(run: StoredRun) -> dict[str, Any]:
     return summary | {"complete": all(2 * one.pairs == run.count for one in totals.values())}
 
 
-def write_outputs(run: StoredRun) -> Results:
+def write_outputs(run: StoredRun, pool: "Pool | None" = None) -> Results:
     from tichu_sim.reports.tournament import write_report
 
     results = Results(run)
     text = json.dumps(results.summary, indent=2, allow_nan=False) + "\n"
     write_atomically(run.path / SUMMARY, text.encode())
     write_fault_configs(run)
-    write_report(run.path, results.summary, _about(run, results.summary["complete"]))
+    links = notable_links(run, results.summary["notable"], pool)
+    write_report(run.path, results.summary, _about(run, results.summary["complete"]), links=links)
     return results
 
 

@@ -96,7 +96,7 @@ def extend(
                 interrupt.add_note("The run was not extended yet: give the same command again.")
                 raise
             conduct.play(run, pool)
-        return write_outputs(run)
+            return write_outputs(run, pool)
 
 
 def _extended(run: StoredRun, more: Settings) -> Settings:

@@ -1,0 +1,64 @@
+"""See a deal of a run or of a log, as text or as a page.
+
+A run's deal is played again from its number, so the run's strategies must
+still be there, unchanged. Moves are numbered as `analyze` takes them.
+
+Example:
+  tichu-sim show results/round-robin --pairing heuristic greedy --deal 17
+  tichu-sim show game.tch --deal 3 --seat 2 --out deal.html
+"""
+
+import argparse
+import sys
+
+from tichu_sim.cli import options
+
+ILLEGAL_DEAL = 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="DIR_OR_LOG", help="a run's folder, or a .tch log")
+    parser.add_argument(
+        "--deal",
+        type=int,
+        metavar="N",
+        help="from 0 in a run, from 1 in a log (default: the first)",
+    )
+    parser.add_argument(
+        "--pairing", nargs=2, metavar=("A", "B"), help="whose deal, where a run has several"
+    )
+    parser.add_argument(
+        "--seat", type=int, metavar="S", help="show only what this seat, 0 to 3, knew"
+    )
+    parser.add_argument("--rules", metavar="NAME", help="for a log: official, czech or greek")
+    parser.add_argument("--out", metavar="FILE", help="write a page to step through, as deal.html")
+    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from tichu_sim.reports.terminal import Printer
+    from tichu_sim.studies.showing import show
+
+    shown = show(
+        args.source,
+        args.deal,
+        pairing=args.pairing,
+        seat=args.seat,
+        rules=args.rules,
+        out=args.out,
+        overwrite=args.overwrite,
+    )
+    status = shown.summary["status"]
+    if args.json:
+        options.print_json(shown.summary)
+    elif args.out is None:
+        encoding = sys.stdout.encoding or "utf-8"
+        print(shown.text.encode(encoding, "backslashreplace").decode(encoding))
+    else:
+        printer = Printer()
+        printer.say(f"{shown.summary['title']}. Open this in a browser:")
+        printer.command(args.out)
+        if status != "ok":
+            printer.say("Something is wrong with this deal in the log. The page says what.")
+    return ILLEGAL_DEAL if status == "illegal" else 0

@@ -1,0 +1,1 @@
+"""One deal, step by step: as frames, as text and as a page."""

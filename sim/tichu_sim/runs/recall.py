@@ -1,0 +1,113 @@
+"""Play one deal of a stored run again on a pool, and hold it against what the run stored."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tichu_sim.engine.rows import DEALS_PER_GAME
+from tichu_sim.errors import InputError
+from tichu_sim.fanout.jobs import Fault, Job, Pulse, Series
+from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.runs.chunks import PairingJob
+
+if TYPE_CHECKING:
+    from tichu_sim.engine.position import DealRecord
+    from tichu_sim.fanout.pool import Pool
+    from tichu_sim.plugins.seating import Player
+    from tichu_sim.reports.viewer.story import Story
+    from tichu_sim.runs.stored import Pairing, StoredRun
+
+
+class UnrepeatableError(InputError):
+    """A deal went another way when it was played again."""
+
+    def __init__(self, where: str) -> None:
+        super().__init__(
+            f"{where} does not go as it did in the run. A strategy must take its randomness "
+            "from its view, and keep nothing between deals."
+        )
+
+
+class Recalled(NamedTuple):
+    record: "DealRecord | None"  # None: its game ended before it
+    seconds: float
+
+
+@dataclass(frozen=True)
+class RecallJob(Job[Recalled]):
+    pairing: PairingJob
+
+    @property
+    def specs(self) -> Sequence[PlayerSpec]:
+        return self.pairing.seats
+
+    def run(self, players: Sequence["Player"], pulse: Pulse, first: int, count: int) -> Recalled:
+        from tichu_sim.plugins.lineup import Lineup
+
+        job, started = self.pairing, time.perf_counter()
+        lineup = Lineup(players, job.rules, job.seed, pulse)
+        try:
+            record = lineup.record(first, in_game=job.max_game_deals is not None)
+        except LookupError:
+            record = None
+        return Recalled(record, time.perf_counter() - started)
+
+
+def recall(run: "StoredRun", pairing: "Pairing", deal: int, pool: "Pool") -> tuple["Story", float]:
+    """A deal, and the seconds that its strategies took. The caller vouches for their code."""
+    from tichu_sim.reports.viewer.story import Story
+
+    row = stored_row(run, pairing, deal)
+    against = " against ".join(pairing.names)
+    where = f"{run.path}: deal {deal} of {against}"
+    series = Series(f"deal {deal}", RecallJob(pairing.job), start=deal, stop=deal + 1, step=1)
+    try:
+        [chunk] = pool.run([series], counted=False)
+    except Fault as fault:
+        name = pairing.names[fault.player % 2]
+        raise InputError(f"{where} cannot be played again: {name}: {fault.reason}") from None
+    record, seconds = chunk.value
+    if record is None and row is None:
+        raise _no_such_deal(run, pairing, deal)
+    if record is None or (row is not None and not _agrees(record, row)):
+        raise UnrepeatableError(where)
+    return Story(f"Deal {deal}: {against}", record, pairing.names * 2), seconds
+
+
+def _agrees(record: "DealRecord", row: dict[str, Any]) -> bool:
+    from tichu_sim.engine.keys import BOMB, kind_of
+
+    turns = sum(kind_of(event.key) <= BOMB for event in record.events)
+    return (record.score, turns) == ((row["score_a"], row["score_b"]), row["turns"])
+
+
+def stored_row(run: "StoredRun", pairing: "Pairing", deal: int) -> dict[str, Any] | None:
+    """None if the run keeps totals only. A deal that was not played is an InputError."""
+    number, index = divmod(deal, numbers_per_unit(run))
+    for chunk in run.store.chunks(pairing.series):
+        if 0 <= number - chunk.first < chunk.count and index < run.settings.max_game_deals:
+            if run.settings.totals_only:
+                return None
+            part = replace(pairing.series, start=chunk.first, stop=chunk.first + chunk.count)
+            columns = ["deal", "score_a", "score_b", "turns"]
+            [table] = run.tables(replace(pairing, series=part), columns)
+            numbers = table["deal"].to_pylist()
+            if deal in numbers:
+                return table.slice(numbers.index(deal), 1).to_pylist()[0]
+    raise _no_such_deal(run, pairing, deal)
+
+
+def numbers_per_unit(run: "StoredRun") -> int:
+    """How far apart the numbers of two deals lie, or those of two games' first deals."""
+    return 1 if run.settings.games is None else DEALS_PER_GAME
+
+
+def _no_such_deal(run: "StoredRun", pairing: "Pairing", deal: int) -> InputError:
+    series, unit = pairing.series, run.settings.unit
+    hint = f"Its {unit} are numbered from {series.start} to {series.stop - 1}."
+    if run.settings.games is not None:
+        hint += f" Deal k of game g, counted from 0, is g x {DEALS_PER_GAME} + k."
+    if sum(chunk.count for chunk in run.store.chunks(series)) < series.stop - series.start:
+        hint += " Not all are played yet: `tichu-sim resume` plays the rest."
+    return InputError(f"{run.path}: has no deal {deal}. {hint}")
