@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from running import write_bot
-from tichu_sim import InputError, Rules
+from tichu_sim import InputError, Rules, tournament
 from tichu_sim.engine.rules import PRESETS
 from tichu_sim.runs.config import MAX_CONFIG_BYTES
 from tichu_sim.runs.counts import parse_count
@@ -174,10 +174,14 @@ def test_the_default_is_the_main_job():
     assert default.deals * len(default.opponents) >= 1_000_000
 
 
+@pytest.mark.usefixtures("no_figures")
 @pytest.mark.parametrize("name", ["quick", "cluster", "house-rules", *PRESETS])
-def test_the_shipped_configs_can_be_read(name):
-    shipped = settle(Settings, CONFIGS / f"{name}.toml", {})
-    assert shipped.opponents and shipped.rules == PRESETS.get(name, shipped.rules)
+def test_the_shipped_configs_play(name):
+    path = CONFIGS / f"{name}.toml"
+    shipped = settle(Settings, path, {})
+    assert shipped.rules == PRESETS.get(name, shipped.rules)
+    summary = tournament(path, **{shipped.unit: 2}, workers=0, progress=False).summary
+    assert summary[shipped.unit] == 2 * len(shipped.opponents)
 
 
 @settings(derandomize=True, database=None, deadline=None)

@@ -34,6 +34,10 @@ class Inquest:
         self._scenes: defaultdict[tuple[str, int], list[Scene | None]] = defaultdict(list)
         self._crashes: Counter[str] = Counter()
 
+    def close_case(self, series: str, first: int) -> None:
+        """The chunk has been played. A later round may have another of the same name."""
+        self._scenes.pop((series, first), None)
+
     def judge(
         self, death: Died, series: str, first: int, specs: Sequence["PlayerSpec"]
     ) -> Fault | None:

@@ -179,6 +179,7 @@ class Pool:
                     self._meter.wait_for(_compiling(one.job, outcome))
                 elif isinstance(outcome, messages.Done):
                     schedule.finish(ticket, outcome.seconds)
+                    self._inquest.close_case(one.name, ticket.first)
                     chunk = Chunk(one, ticket.first, ticket.count, pickle.loads(outcome.value))
                     finished.append((chunk, outcome.seconds))
                 elif fault := self._fault_in(outcome, one, ticket):
