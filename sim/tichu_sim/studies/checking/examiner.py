@@ -22,7 +22,7 @@ from tichu_sim.studies.checking.tracing import SITUATIONS, TRACE
 DEFAULT_DEALS = 2000
 DEFAULT_SECONDS = 2.5
 # After a fault the check goes on, for another hook may have one too.
-_MOST_FAULTS = 20
+_MOST_FAULTS = 500
 _REPEAT_HINT = (
     "Draw chance only from view.random() and view.random_below(), and keep notes only in "
     "view.memory: np.random, random, the clock and global variables differ from run to run."

@@ -7,9 +7,11 @@ from tichu_sim.engine.board import answer_question, ask, has_hook, pose_question
 from tichu_sim.engine.cards import (
     DOG,
     DRAGON,
+    MAHJONG,
     PHOENIX,
     SUITED,
     Cards,
+    bomb_cards,
     cards_of_rank,
     count_cards,
     flush_cards,
@@ -129,9 +131,13 @@ def _random_answer(deal: Record, seat: Record, stream: Record, rigged: Cards) ->
         second = draw_card(stream, spare ^ first)
         return pack_gifts(first, second, draw_card(stream, spare ^ first ^ second))
     if seat.decision == state.WISH:
-        # It peeks, so that its wish binds the next seat.
+        # It peeks, so that its wish binds the next seat, and in a bomb leaves it a choice.
         held = deal.hands[(seat.number + 1) & 3] & SUITED
+        held = bomb_cards(held) if bomb_cards(held) else held
         return rank_of(draw_card(stream, held)) if held else 2 + draw_below(stream, 13)
     if seat.decision == state.GIFT:
         return 1 + 2 * draw_below(stream, 2)
+    for index in range(seat.plays.count):
+        if seat.plays.items[index].cards == MAHJONG and draw_below(stream, 4):
+            return index  # an early wish finds full hands
     return draw_below(stream, seat.plays.count)
