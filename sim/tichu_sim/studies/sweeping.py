@@ -1,5 +1,6 @@
 """`sweep`: play the same deals at each value of one parameter or one house rule."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
@@ -109,9 +110,9 @@ def sweep(
     They are values of the strategy's `param`, or of a house `rule`. The value that it has anyway
     is the baseline: it is always played, and the others are compared with it on the same cards.
     """
-    options = {"param": param, "rule": rule, "values": values, "strategy": strategy, "seed": seed}
+    options: dict[str, Any] = {"param": param, "rule": rule, "values": values, "seed": seed}
     options |= {"opponent": opponent, "deals": deals, "games": games, "rules": rules}
-    settings = _settle(config, options | {"time_limit": time_limit})
+    settings = _settle(config, options | {"strategy": strategy, "time_limit": time_limit})
     pool = Pool(workers, address, time_limit=settings.time_limit, progress=progress)
     manifest = {"settings": settings.model_dump(mode="json", exclude_none=True)}
     with new_run(out, KIND, manifest, None if config is None else Path(config).stem) as run:
@@ -178,9 +179,12 @@ def _checked(settings: SweepSettings) -> SweepSettings:
 
 def _number(given: Any) -> float:
     try:
-        return float(_WORDS.get(given.casefold(), given) if isinstance(given, str) else given)
+        number = float(_WORDS.get(given.casefold(), given) if isinstance(given, str) else given)
     except (TypeError, ValueError, OverflowError):
-        raise InputError(f"values: {given!r:.40} is not a number.") from None
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"values: {given!r:.40} is not a number.")
+    return number
 
 
 def _rule_value(rule: str, given: Any) -> Any:

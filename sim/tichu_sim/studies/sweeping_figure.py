@@ -14,12 +14,13 @@ _PANELS_IN_A_ROW = 3
 
 
 def sweep_figures(summary: Mapping[str, Any]) -> dict[str, Figure]:
-    keys = [key for key in shown(summary) if any(r[f"{key}_change"] for r in summary["values"])]
-    if not keys:
+    if not any(row["double_win_rate_change"] for row in summary["values"]):
         return {}
+    first, *others = shown(summary)
+    keys = [first, *(key for key in others if _has_moved(summary, key))]
     name = summary["param"] or summary["rule"]
-    wide, small = ([], keys) if summary["self_play"] else (keys[:1], keys[1:])
-    mosaic = [wide * _PANELS_IN_A_ROW] if wide else []
+    wide, small = keys[:1], keys[1:]
+    mosaic = [wide * _PANELS_IN_A_ROW]
     for start in range(0, len(small), _PANELS_IN_A_ROW):
         mosaic.append([*small[start:], ".", "."][:_PANELS_IN_A_ROW])
     heights = [2.6 if row[0] in wide else 1.8 for row in mosaic]
@@ -33,6 +34,10 @@ def sweep_figures(summary: Mapping[str, Any]) -> dict[str, Figure]:
         _draw(axes, summary, str(key))
         style.tidy(axes, x=name, y="percentage points" if MEASURES[str(key)].is_rate else "")
     return {"effects": figure}
+
+
+def _has_moved(summary: Mapping[str, Any], key: str) -> bool:
+    return any(row[f"{key}_change"] and row[f"{key}_change"]["value"] for row in summary["values"])
 
 
 def _draw(axes: Axes, summary: Mapping[str, Any], key: str) -> None:

@@ -46,7 +46,7 @@ MEASURES = {
     "grand_success": Measure("Grand made", "a_grand_made", "a_grand"),
 }
 _CONTESTS = ("points_per_deal", "game_win_rate")  # level by symmetry when both teams are alike
-_MEASURES_IN_A_TABLE = 4
+_CALLS = ("tichu_rate", "tichu_success", "grand_rate", "grand_success")
 
 
 def summarize(by_value: Mapping[Any, Totals], about: Mapping[str, Any]) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def shown(summary: Mapping[str, Any]) -> list[str]:
     """The measures that have something to show, the one that counts first."""
     keys = sorted(MEASURES, key=lambda key: key != _goal(summary))
     keys = [key for key in keys if not (summary["self_play"] and key in _CONTESTS)]
-    return [key for key in keys if any(row[key] and row[key]["high"] for row in summary["values"])]
+    return [key for key in keys if any(row[key] for row in summary["values"])]
 
 
 def label(value: Any) -> str:
@@ -120,14 +120,16 @@ def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 def page(summary: Mapping[str, Any]) -> folders.Page:
     name, keys = summary["param"] or summary["rule"], shown(summary)
-    parts = [
-        keys[at : at + _MEASURES_IN_A_TABLE] for at in range(0, len(keys), _MEASURES_IN_A_TABLE)
-    ]
-    tables = [_table(summary, f"By {name}", part, "") for part in parts]
-    title = f"Change from {name} = {label(summary['baseline'])}, on the same cards"
-    tables += [_table(summary, title, part, "_change") for part in parts if summary["rule"]]
-    if summary["param"] and keys:
-        tables.append(_table(summary, title, keys[:1], "_change"))
+    parts = {
+        "Results": [key for key in keys if key not in _CALLS],
+        "Calls": [key for key in keys if key in _CALLS],
+    }
+    tables = []
+    for topic, part in parts.items() if keys else ():
+        tables.append(_table(summary, f"{topic}, by {name}", part, ""))
+        if summary["rule"] or topic == "Results":
+            title = f"{topic}: change from {label(summary['baseline'])}, on the same cards"
+            tables.append(_table(summary, title, part, "_change"))
     return folders.Page(
         title=f"Sweep of {name}",
         overview=f"{summary['strategy']} against {summary['opponent']}: the same "

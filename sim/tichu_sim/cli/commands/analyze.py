@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("OURS", "THEIRS"),
         help="the game's score: rank by the chance to win the game",
     )
-    add_method(parser, "layouts of the hidden cards (default: up to 4000)")
+    add_method(parser, "layouts of the hidden cards (default: up to 3000)")
     options.add_json(parser)
 
 

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
 DEFAULT_STRATEGY = "heuristic"
 # By default the layouts are as many as make this much work, so that an answer takes seconds.
-DEFAULT_PLAYOUTS = 24_000
-LEAST_BY_DEFAULT, MOST_BY_DEFAULT = 200, 4000
+DEFAULT_PLAYOUTS = 16_000
+LEAST_BY_DEFAULT, MOST_BY_DEFAULT = 200, 3000
 MAX_PLAYOUTS = 50_000_000  # their outcomes are held in memory
 LATER_DEALS = 4000
 EXCHANGES_RANKED = 5  # beside the strategy's own
@@ -103,15 +103,15 @@ def analyze(
     `move`. With a `score`, the own team's first, choices are ranked by the chance to win the game.
     It plays in this process unless `workers` or an `address` is given.
     """
-    asked = {"hand": hand, "exchanged": exchanged, "calls": calls, "known": known, "score": score}
+    asked: dict[str, Any] = {"hand": hand, "exchanged": exchanged, "calls": calls, "known": known}
     asked |= {"deal": deal, "move": move, "seat": seat, "decide": decide, "pairing": pairing}
-    request = config.read_settings(Request, None, asked | {"rules": rules})
+    request = config.read_settings(Request, None, asked | {"score": score, "rules": rules})
     how = {"strategy": strategy, "deals": deals, "seed": seed, "time_limit": time_limit}
     method = config.read_settings(Method, None, how)
     require_no_partner(method.strategy)
     workers = 0 if workers is None and address is None else workers
+    subject = subject_of(None if source is None else Path(source).expanduser(), request)
     with Pool(workers, address, time_limit=method.time_limit, progress=progress) as pool:
-        subject = subject_of(None if source is None else Path(source).expanduser(), request)
         return Analysis(_analysed(subject, method, pool))
 
 
@@ -134,7 +134,7 @@ def _analysed(subject: Subject, method: Method, pool: Pool) -> dict[str, Any]:
         outcomes = _Pooled(pool, method, question, groundwork).sample("choices", choices, layouts)
         rankings["choices"] = summaries.Ranking(question, choices, outcomes)
     if has_exchange:
-        count = layouts if is_exchange else max(layouts // 3, 2)
+        count = layouts if is_exchange else max(layouts // 4, 2)
         rankings["exchanges"] = _rank_exchanges(
             _Pooled(pool, method, exchange, groundwork), subject.chosen, count
         )

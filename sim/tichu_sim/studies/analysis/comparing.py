@@ -25,7 +25,7 @@ class Measure:
     swing: float  # what a kind of layout that the sample missed is taken to change
 
     def of(self, outcomes: Outcomes) -> NDArray[np.float64]:
-        return outcomes[..., self.column] * self.unit
+        return outcomes[..., self.column].astype(np.float64) * self.unit
 
 
 BY_POINTS = Measure("points", POINTS, 1.0, 200.0)

@@ -17,7 +17,7 @@ from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.reports.csv_files import write_csv
 from tichu_sim.reports.display import Table
 from tichu_sim.runs import config
-from tichu_sim.runs.admission import require_same_code
+from tichu_sim.runs.admission import Code, require_same_code
 from tichu_sim.runs.entries import Entry
 
 if TYPE_CHECKING:
@@ -51,7 +51,8 @@ def admit(run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec]) -> dict[s
     """Load the strategies, and refuse to go on with other code than the run began with."""
     if (version := run.manifest.get("version")) != __version__:
         raise InputError(f"{run.path}: was begun by tichu-sim {version}. Start a new run.")
-    profiles, code = {}, {}
+    profiles: dict[str, Profile] = {}
+    code: Code = {}
     for place, found in pool.inspect(specs).items():
         if isinstance(found, Fault):
             raise InputError(f"{place}: does not load: it {found.reason}.")

@@ -22,6 +22,8 @@ def logged_deals(log: Path, number: int | None, *, most: int) -> list[LoggedDeal
                 deals.append(found)
     if not last:
         raise InputError(f"{log}: holds no deals.")
-    if not 0 < len(deals) <= most:
-        raise InputError(f"{log}: give the number of a deal, from 1 to {last:,}.")
+    if not deals:
+        raise InputError(f"{log}: has no deal {number}. They are numbered from 1 to {last:,}.")
+    if len(deals) > most:
+        raise InputError(f"{log}: has {last:,} deals, and the limit is {most}. Choose one deal.")
     return deals

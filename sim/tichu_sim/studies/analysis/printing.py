@@ -29,7 +29,8 @@ def print_analysis(summary: Mapping[str, Any]) -> None:
     if summary["choices"]:
         printer.table(_table("Choices", "choice", summary["choices"], summary["measure"]))
     if summary["exchanges"]:
-        title = "Exchanges" + (", without a call so far" if summary["choices"] else "")
+        title = f"The best exchanges, on {summary['exchanges'][0]['deals']:,} layouts"
+        title += ", if you have not called" if summary["choices"] else ""
         heading = "next / partner / previous"
         printer.table(_table(title, heading, summary["exchanges"], summary["measure"]))
     printer.say()

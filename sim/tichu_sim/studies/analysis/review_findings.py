@@ -10,6 +10,7 @@ from tichu_sim.studies.analysis import folders
 from tichu_sim.studies.analysis.comparing import BY_POINTS, Mean
 
 FORMAT = 1
+LEAST_COST = 5  # points; what costs less is not worth a player's thought, however sure it is
 LISTED = 5  # for each player
 COLUMNS = (
     *("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative"),
@@ -23,7 +24,8 @@ def summarize(judged: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     decisions = []
     for row in judged:
         cost = row["cost"] and Mean(**row["cost"]).estimate(BY_POINTS, ALPHA / comparisons)
-        decisions.append({**row, "cost": to_json(cost), "mistake": bool(cost and cost.low > 0)})
+        is_mistake = cost is not None and cost.low > 0 and cost.value >= LEAST_COST
+        decisions.append({**row, "cost": to_json(cost), "mistake": is_mistake})
     players = []
     for name in dict.fromkeys(row["player"] for row in sorted(judged, key=lambda row: row["seat"])):
         own = [row for row in decisions if row["player"] == name]

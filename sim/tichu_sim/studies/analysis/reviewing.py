@@ -92,7 +92,7 @@ def review(
     An alternative is picked on some layouts and measured on `deals` fresh ones. A mistake is a
     cost that stays above zero after allowing for the number of such measurements.
     """
-    options = {"deal": deal, "player": player, "strategy": strategy, "deals": deals}
+    options: dict[str, Any] = {"deal": deal, "player": player, "strategy": strategy, "deals": deals}
     options |= {"seed": seed, "rules": rules, "time_limit": time_limit}
     settings = config.read_settings(ReviewSettings, None, options)
     require_no_partner(settings.strategy)

@@ -12,6 +12,7 @@ from tichu_sim.engine import state
 from tichu_sim.engine.jit import Record
 from tichu_sim.engine.native import new_record
 from tichu_sim.engine.rules import Rules
+from tichu_sim.errors import InputError
 from tichu_sim.fanout.jobs import Job, Pulse, T
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec
@@ -66,9 +67,9 @@ class Sampler:
         """Read the calls, ask for the strategy's exchange, and play deals for a game's ending."""
         board, scene, seed = self._lineup.board, self._scene, seed_for(self._seed, "groundwork")
         scores = np.zeros((later_deals, 2), np.int16)
+        self.adopt(Groundwork(self._read_calls(seed), scores))
         with self._lineup.blaming():
             playouts.play_later_deals(board, seed, scores)
-            self.adopt(Groundwork(self._read_calls(seed), scores))
             if self._question.decision == state.EXCHANGE:
                 answer = playouts.own_answer(board, scene, seed)
                 self.adopt(replace(self._groundwork, own_exchange=answer))
@@ -90,9 +91,15 @@ class Sampler:
 
     def _read_calls(self, seed: int) -> tuple[Reading, ...]:
         calls = self._question.calls
-        trials = np.zeros((TRIAL_LAYOUTS if calls else 0, state.SEATS, 2), np.int64)
-        if calls:
-            scenes.try_calls(self._lineup.board, self._scene, seed, trials)
+        trials = np.zeros((TRIAL_LAYOUTS if calls else 1, state.SEATS, 2), np.int64)
+        try:
+            with self._lineup.blaming():
+                scenes.try_calls(self._lineup.board, self._scene, seed, trials)
+        except ValueError:  # the dealer's; a strategy's has become its fault
+            raise InputError(
+                "this position cannot arise: however the unseen cards lie, a seat that did not "
+                "meet the wish could have."
+            ) from None
         readings = []
         for index, (seat, _) in enumerate(calls):
             if seat == self._question.seat:

@@ -10,11 +10,9 @@ from pydantic import BeforeValidator
 
 from tichu_sim.engine import state
 from tichu_sim.engine.notation import parse_groups
-from tichu_sim.engine.position import DealRecord
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
-from tichu_sim.fanout.folder import MANIFEST
 from tichu_sim.runs import config
 from tichu_sim.runs.counts import MAX_COUNT
 from tichu_sim.studies.analysis import typed
@@ -104,42 +102,13 @@ def _opening_decision(size: int, exchanged: bool, calls: dict[int, int]) -> int:
 
 
 def _move(source: Path, request: Request) -> Subject:
-    is_run = (source / MANIFEST).is_file()
-    record, number = (_stored_deal if is_run else _logged_deal)(source, request)
+    from tichu_sim.studies.finding import find_deal
+
+    story = find_deal(source, request.deal, pairing=request.pairing, rules=request.rules)
     try:
-        moment = find_moment(record, request.move, request.seat, request.decide)
+        moment = find_moment(story.record, request.move, request.seat, request.decide)
     except InputError as error:
-        raise InputError(f"{source}: deal {number}: {error}") from None
-    origin = f"{source.name}, deal {number}, move {moment.move}, seat {moment.question.seat}"
+        raise InputError(f"{story.title}: {error}") from None
+    seat = moment.question.seat
+    origin = f"{story.title}, move {moment.move}: seat {seat} ({story.names[seat]})"
     return Subject(moment.question, origin, chosen=moment.chosen)
-
-
-def _stored_deal(folder: Path, request: Request) -> tuple[DealRecord, int]:
-    from tichu_sim.plugins.faults import StrategyFault
-    from tichu_sim.runs.replays import replays
-
-    request.refuse(["rules"], "a stored run, which has its own")
-    pairings = replays(folder)
-    wanted = [one for one in pairings if sorted(request.pairing or one.names) == sorted(one.names)]
-    if len(wanted) != 1:
-        known = "; ".join(" ".join(one.names) for one in pairings) or "there is none"
-        raise InputError(f"{folder}: give one of its pairings: {known}.")
-    if request.deal is None or not wanted[0].has_deal(request.deal):
-        raise InputError(f"{folder}: give the number of one of its deals, as in the `deal` column.")
-    try:
-        return wanted[0].record(request.deal), request.deal
-    except StrategyFault as fault:
-        raise InputError(f"{folder}: the deal cannot be played again: {fault}") from fault
-
-
-def _logged_deal(log: Path, request: Request) -> tuple[DealRecord, int]:
-    from tichu_sim.formats.replayer import replay_deal
-    from tichu_sim.studies.analysis.logged_games import logged_deals
-
-    request.refuse(["pairing"], "a log")
-    [logged] = logged_deals(log, request.deal, most=1)
-    replayed = replay_deal(logged, request.rules)
-    if replayed.record is None:
-        reason = replayed.flaw.reason if replayed.flaw else replayed.status
-        raise InputError(f"{log}: deal {logged.number} cannot be replayed: {reason}")
-    return replayed.record, logged.number

@@ -56,6 +56,7 @@ class Ranking:
                 "choice": words[column],
                 "verdict": "best" if column == best else "close" if column in rivals else "worse",
                 "played": self.choices[column] == subject.chosen,
+                "deals": len(self.outcomes),
                 **self._estimates(column),
             }
             for column in self.order
@@ -117,18 +118,19 @@ def _call_advice(ranking: Ranking) -> tuple[str, str]:
     measure = ranking.measures[-1]
     call = "Grand Tichu" if ranking.question.decision == state.GRAND else "Tichu"
     gain = ranking.lead(0, 1, measure)
-    side, wait = gain.side_of(0), ""
+    side, yet, later = gain.side_of(0), "", ""
     if len(ranking.choices) > 2:
         patience = ranking.lead(ranking.choices.index(WAIT), ranking.choices.index(CALL), measure)
         if patience.side_of(0) > 0 and side >= 0:
             better = amount(patience.to_json(), measure.name)
             return "wait", f"Wait: deciding later beats calling {call} now by {better}."
-        wait = " yet" * (ranking.lead(2, 1, measure).side_of(0) > 0)
+        yet = " yet" * (ranking.lead(2, 1, measure).side_of(0) > 0)
+        later = " To decide later does about as well." * patience.covers(0)
     if side > 0:
-        return "call", f"Call {call}: it gains {amount(gain.to_json(), measure.name)}."
+        return "call", f"Call {call}: it gains {amount(gain.to_json(), measure.name)}.{later}"
     if side < 0:
         loss = amount(ranking.lead(1, 0, measure).to_json(), measure.name)
-        return "do_not_call", f"Do not call {call}{wait}: it loses {loss}."
+        return "do_not_call", f"Do not call {call}{yet}: it loses {loss}."
     return "too_close", f"Too close to tell: {call} gains {amount(gain.to_json(), measure.name)}."
 
 
@@ -177,7 +179,7 @@ def _position(subject: Subject, groundwork: Groundwork) -> dict[str, Any]:
 def frame(rows: Sequence[Mapping[str, Any]]) -> "DataFrame":
     import pandas as pd
 
-    plain = ("choice", "verdict", "played")
+    plain = ("choice", "verdict", "played", "deals")
     numbers = list(flatten(dict.fromkeys(ESTIMATES), ESTIMATES))
     flat = [{key: row[key] for key in plain} | flatten(row, ESTIMATES) for row in rows]
     return pd.DataFrame(flat, columns=[*plain, *numbers]).astype(dict.fromkeys(numbers, float))
