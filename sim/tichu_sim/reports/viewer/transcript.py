@@ -28,7 +28,7 @@ def transcript(story: Story, frames: Sequence[Frame], seat: int | None) -> str:
         lines += _lines_of(story, frame, seat)
     if story.problem:
         reason = story.reason if seat is None else ""
-        lines += ["", *_wrapped("", printable(f"{story.problem} {reason}"))]
+        lines += ["", *_wrapped("", story.problem, printable(reason))]
     return "\n".join(lines).replace("\n\n\n", "\n\n")
 
 

@@ -1,0 +1,210 @@
+"""The page in headless Chromium."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from running import play
+from scripted_logs import ALL_OUT_OF_0, judge, script
+from tichu_sim.engine.keys import KINDS, kind_of
+from tichu_sim.engine.notation import CARD_NAMES
+from tichu_sim.engine.rules import Rules
+from tichu_sim.plugins.lineup import Lineup
+from tichu_sim.plugins.players import PlayerSpec, build_player
+from tichu_sim.reports.viewer.frames import frames_of
+from tichu_sim.reports.viewer.story import Story
+from tichu_sim.studies.showing import ShownDeal
+
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
+# Steps through the whole deal inside the browser, and notes what `look` finds at each step.
+AT_EVERY_STEP = """() => {
+  const all = (within, what) => [...document.querySelectorAll(`${within} ${what}`)];
+  const cards = (within) => all(within, "use").map((use) => use.getAttribute("href").slice(6));
+  const text = (id) => document.getElementById(id).textContent;
+  const next = document.getElementById("next"), seen = [];
+  while (true) {
+    seen.push(%s);
+    if (next.getAttribute("aria-disabled") === "true") return seen;
+    next.click();
+  }
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("there is no chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that must end without an error, a dialog or a request for anything but a page."""
+    page, troubles = browser.new_page(), []
+    page.on("pageerror", troubles.append)
+    page.on("dialog", lambda dialog: (troubles.append(dialog), dialog.dismiss()))
+    page.on("console", lambda message: message.type == "error" and troubles.append(message))
+    page.on("request", lambda asked: asked.is_navigation_request() or troubles.append(asked))
+    yield page
+    page.close()
+    assert troubles == []
+
+
+@pytest.fixture(scope="module")
+def story():
+    """A deal with a call, a wish, a bomb and a trick that is given away."""
+    players = [build_player(PlayerSpec(name)) for name in ("caller", "random")]
+    lineup = Lineup(players * 2, Rules(), seed=0)
+    for deal in range(20_000):
+        record = lineup.record(deal)
+        kinds = {KINDS[kind_of(event.key)] for event in record.events}
+        if {"grand", "wish", "bomb", "gift"} <= kinds:
+            return Story("A deal", record, ("south", "east", "north", "west"))
+    raise AssertionError("no such deal")
+
+
+def visit(page, html):
+    Path("deal.html").write_text(html, encoding="utf-8")
+    page.goto(Path("deal.html").resolve().as_uri())
+
+
+@pytest.mark.parametrize(("made_for", "chosen"), [(None, None), (None, 1), (2, 2)])
+def test_every_step_shows_its_frame(page, story, made_for, chosen):
+    visit(page, ShownDeal(story, made_for).html)
+    if chosen != made_for:
+        page.get_by_role("button", name=f"Seat {chosen}").click()
+    assert page.locator("#views button").count() == (5 if made_for is None else 0)
+    assert page.get_attribute(f"#seat-{chosen or 0}", "data-side") == "bottom"
+    look = """{
+      hands: [0, 1, 2, 3].map((seat) => cards(`#seat-${seat}`)),
+      calls: [0, 1, 2, 3].map((seat) => all(`#seat-${seat}`, ".call")[0]?.textContent ?? ""),
+      badges: all("#table", ".gift .number").map((badge) => Number(badge.textContent)),
+      top: cards("#middle > .cards"), move: text("move"), wish: text("wish"),
+      points: [text("points-0"), text("points-1")].map(Number),
+      listed: all("#history", "li:not([hidden])").length,
+    }"""
+    frames = frames_of(story, chosen)
+    for index, (seen, frame) in enumerate(
+        zip(page.evaluate(AT_EVERY_STEP % look), frames, strict=True)
+    ):
+        hands = [sorted(seat.hand, key=lambda card: card.name is not None) for seat in frame.seats]
+        assert seen == {
+            "hands": [[card.name or "back" for card in hand] for hand in hands],
+            "calls": [seat.call for seat in frame.seats],
+            "badges": [card.badge for hand in hands for card in hand if card.badge is not None],
+            "top": list(frame.trick[-1][1]) if frame.trick else [],
+            "move": f"Move {frame.move}" if frame.move else "",
+            "wish": frame.wish and f"Wish: {frame.wish}",
+            "points": list(frame.points),
+            "listed": len(frames) if chosen is None else index + 1,
+        }
+    assert page.locator(".total td").all_inner_texts() == list(map(str, story.record.score))
+
+
+def test_keys_buttons_the_slider_and_the_list_all_step(page, story):
+    visit(page, ShownDeal(story, None).html)
+    kinds = [frame.kind for frame in frames_of(story)]
+    exchange, last = kinds.index("exchange"), len(kinds) - 1
+    trick = next(index for index, kind in enumerate(kinds) if kind in ("trick", "gift"))
+
+    def step():
+        return page.locator("#history li").evaluate_all(
+            "items => items.findIndex((item) => item.getAttribute('aria-current') === 'true')"
+        )
+
+    for key, button, reached in [
+        ("ArrowLeft", "back", 0),
+        ("ArrowRight", "next", 1),
+        ("PageDown", "later-trick", exchange),
+        ("PageDown", "later-trick", trick),
+        ("ArrowLeft", "back", trick - 1),
+        ("PageUp", "earlier-trick", exchange),
+        ("End", "last", last),
+        ("ArrowRight", "next", last),
+        ("Home", "first", 0),
+    ]:
+        start = step()
+        page.click(f"#{button}", force=True)
+        assert step() == reached
+        page.fill("#slider", str(start))
+        page.keyboard.press(key)
+        assert step() == reached
+    page.locator("#history li").nth(trick - 1).click()
+    assert step() == trick - 1
+
+
+@pytest.mark.parametrize(("width", "height"), [(320, 640), (390, 760), (700, 760), (1280, 720)])
+def test_everything_fits_and_the_buttons_stay_put(page, story, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    look = """{
+      width: document.documentElement.scrollWidth,
+      table: document.getElementById("table").offsetHeight,
+      button: next.getBoundingClientRect().toJSON(),
+      outside: all("#table", ":is(.card, .tag, .plate, table)").filter((node) => {
+        const box = node.getBoundingClientRect();
+        const table = document.getElementById("table").getBoundingClientRect();
+        return box.width && (box.left < table.left || box.right > table.right);
+      }).length,
+    }"""
+    longest_play = replace(story, record=judge(script(ALL_OUT_OF_0)).record)
+    for one in (story, longest_play):
+        visit(page, ShownDeal(replace(one, names=("W" * 80,) * 4), None).html)
+        steps = page.evaluate(AT_EVERY_STEP % look)
+        assert {(seen["width"], seen["outside"]) for seen in steps} == {(width, 0)}
+        assert len({(seen["table"], seen["button"]["top"]) for seen in steps}) == 1
+        button = steps[0]["button"]
+        assert button["bottom"] <= height and min(button["width"], button["height"]) >= 44
+
+
+def test_all_56_cards_differ_without_their_colours(page, story):
+    visit(page, ShownDeal(story, None).html)
+    shapes = page.evaluate(
+        """(names) => names.map((name) => [...document.getElementById(`card-${name}`).children]
+             .map((part) => part.getAttribute("href") ?? part.textContent).join())""",
+        list(CARD_NAMES),
+    )
+    assert len(set(shapes)) == 56
+    unresolved = """[...document.querySelectorAll("use")].map((use) => use.getAttribute("href"))
+                      .filter((id) => !document.querySelector(id))"""
+    assert page.evaluate(unresolved) == []
+
+
+def test_names_stay_text(page, story):
+    names = ("</script><b>x", "<img src=x onerror=alert(1)>", "{{ 7 * 7 }}\"'&amp;", "<!--<script>")
+    odd = replace(story, names=names, title=names[1], problem=names[0], reason=names[1])
+    visit(page, ShownDeal(odd, None).html)
+    page.keyboard.press("End")
+    assert page.locator(".plate bdi").all_text_contents() == list(names)
+    assert page.title() == page.inner_text("h1") == names[1]
+    assert page.locator("img").count() == 0
+    page.get_by_role("button", name="Seat 3").click()
+    assert page.inner_text(".problem").strip() == names[0]
+
+
+def test_two_deals_in_a_notebook_step_apart(page, story):
+    visit(page, ShownDeal(story, None)._repr_html_() * 2)
+    one, other = (page.frame_locator("iframe").nth(index) for index in range(2))
+    one.locator("#table").click()
+    page.keyboard.press("End")
+    assert one.locator("#caption").inner_text().startswith("The deal ends")
+    assert other.locator("#caption").inner_text().startswith("Each seat gets eight")
+
+
+def test_a_report_leads_to_both_seatings_and_back(page):
+    swing = play("cup").summary["notable"][0]
+    page.goto(Path("cup/report.html").resolve().as_uri())
+    page.get_by_role("link", name=f"deal {swing['deal']}", exact=True).click()
+    page.get_by_role("link", name="The other seating").click()
+    page.wait_for_url(f"**/*-deal-{swing['twin']}.html")
+    page.get_by_role("link", name="The report").click()
+    page.wait_for_url("**/cup/report.html")
