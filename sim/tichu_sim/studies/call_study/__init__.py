@@ -2,6 +2,6 @@
 
     settings -> sampling, forks (compiled) -> jobs, stored -> tally -> summary -> report
 
-`summary` draws on `table_rule`, `game_score` and `people`; `report` on `wording`, `tables` and
-`figures`. `conduct` carries a run through all of it.
+`summary` draws on `table_rule`, `bands`, `game_score` and `people`; `report` on `wording`, `tables`
+and `figures`. `conduct` carries a run through all of it.
 """

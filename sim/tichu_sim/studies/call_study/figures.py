@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from tichu_sim.reports import style
 from tichu_sim.reports.display import Interval, plus_minus
@@ -31,7 +31,10 @@ def call_figures(summary: Summary) -> dict[str, Figure]:
     if any(one["needed"] for one in summary["game_scores"]):
         title = f"{wording.subject(summary)}: the chance that you need, in %"
         figures["needed"] = score_figure(
-            summary, "needed", title, "Blue: call more freely. Orange: hold back. Blank: unknown."
+            summary,
+            "needed",
+            title,
+            "Blue: call more freely. Orange: hold back. A dash: too few deals to tell.",
         )
     if summary["game_scores"]:
         figures["win"] = score_figure(
@@ -51,9 +54,10 @@ def groups_figure(summary: Summary) -> Figure:
     stake = 200 if summary["call"] == "grand" else 100
     panels = (("success", "Chance to make it, in %"), ("gain", "Points gained by calling"))
     for axes, (key, title) in zip(figure.subplots(1, 2), panels, strict=True):
-        is_rate = key == "success"
-        scale = Normalize(0, 1) if is_rate else Normalize(-stake, stake)
-        _grid(axes, [one[key] for one in summary["groups"]], _HIGH_CARDS, range(5), scale, is_rate)
+        estimates, is_rate = [one[key] for one in summary["groups"]], key == "success"
+        goodness = _values(estimates) if is_rate else 0.5 + _values(estimates) / (2 * stake)
+        texts = plus_minus(estimates, percent=is_rate, signed=not is_rate)
+        _grid(axes, goodness, texts, _HIGH_CARDS, range(5))
         style.tidy(axes, y="Aces")
         axes.set_title(title, size=10, color=style.INK)
     return figure
@@ -63,32 +67,33 @@ def score_figure(summary: Summary, key: str, title: str, subtitle: str) -> Figur
     figure = style.new_figure(title, subtitle, height=4.8)
     axes, records = figure.subplots(), summary["game_scores"]
     scores = sorted({one["own"] for one in records})
-    estimates = [one[key] for one in records]
-    _grid(axes, estimates, scores, scores, Normalize(0, 1), True, low_is_good=key == "needed")
+    values = _values([one[key] for one in records])
+    goodness = 1 - values if key == "needed" else values
+    _grid(axes, goodness, wording.score_cells(records, key), scores, scores)
     style.tidy(axes, x="Their score", y="Your score")
     return figure
 
 
+def _values(estimates: Sequence[Interval | None]) -> NDArray[np.float64]:
+    return np.array([one["value"] if one else np.nan for one in estimates])
+
+
 def _grid(
     axes: Axes,
-    estimates: Sequence[Interval | None],
+    goodness: NDArray[np.float64],
+    texts: Sequence[str],
     columns: Sequence[Any],
     rows: Sequence[Any],
-    scale: Normalize,
-    is_rate: bool,
-    *,
-    low_is_good: bool = False,
 ) -> None:
-    """Estimates row by row, each written on its colour."""
-    values = np.reshape([one["value"] if one else np.nan for one in estimates], (len(rows), -1))
-    colours = style.WORSE_TO_BETTER.reversed() if low_is_good else style.WORSE_TO_BETTER
-    axes.imshow(values, cmap=colours, norm=scale, aspect="auto", alpha=0.7)
-    for index, text in enumerate(plus_minus(estimates, percent=is_rate, signed=not is_rate)):
-        if estimates[index]:
-            row, column = divmod(index, len(columns))
-            value, reach = text.split()
-            axes.text(column, row + 0.05, value, ha="center", size=9.5, color=style.INK)
-            axes.text(column, row + 0.13, reach, ha="center", va="top", size=7, color=style.INK)
+    """Texts row by row, each on the colour of a goodness from 0 to 1."""
+    shades = goodness.reshape(len(rows), -1)
+    axes.imshow(shades, cmap=style.WORSE_TO_BETTER, vmin=0, vmax=1, aspect="auto", alpha=0.7)
+    for index, text in enumerate(texts):
+        row, column = divmod(index, len(columns))
+        value, _, reach = text.partition(" ±")
+        axes.text(column, row + 0.05, value, ha="center", size=9, color=style.INK)
+        if reach:
+            axes.text(column, row + 0.36, f"±{reach}", ha="center", size=7, color=style.INK)
     axes.set_xticks(range(len(columns)), list(map(str, columns)))
     axes.set_yticks(range(len(rows)), list(map(str, rows)))
 
@@ -101,7 +106,7 @@ def sweep_figure(summary: Summary) -> Figure:
     )
     span = wording.best_range(summary)
     inside = [one["call_rate"]["value"] for one in summary["sweep"] if one["in_best_range"]]
-    widest = max(2.5 * max(inside, default=0), 0.3)
+    widest = max(2 * max(inside, default=0.25), 0.2)
     drawn = [one for one in summary["sweep"] if one["gain"] and one["call_rate"]["value"] <= widest]
     rates = [100 * one["call_rate"]["value"] for one in drawn]
     panels = (("success", "Calls made, in %", 100), ("points", "Points gained per hand dealt", 1))

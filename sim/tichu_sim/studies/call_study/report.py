@@ -10,7 +10,8 @@ from tichu_sim.reports.display import Table
 from tichu_sim.reports.pages import render
 from tichu_sim.reports.terminal import Printer
 from tichu_sim.runs.entries import Entry
-from tichu_sim.studies.call_study import game_score, tables, wording
+from tichu_sim.studies.call_study import tables, wording
+from tichu_sim.studies.call_study.bands import BATCHES
 from tichu_sim.studies.call_study.stored import StoredStudy
 from tichu_sim.studies.call_study.wording import Summary
 
@@ -59,8 +60,7 @@ def write_report(study: StoredStudy, summary: Summary) -> None:
         tables=_tables(summary, detailed=True),
         images=images,
         descriptions={name: figure.get_label() for name, figure in figures.items()},
-        close_calls=[f"{one:.0%}" for one in game_score.CLOSE_CALLS],
-        batches=game_score.BATCHES,
+        batches=BATCHES,
         about=_about(study, summary),
     )
     (study.path / "report.html").write_bytes(page.encode())

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tichu_sim.stats.estimates import proportion, to_json
 from tichu_sim.studies.call_study import game_score, people
+from tichu_sim.studies.call_study.bands import break_even, sort_into_bands
 from tichu_sim.studies.call_study.design import GROUPS
 from tichu_sim.studies.call_study.stored import FORMAT, StoredStudy
 from tichu_sim.studies.call_study.table_rule import Chances, TableRule, derive_rule, fit_chances
@@ -30,7 +31,7 @@ def summarize(study: StoredStudy) -> Record:
     fitting, fresh = tally.where(tally["fresh"] == 0), tally.where(tally["fresh"] == 1)
     chances = fit_chances(fitting, size)
     rule = derive_rule(fitting, chances) if chances else None
-    close = game_score.close_calls(study.rows(), chances)
+    bands = sort_into_bands(study.rows(), chances) if chances else []
     members = [_in_group(tally, group) for group in GROUPS]
     successes = [tally.where(chosen).chance("made") for chosen in members]
     correlation = people.correlation_with_people(successes) if settings.is_grand else None
@@ -55,9 +56,9 @@ def summarize(study: StoredStudy) -> Record:
         "counts": list(_by_count(fresh, rule)) if rule else [],
         "sweep": _sweep(fitting, fresh, chances) if chances else [],
         "calibration": list(_calibration(fresh, chances)) if chances else [],
-        "break_even": to_json(game_score.break_even(close)),
+        "break_even": to_json(break_even(bands)),
         "game_scores": game_score.score_table(
-            study.plain_scores(), close, settings.rules.target_score, settings.seed
+            study.plain_scores(), bands, settings.rules.target_score, settings.seed
         ),
         "people_correlation": to_json(correlation),
         **_logged(study.folder.manifest.get("logs")),

@@ -1,5 +1,6 @@
 """A call study's tables: flat ones for CSV files and DataFrames, and those that people read."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -150,11 +151,19 @@ def breakdowns_table(summary: Summary) -> Table:
 def score_table(summary: Summary, key: str, title: str) -> Table:
     records = summary["game_scores"]
     scores = sorted({one["own"] for one in records})
-    cells = plus_minus([one[key] for one in records], percent=True)
+    cells = wording.score_cells(records, key)
     columns = [
         Column(str(other), cells[index :: len(scores)]) for index, other in enumerate(scores)
     ]
     return Table(title, [Column("We \\ they", list(map(str, scores))), *columns])
+
+
+def _with_range(rate: Mapping[str, float] | None) -> str:
+    """For few calls, whose interval is far from even-sided."""
+    if rate is None:
+        return NOTHING
+    low, high = math.floor(100 * rate["low"]), math.ceil(100 * rate["high"])
+    return f"{100 * rate['value']:.0f} ({low} to {high})"
 
 
 def logs_table(summary: Summary) -> Table:
@@ -164,7 +173,7 @@ def logs_table(summary: Summary) -> Table:
     columns = [
         *_group_columns(logged),
         *(_numbers(key.capitalize(), logged, key) for key in ("hands", "calls", "made")),
-        _column("Made %", logged, "success"),
+        Column("Made %", [_with_range(one["success"]) for one in logged]),
         _column("Simulated %", [ours for _, ours in shown], "success"),
     ]
     note = (

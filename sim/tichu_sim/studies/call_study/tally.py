@@ -70,13 +70,14 @@ class Tally:
         return self._rate(self[outcome], is_sampled_for=False)
 
     def gain(self, calls: NDArray[Any] | float = 1.0) -> Estimate | None:
-        """Points per hand from calling in some cells. For a paired comparison, pass a difference."""
-        hands = self.effective_hands
-        if hands < 1.5:
+        """Points per hand from calling in some cells. To compare two rules, pass a difference."""
+        if not self.hands:
             return None
+        hands = self.effective_hands
         value, variance = self._mean(calls * self["gain"], np.square(calls) * self["gain_squared"])
         # A call that never failed in the sample may yet fail, which swings twice its stake.
-        return around(value, variance, hands - 1, at_least=2 * self.stake * unseen_share(hands))
+        unseen = 2 * self.stake * unseen_share(hands)
+        return around(value, variance, max(hands - 1, 1), at_least=unseen)
 
     def _rate(self, counts: NDArray[Any], *, is_sampled_for: bool) -> Estimate | None:
         if not self.hands:

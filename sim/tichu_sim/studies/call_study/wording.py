@@ -1,9 +1,10 @@
 """A call study in sentences, the same in the terminal and on the page."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from tichu_sim.reports.display import Interval, counted, percent, points
+from tichu_sim.reports.display import Interval, counted, percent, plus_minus, points
 
 Summary: TypeAlias = Mapping[str, Any]
 
@@ -87,7 +88,7 @@ def findings(summary: Summary) -> Iterator[str]:
     if (thumb := rules.get("thumb_not_over_partner")) and thumb["behind_derived"]:
         yield _against_the_thumb(thumb["behind_derived"])
     if summary["break_even"]:
-        yield f"For points, a close call pays from a chance of {percent(summary['break_even'])}."
+        yield f"To gain points, a call needs a chance of {_needed(summary['break_even'])}."
     yield from _by_score(summary)
     if found := summary["people_correlation"]:
         yield correlation(found)
@@ -110,9 +111,28 @@ def _by_score(summary: Summary) -> Iterator[str]:
         low, high = scores[3], scores[7]
         if needed[low, high] and needed[high, low]:
             yield (
-                f"To win the game, a call needs {percent(needed[low, high])} when you trail "
-                f"{low} to {high}, and {percent(needed[high, low])} when you lead by as much."
+                f"To win the game, a call needs {_needed(needed[low, high])} when you trail "
+                f"{low} to {high}, and {_needed(needed[high, low])} when you lead by as much."
             )
+
+
+def _needed(chance: Interval) -> str:
+    return f"{bound}%" if (bound := _as_bound(chance)) else percent(chance)
+
+
+def _as_bound(chance: Interval | None) -> str | None:
+    """A chance that lies beyond those measured is known from one side only."""
+    if chance and chance["value"] == 1:
+        return f"over {math.floor(100 * chance['low'])}"
+    if chance and chance["value"] == 0:
+        return f"under {math.ceil(100 * chance['high'])}"
+    return None
+
+
+def score_cells(records: Sequence[Mapping[str, Any]], key: str) -> list[str]:
+    chances = [one[key] for one in records]
+    usual = plus_minus([None if _as_bound(one) else one for one in chances], percent=True)
+    return [_as_bound(one) or text for one, text in zip(chances, usual, strict=True)]
 
 
 def correlation(found: Interval) -> str:
