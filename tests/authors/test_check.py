@@ -34,11 +34,11 @@ def test_rigged_deals_are_whole_decks_under_every_rule():
 
 def test_a_sound_strategy_meets_every_hook_and_rare_position(tmp_path, capsys):
     bot = write_bot(tmp_path, "bot", EVERY_HOOK, HOOKS)
-    assert main(["check", str(bot), "--deals", "300", "--json"]) == 0
+    assert main(["check", str(bot), "--deals", "2000", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
-    assert found["passed"] and found["repeats"] and found["deals"] == 300
+    assert found["passed"] and found["repeats"] and found["deals"] == 2000
     assert len(found["hooks"]) == 7 and min(row["asked"] for row in found["hooks"]) > 50
-    assert min(found["situations"].values()) > 10
+    assert min(found["situations"].values()) > 30
 
 
 def test_each_hooks_fault_is_shown_with_its_position(tmp_path):
