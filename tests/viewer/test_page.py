@@ -143,12 +143,14 @@ def test_keys_buttons_the_slider_and_the_list_all_step(page, story):
     assert step() == trick - 1
 
 
-@pytest.mark.parametrize(("width", "height"), [(320, 640), (390, 760), (700, 760), (1280, 720)])
+@pytest.mark.parametrize(("width", "height"), [(320, 680), (390, 664), (700, 760), (1280, 720)])
 def test_everything_fits_and_the_buttons_stay_put(page, story, width, height):
     page.set_viewport_size({"width": width, "height": height})
     look = """{
       width: document.documentElement.scrollWidth,
       table: document.getElementById("table").offsetHeight,
+      bottom: document.querySelector("[data-side=bottom] .cards").getBoundingClientRect().bottom,
+      controls: document.querySelector("nav").getBoundingClientRect().top,
       button: next.getBoundingClientRect().toJSON(),
       outside: all("#table", ":is(.card, .tag, .plate, table)").filter((node) => {
         const box = node.getBoundingClientRect();
@@ -162,6 +164,7 @@ def test_everything_fits_and_the_buttons_stay_put(page, story, width, height):
         steps = page.evaluate(AT_EVERY_STEP % look)
         assert {(seen["width"], seen["outside"]) for seen in steps} == {(width, 0)}
         assert len({(seen["table"], seen["button"]["top"]) for seen in steps}) == 1
+        assert steps[0]["bottom"] <= steps[0]["controls"]
         button = steps[0]["button"]
         assert button["bottom"] <= height and min(button["width"], button["height"]) >= 44
 
