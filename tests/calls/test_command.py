@@ -32,7 +32,8 @@ def test_json_is_the_interface_s_and_is_saved(capsys, no_figures):
         kinds = [type(group[key]) for key in ("aces", "dragon", "phoenix", "hands")]
         assert kinds == [int, bool, bool, int]
         for estimate in (group["success"], group["gain"]):
-            assert estimate["low"] <= estimate["value"] <= estimate["high"]
+            assert (estimate is None) == (group["hands"] == 0)
+            assert estimate is None or estimate["low"] <= estimate["value"] <= estimate["high"]
 
 
 def test_the_report_holds_everything_and_the_terminal_fits(capsys):

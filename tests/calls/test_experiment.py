@@ -123,8 +123,9 @@ def test_the_features_are_those_of_the_hand_at_the_decision(study):
     ],
 )
 def test_what_not_calling_means(study, tmp_path, when, later_tichu, calls_later):
-    bot = write_bot(tmp_path, "eager", "def tichu(view): return True", "tichu=tichu")
-    results = study(bot, 60, when=when, later_tichu=later_tichu)
+    body = "def tichu(view): return True\ndef play(view): return 0  # passes, so is asked again"
+    bot = write_bot(tmp_path, "eager", body, "tichu=tichu, play=play")
+    results = study(bot, 20, when=when, later_tichu=later_tichu)
     deals, stake = results.deals, 100 if when else 200
     assert results.summary["later_tichu"] == deals.called_later.any() == calls_later
     at_risk = np.where(deals.called_later, stake - 100, stake)
