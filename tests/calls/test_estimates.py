@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 
 from tichu_sim.stats.estimates import Estimate
-from tichu_sim.studies.call_study import design, people
+from tichu_sim.studies.call_study import design, people, wording
 from tichu_sim.studies.call_study.bands import break_even, sort_into_bands
 from tichu_sim.studies.call_study.game_score import score_table
 from tichu_sim.studies.call_study.table_rule import Chances, TableRule, derive_rule, fit_chances
@@ -103,6 +103,12 @@ def test_the_rule_comes_from_one_half_and_is_judged_on_the_other(grand):
     lead = ours["points"]["value"] - thumb["points"]["value"]
     assert thumb["behind_derived"]["value"] == pytest.approx(lead)
     assert sum(one["hands"] for one in summary["calibration"]) == len(fresh) == 30_000
+
+
+@pytest.mark.parametrize("low", [-1.0, 1.0])
+def test_a_rule_that_fresh_deals_do_not_bear_out_says_so(grand, low):
+    summary = grand.summary | {"rules": [{"gain": {"value": 2.0, "low": low, "high": 5.0}}]}
+    assert ("do not show that this beats waiting" in wording.rule(summary)) == (low < 0)
 
 
 def test_the_sweep_trades_rate_for_success_and_marks_its_top(grand):

@@ -66,7 +66,12 @@ def warnings(summary: Summary) -> list[str]:
 def rule(summary: Summary) -> str:
     if summary["rule"]:
         threshold = summary["rule"]["threshold"]
-        return f"Call on a count of {threshold} or more, but never over your partner's call."
+        advice = f"Call on a count of {threshold} or more, but never over your partner's call."
+        gain = summary["rules"][0]["gain"]
+        if gain and gain["low"] > 0:
+            return advice
+        rival = "waiting" if summary["later_tichu"] else "not calling"
+        return f"{advice} Fresh deals do not show that this beats {rival}."
     if summary["chances"]:
         return "No count was found at which this call gains points."
     return "These are too few deals to derive a rule from."
