@@ -160,7 +160,7 @@ def test_seats_that_did_not_meet_the_wish_never_hold_the_rank(analyze, position)
         analyze(position(text), deals=4000).summary["choices"] for text in (WISH, told)
     )
     assert inferred["points"]["low"] <= known["points"]["value"] <= inferred["points"]["high"]
-    with pytest.raises(ts.InputError, match="cannot arise.*did not meet the wish"):
+    with pytest.raises(ts.InputError, match=r"cannot arise.*did not meet the wish"):
         analyze(position(wrong))
 
 

@@ -48,9 +48,10 @@ def test_not_calling_tichu_means_not_later_either(analyze):
 
 
 def test_a_few_layouts_are_too_close_to_tell(analyze):
-    analysis = analyze(hand=STRONG, deals=4)
-    assert analysis.summary["verdict"] == "too_close"
-    assert analysis.advice.startswith("Too close to tell")
+    for seed in range(10):  # on some of them, the call is made all four times
+        analysis = analyze(hand=STRONG, strategy="greedy", deals=4, seed=seed)
+        assert analysis.summary["verdict"] == "too_close"
+        assert analysis.advice.startswith("Too close to tell")
 
 
 def test_the_answer_follows_from_the_seed_and_not_from_the_workers(analyze):

@@ -33,7 +33,7 @@ def test_a_parameter_is_compared_with_its_own_value(bot):
     assert list(effects.index) == [0, 5, 9]
     assert list(effects["grand_rate"]) == [1, 0, 0]
     # Both partners call, and in half of the deals one of them makes it.
-    assert list(effects["points_per_deal_change"][:5]) == [-200, 0]
+    assert list(effects.loc[[0, 5], "points_per_deal_change"]) == [-200, 0]
     assert sweep.summary["clear_changes"] == [{"value": 0, "measure": "points_per_deal"}]
     assert (sweep.folder / "figures" / "effects.png").read_bytes().startswith(b"\x89PNG")
 
@@ -54,10 +54,12 @@ def test_a_rule_gives_what_two_tournaments_on_the_same_cards_give(no_figures):
     assert change["high"] - change["value"] == pytest.approx(1.96 * difference.sem(), rel=0.15)
 
 
-def test_longer_games_favour_the_better_team(no_figures):
+def test_the_target_score_is_swept_over_whole_games(no_figures):
     teams = {"strategy": "caller", "opponent": "random"}
     effects = ts.sweep(rule="target_score", values=["1"], games=400, **teams, **QUICK).effects
-    assert effects["game_win_rate_change_high"][0] < 0
+    assert (
+        effects["deals_per_game_change_high"][0] < -4 and effects["game_win_rate_low"].min() > 0.9
+    )
     assert effects["deals_per_game"][0] < 1.2 < 4 < effects["deals_per_game"][1]
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from tichu_sim.engine.rules import CHOICES, Rules, RulesLike
 from tichu_sim.errors import InputError, did_you_mean
-from tichu_sim.fanout.folder import PathArgument, RunFolder, new_run, read_run, reopened_run
+from tichu_sim.fanout.folder import PathArgument, RunFolder, new_run
 from tichu_sim.fanout.jobs import Fault, Series
 from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, Pool
 from tichu_sim.fanout.store import ChunkStore
@@ -116,29 +116,7 @@ def sweep(
     pool = Pool(workers, address, time_limit=settings.time_limit, progress=progress)
     manifest = {"settings": settings.model_dump(mode="json", exclude_none=True)}
     with new_run(out, KIND, manifest, None if config is None else Path(config).stem) as run:
-        return _conduct(run, pool)
-
-
-def resume_run(
-    folder: PathArgument,
-    *,
-    workers: int | None,
-    address: str | None,
-    time_limit: float | None,
-    progress: bool,
-) -> Sweep:
-    with reopened_run(folder) as run:
-        limit = time_limit or folders.stored_settings(SweepSettings, run).time_limit
-        return _conduct(run, Pool(workers, address, time_limit=limit, progress=progress))
-
-
-def load_run(folder: PathArgument) -> Sweep:
-    return _results(read_run(folder))
-
-
-def report_run(folder: PathArgument) -> Sweep:
-    with reopened_run(folder) as run:
-        return _reported(run)
+        return _STEPS.conduct(run, pool)
 
 
 def _settle(config: PathArgument | None, options: Mapping[str, Any]) -> SweepSettings:
@@ -234,24 +212,20 @@ def _series(settings: SweepSettings, index: int, value: Any) -> Series[bytes]:
     return Series(f"value-{index:03}", job, stop=settings.count, largest=_LARGEST_CHUNK)
 
 
-def _conduct(run: RunFolder, pool: Pool) -> Sweep:
+def _play(run: RunFolder, pool: Pool) -> None:
     settings = folders.stored_settings(SweepSettings, run)
 
     def blame(fault: Fault) -> str:
         return f"{folders.name_of(settings.teams[fault.player % 2])} failed in {fault}."
 
-    with pool:
-        params = folders.admit(run, pool, _specs(settings))["strategy"].params
-        current = configs.folded(params if settings.param else asdict(settings.rules))
-        baseline = current[str(settings.param or settings.rule).casefold()]
-        if set(settings.values) == {baseline}:
-            raise InputError(
-                f"values: {baseline} is the baseline. Give another to compare with it."
-            )
-        run.save(baseline=baseline)
-        series = [_series(settings, *numbered) for numbered in enumerate(_values(run, settings))]
-        folders.fill(run, pool, ChunkStore(run.path, ".parquet"), series, settings.unit, blame)
-    return _reported(run)
+    params = folders.admit(run, pool, _specs(settings))["strategy"].params
+    current = configs.folded(params if settings.param else asdict(settings.rules))
+    baseline = current[str(settings.param or settings.rule).casefold()]
+    if set(settings.values) == {baseline}:
+        raise InputError(f"values: {baseline} is the baseline. Give another to compare with it.")
+    run.save(baseline=baseline)
+    series = [_series(settings, *numbered) for numbered in enumerate(_values(run, settings))]
+    folders.fill(run, pool, ChunkStore(run.path, ".parquet"), series, settings.unit, blame)
 
 
 def _results(run: RunFolder) -> Sweep:
@@ -277,9 +251,11 @@ def _results(run: RunFolder) -> Sweep:
     return Sweep(run.path, findings.summarize(finished, about))
 
 
-def _reported(run: RunFolder) -> Sweep:
-    results = _results(run)
+def _write(results: Sweep) -> None:
     summary = results.summary
     rows = {"effects": findings.flat_rows(summary)}
-    folders.write_report(run.path, summary, findings.page(summary), rows, results.figures())
-    return results
+    folders.write_report(results.folder, summary, findings.page(summary), rows, results.figures())
+
+
+_STEPS = folders.Kind(_play, _results, _write)
+resume_run, load_run, report_run = _STEPS.resume_run, _STEPS.load_run, _STEPS.report_run

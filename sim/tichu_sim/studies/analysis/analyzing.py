@@ -154,7 +154,7 @@ def _groundwork(question: Question, method: Method, layouts: int, pool: Pool) ->
     later_deals = 0 if question.score is None else max(LATER_DEALS, min(layouts, 10 * LATER_DEALS))
     job = GroundworkJob(method.strategy.spec, method.seed, question, later_deals)
     series = Series("groundwork", job, stop=1, step=1)
-    [chunk] = pool.run([series], label="Preparing", unit="layouts")
+    [chunk] = pool.run([series], counted=False)
     return chunk.value
 
 

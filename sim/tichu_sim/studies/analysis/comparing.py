@@ -22,7 +22,7 @@ class Measure:
     name: str
     column: int
     unit: float
-    swing: float  # what a kind of layout that the sample missed is taken to change
+    swing: float  # a kind of layout that the sample missed is taken to go so far the other way
 
     def of(self, outcomes: Outcomes) -> NDArray[np.float64]:
         return outcomes[..., self.column].astype(np.float64) * self.unit
@@ -50,7 +50,8 @@ class Mean:
 
     def estimate(self, measure: Measure, alpha: float = ALPHA) -> Estimate:
         """Where choices differ on only a few layouts, the spread seen is too small to go by."""
-        at_least = self.doubt * unseen_share(self.count, alpha) * measure.swing
+        distance = abs(self.value) + measure.swing
+        at_least = self.doubt * unseen_share(self.count, alpha) * distance
         return around(self.value, self.variance, self.count - 1, at_least=at_least, alpha=alpha)
 
 

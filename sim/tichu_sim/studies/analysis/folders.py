@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
 
 from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
-from tichu_sim.fanout.folder import MANIFEST, RunFolder
-from tichu_sim.fanout.jobs import Fault, Series
-from tichu_sim.fanout.pool import Pool
+from tichu_sim.fanout.folder import MANIFEST, PathArgument, RunFolder, read_run, reopened_run
+from tichu_sim.fanout.jobs import Fault, Series, T
+from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, Pool
 from tichu_sim.fanout.shipping import Profile
 from tichu_sim.fanout.store import ChunkStore, write_atomically
 from tichu_sim.plugins.players import PlayerSpec
@@ -36,15 +36,63 @@ class Page:
     method: str
 
 
+@dataclass(frozen=True)
+class Kind(Generic[T]):
+    """A kind of run, from its three steps. Its methods are those that `runs.kinds` asks for."""
+
+    play: Callable[[RunFolder, Pool], None]
+    load: Callable[[RunFolder], T]
+    write: Callable[[T], None]
+
+    def conduct(self, run: RunFolder, pool: Pool) -> T:
+        with pool:
+            self.play(run, pool)
+        return self._reported(run)
+
+    def resume_run(
+        self,
+        folder: PathArgument,
+        *,
+        workers: int | None,
+        address: str | None,
+        time_limit: float | None,
+        progress: bool,
+    ) -> T:
+        with reopened_run(folder) as run:
+            stored = _settings_in(run).get("time_limit", DEFAULT_TIME_LIMIT)
+            given = {"time_limit": stored if time_limit is None else time_limit}
+            limit = config.validate(_Patience, given, "", base=None).time_limit
+            return self.conduct(run, Pool(workers, address, time_limit=limit, progress=progress))
+
+    def load_run(self, folder: PathArgument) -> T:
+        return self.load(read_run(folder))
+
+    def report_run(self, folder: PathArgument) -> T:
+        with reopened_run(folder) as run:
+            return self._reported(run)
+
+    def _reported(self, run: RunFolder) -> T:
+        results = self.load(run)
+        self.write(results)
+        return results
+
+
+class _Patience(config.Table):
+    time_limit: config.Seconds
+
+
 def name_of(entry: Entry) -> str:
     return entry.name or Path(entry.source).stem
 
 
 def stored_settings(model: type[config.TableT], run: RunFolder) -> config.TableT:
-    where = str(run.path / MANIFEST)
+    return config.validate(model, _settings_in(run), str(run.path / MANIFEST), base=None)
+
+
+def _settings_in(run: RunFolder) -> dict[str, Any]:
     if not isinstance(run.manifest.get("settings"), dict):
-        raise InputError(f"{where}: damaged: it has no settings.")
-    return config.validate(model, run.manifest["settings"], where, base=None)
+        raise InputError(f"{run.path / MANIFEST}: damaged: it has no settings.")
+    return run.manifest["settings"]
 
 
 def admit(run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec]) -> dict[str, Profile]:

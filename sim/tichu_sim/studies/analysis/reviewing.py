@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from tichu_sim.engine.position import DealRecord, RawEvent
 from tichu_sim.engine.rules import Rules, RulesLike
 from tichu_sim.errors import InputError, did_you_mean
-from tichu_sim.fanout.folder import PathArgument, RunFolder, new_run, read_run, reopened_run
+from tichu_sim.fanout.folder import PathArgument, RunFolder, new_run
 from tichu_sim.fanout.jobs import Series
 from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.store import ChunkStore
@@ -30,11 +30,12 @@ if TYPE_CHECKING:
 
 KIND = "review"
 DEFAULT_LAYOUTS = 2000
+LEAST_LAYOUTS = 100  # with fewer, Student's t is not to be trusted as far out as is needed here
 MAX_DEALS = 200
 
 
 class ReviewSettings(Method):
-    deals: Annotated[int, config.whole_number(2, 1_000_000)] = DEFAULT_LAYOUTS
+    deals: Annotated[int, config.whole_number(LEAST_LAYOUTS, 1_000_000)] = DEFAULT_LAYOUTS
     deal: config.Count | None = None
     player: str | None = None
     rules: config.HouseRules | None = None
@@ -100,29 +101,7 @@ def review(
     pool = Pool(workers, address, time_limit=settings.time_limit, progress=progress)
     manifest = {"settings": settings.model_dump(mode="json", exclude_none=True), "log": path.name}
     with new_run(out, KIND, manifest | _read_game(path, settings)) as run:
-        return _conduct(run, pool)
-
-
-def resume_run(
-    folder: PathArgument,
-    *,
-    workers: int | None,
-    address: str | None,
-    time_limit: float | None,
-    progress: bool,
-) -> Review:
-    with reopened_run(folder) as run:
-        limit = time_limit or folders.stored_settings(ReviewSettings, run).time_limit
-        return _conduct(run, Pool(workers, address, time_limit=limit, progress=progress))
-
-
-def load_run(folder: PathArgument) -> Review:
-    return _results(read_run(folder))
-
-
-def report_run(folder: PathArgument) -> Review:
-    with reopened_run(folder) as run:
-        return _reported(run)
+        return _STEPS.conduct(run, pool)
 
 
 def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
@@ -175,14 +154,12 @@ def _series(run: RunFolder, settings: ReviewSettings) -> list[Series[bytes]]:
         raise InputError(f"{run.path}: its manifest is damaged ({error!r}).") from error
 
 
-def _conduct(run: RunFolder, pool: Pool) -> Review:
+def _play(run: RunFolder, pool: Pool) -> None:
     settings = folders.stored_settings(ReviewSettings, run)
     name, store = folders.name_of(settings.strategy), ChunkStore(run.path, ".json")
-    with pool:
-        folders.admit(run, pool, {"strategy": settings.strategy.spec})
-        series = _series(run, settings)
-        folders.fill(run, pool, store, series, "decisions", lambda f: f"{name}'s {f.reason}.")
-    return _reported(run)
+    folders.admit(run, pool, {"strategy": settings.strategy.spec})
+    series = _series(run, settings)
+    folders.fill(run, pool, store, series, "decisions", lambda f: f"{name}'s {f.reason}.")
 
 
 def _results(run: RunFolder) -> Review:
@@ -203,9 +180,13 @@ def _results(run: RunFolder) -> Review:
     return Review(run.path, review_findings.summarize(judged) | about)
 
 
-def _reported(run: RunFolder) -> Review:
-    results = _results(run)
+def _write(results: Review) -> None:
     summary = results.summary
     rows = {"decisions": review_findings.flat_rows(summary)}
-    folders.write_report(run.path, summary, review_findings.page(summary), rows, results.figures())
-    return results
+    folders.write_report(
+        results.folder, summary, review_findings.page(summary), rows, results.figures()
+    )
+
+
+_STEPS = folders.Kind(_play, _results, _write)
+resume_run, load_run, report_run = _STEPS.resume_run, _STEPS.load_run, _STEPS.report_run
