@@ -40,6 +40,7 @@ from .toolkit.advice import (
     suggest as suggest,
     suggest_exchange as suggest_exchange,
 )
+from .toolkit.inference import likely_layouts as likely_layouts
 from .toolkit.layouts import sample_layout as sample_layout
 from .toolkit.planner import Plan as Plan, plan_hand as plan_hand
 from .toolkit.rollouts import rollout as rollout

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from tichu_sim.engine import deal as machine, keys, state, tricks
 from tichu_sim.engine.cards import Cards
 from tichu_sim.engine.jit import Record
@@ -13,6 +15,8 @@ from tichu_sim.engine.native import new_record
 from tichu_sim.engine.plays import can_meet_wish, wish_allows
 from tichu_sim.engine.rows import TICHU_CALL
 from tichu_sim.engine.rules import Rules
+
+_PLAIN_PROGRESS = np.dtype((np.void, state.PROGRESS))
 
 
 class RawEvent(NamedTuple):
@@ -117,8 +121,7 @@ class Position:
     def __init__(self, start: DealRecord) -> None:
         """The position before the first decision of the record's deal."""
         self.rules = start.rules
-        self.deal = new_record(state.DEAL)
-        self._plays = new_record(state.PLAY_LIST)
+        self._hold(new_record(state.DEAL))
         table = self.deal.table
         state.write_rules(table.rules, start.rules)
         table.in_game, table.game_score = start.game_score is not None, start.game_score or (0, 0)
@@ -127,29 +130,37 @@ class Position:
 
     def fork(self) -> Self:
         copy = object.__new__(type(self))
-        copy.rules, copy.deal = self.rules, self.deal.base.copy()[0]
-        copy._plays = new_record(state.PLAY_LIST)
+        copy.rules = self.rules
+        copy._hold(self.deal.base.copy()[0])
         return copy
+
+    def _hold(self, deal: Record) -> None:
+        self.deal, self._plays = deal, new_record(state.PLAY_LIST)
+        # Views, taken once: NumPy needs microseconds to find a field of a record.
+        fields = deal.base
+        self._decision, self._actor = fields["decision"], fields["actor"]
+        self._hands, self._rules = fields["hands"][0], deal["table"]["rules"]
+        self._now = fields["table"]["now"].view(_PLAIN_PROGRESS)[0]
 
     def record(self) -> DealRecord:
         return DealRecord.of(self.deal, self.rules)
 
     @property
     def decision(self) -> int:
-        return int(self.deal["decision"])
+        return int(self._decision.item())
 
     @property
     def actor(self) -> int:
-        return int(self.deal["actor"])
+        return int(self._actor.item())
 
     @property
     def hands(self) -> list[Cards]:
-        return list(self.deal["hands"].tolist())
+        return list(self._hands.tolist())
 
     @property
     def now(self) -> Record:
         """The open facts: see `state.PROGRESS`."""
-        return self.deal["table"]["now"]
+        return self._now
 
     @property
     def event_count(self) -> int:
@@ -162,7 +173,7 @@ class Position:
 
     def readings(self, cards: Cards) -> list[Key]:
         """The ways in which these cards beat the top play, highest first, whoever holds them."""
-        return readings(cards, int(self.now["top"]), self.deal["table"]["rules"])
+        return readings(cards, int(self.now["top"]), self._rules)
 
     def may_play(self, cards: Cards, key: Key) -> bool:
         """Whether the actor may make this play, in any suits that it holds, or this pass."""

@@ -1,6 +1,7 @@
 """Suits matter only to a hand that holds a straight flush. List its real choices of them."""
 
 from tichu_sim.engine.cards import (
+    ALL_RANKS,
     ALL_SUITS,
     Cards,
     RankSet,
@@ -31,7 +32,7 @@ def add_variants(plays: Record, hand: Cards, lowest_suits: Cards, key: Key) -> N
     ranks = ranks_in(lowest_suits) & ranks_in(flush_cards(hand))
     first, cards = plays.count, lowest_suits
     while True:
-        is_new = not (kind_of(key) == STRAIGHT and flush_cards(cards) == cards)  # that is a bomb
+        is_new = not (kind_of(key) == STRAIGHT and is_one_suit(cards))  # that is a bomb
         for index in range(first, plays.count):
             if flush_starts(hand ^ plays.items[index].cards) == flush_starts(hand ^ cards):
                 is_new = False
@@ -40,6 +41,12 @@ def add_variants(plays: Record, hand: Cards, lowest_suits: Cards, key: Key) -> N
         cards = next_suits(cards, lowest_suits, hand, ranks)
         if cards == lowest_suits:
             return
+
+
+@kernel
+def is_one_suit(cards: Cards) -> bool:
+    """Whether the cards share a suit, which no special card has."""
+    return not cards & ~(ALL_RANKS << (lowest_bit(cards) & 3))
 
 
 @kernel

@@ -7,12 +7,11 @@ import operator
 from typing import Any
 
 from numba import types
-from numba.core.errors import TypingError
 from numba.extending import box, models, overload, overload_method, register_model
 
 from tichu_sim.engine.keys import KINDS
 from tichu_sim.engine.native import intrinsic
-from tichu_sim.errors import did_you_mean
+from tichu_sim.errors import InputError, did_you_mean
 
 WORDS = (*KINDS, "both", "first_out", "before_partner", "won_by", "contains")
 
@@ -61,7 +60,8 @@ def _equal(left: Any, right: Any) -> Any:
         # A word that no play has is more likely a slip than a test that is meant to fail.
         if right.literal_value not in WORDS:
             hint = did_you_mean(right.literal_value, WORDS)
-            raise TypingError(f"unknown word {right.literal_value!r}. {hint}")
+            # Not a TypingError, after which Numba would just try the next branch.
+            raise InputError(f"unknown word {right.literal_value!r}. {hint}")
         index = WORDS.index(right.literal_value)
         return lambda left, right: _index_of(left) == index
     if isinstance(right, types.UnicodeType):

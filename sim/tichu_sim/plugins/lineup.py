@@ -1,8 +1,10 @@
 """Four players at one table, playing deals by number."""
 
 import reprlib
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from signal import SIGINT, getsignal
 from typing import Any
 
 import numpy as np
@@ -83,7 +85,7 @@ class Lineup:
         except BaseException as error:
             seat, cause = int(self.pulse[beat.SEAT]), last_python_call.error or error
             self.pulse[beat.SEAT], last_python_call.error = beat.NOBODY, None
-            if seat == beat.NOBODY or isinstance(cause, KeyboardInterrupt):
+            if seat == beat.NOBODY or _is_ctrl_c(cause):
                 raise cause from None
             hook = HOOK_NAMES[self.pulse[beat.DECISION]]
             if isinstance(cause, IllegalAnswerError):
@@ -104,6 +106,12 @@ class Lineup:
         if hook in ("play", "bomb"):
             expected += f", 0 to {self.board.seats[seat]['plays']['count'] - 1}"
         return f"{hook} gave an illegal answer: {given}, not {expected}"
+
+
+def _is_ctrl_c(error: BaseException) -> bool:
+    """Only the main thread gets signals; anywhere else the strategy has raised this itself."""
+    listens = threading.current_thread() is threading.main_thread()
+    return isinstance(error, KeyboardInterrupt) and listens and callable(getsignal(SIGINT))
 
 
 def warm_up() -> None:

@@ -28,18 +28,18 @@ Layout: TypeAlias = tuple[Cards, Cards, Cards, Cards]
 
 MAX_TRIES = 1_000_000
 
-_HANDS = struct(("cards", INT, SEATS), ("room", INT, SEATS))
+HANDS = struct(("cards", INT, SEATS), ("room", INT, SEATS))
 
 # A turn on which a seat did not meet the wish, and so cannot have been able to.
 _REFUSAL = struct(("seat", INT), ("top", INT), ("played_since", INT))
-_CLUES = struct(
+CLUES = struct(
     ("wish", INT),
     ("lacking", INT),  # a bit for each seat that can hold no card of the wished rank
     ("count", INT),
     ("refusals", _REFUSAL, MAX_EVENTS),
 )
 
-_hands_on_stack, _clues_on_stack = record_on_stack(_HANDS), record_on_stack(_CLUES)
+_hands_on_stack, _clues_on_stack = record_on_stack(HANDS), record_on_stack(CLUES)
 _plays_on_stack = record_on_stack(PLAY_LIST)
 
 

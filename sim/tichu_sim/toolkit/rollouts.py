@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tichu_sim.engine.answers import encode
 from tichu_sim.engine.board import (
     answer_question,
@@ -27,13 +30,16 @@ from tichu_sim.toolkit.layouts import Layout
 
 
 @kernel
-def rollout(view: View, layout: Layout, choice: Any, seed: int) -> int:
+def rollout(view: View, layout: Layout | NDArray[np.int64], choice: Any, seed: int) -> int:
     """Make a choice, play the deal out, and return the own team's score minus the other's.
 
     `choice` is what the hook that is being asked could return. All chance in the rest of the deal
     follows from `seed`: give every candidate the same layouts and seeds.
     """
-    return points_after(seat_of(view), layout, encode(choice), seed)
+    if len(layout) != SEATS:
+        raise ValueError("a layout has four hands")
+    hands = layout[0], layout[1], layout[2], layout[3]
+    return points_after(seat_of(view), hands, encode(choice), seed)
 
 
 @kernel

@@ -109,4 +109,6 @@ def tichu(view: View) -> bool:
     if not may_call(view):
         return False
     needed = view.params[P.tichu_needs] + score_shift(view, 100)
+    if view.rules.tichu_success == "before_partner":
+        needed -= view.params[P.before_partner]
     return chance(view, tichu_features(view), P.tichu_bias) >= needed

@@ -9,6 +9,7 @@ from tichu_sim import (
     DRAGON,
     MAHJONG,
     PHOENIX,
+    Plan,
     Play,
     View,
     cards_of_rank,
@@ -113,8 +114,8 @@ def play_holds(view: View, threats: Threats, play: Play) -> float:
 
 
 @njit(error_model="numpy")
-def weigh(view: View, threats: Threats, hand: int) -> Weight:
-    p, plan = view.params, plan_hand(hand)
+def weigh_plan(view: View, threats: Threats, hand: int, plan: Plan) -> Weight:
+    p = view.params
     burden = plan.run_count * p[P.run_cost] - plan.bomb_count * p[P.bomb_worth]
     burden += count_cards(plan.riders) * p[P.rider_cost]
     all_hold, weakest = 1.0, 1.0
@@ -168,3 +169,8 @@ def weigh(view: View, threats: Threats, hand: int) -> Weight:
         if losers:
             all_hold, weakest = all_hold * (0.01 if losers == 1 else 0.0), min(weakest, 0.01)
     return Weight(burden, all_hold / weakest, plan.plays, best_single, best_pair)
+
+
+@small
+def weigh(view: View, threats: Threats, hand: int) -> Weight:
+    return weigh_plan(view, threats, hand, plan_hand(hand))

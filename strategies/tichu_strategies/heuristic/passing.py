@@ -67,7 +67,7 @@ def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> i
 
 @njit(error_model="numpy")
 def for_partner(view: View, threats: Threats, hand: int) -> int:
-    """The best card from a weak hand or for a partner who has called; else one that can be spared."""
+    """The best card for a partner who has called; otherwise as good a one as can be spared."""
     p, plan = view.params, plan_hand(hand)
     generosity = p[P.generosity] + p[P.generosity_weak] * weigh(view, threats, hand).burden
     generosity += p[P.generosity_call] if view.calls[PARTNER] else 0.0
@@ -110,9 +110,7 @@ def wish(view: View) -> int:
     aces = cards_of_rank(14)
     if view.calls[NEXT] == 200 and count_cards(view.unseen & aces & ~view.gave[PARTNER]) >= 3:
         return 14
-    known = view.gave[NEXT] & view.unseen & ~SPECIALS
-    # A seat that passed this rank on has likely no other, so the card sits loose: let it stay.
-    return rank_of(known) if rank_of(known) != rank_of(view.received[NEXT]) else 0
+    return rank_of(view.gave[NEXT] & view.unseen & ~SPECIALS)
 
 
 @small

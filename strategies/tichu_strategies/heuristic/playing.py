@@ -2,7 +2,8 @@
 
 from numba import njit
 
-from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Play, View, card_points
+from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Play, View, card_points, plan_hand, rank_of
+from tichu_strategies.heuristic.candidates import is_sensible_lead, sensible_singles, wastes_phoenix
 from tichu_strategies.heuristic.hands import (
     ME,
     NEXT,
@@ -13,6 +14,7 @@ from tichu_strategies.heuristic.hands import (
     read_threats,
     small,
     weigh,
+    weigh_plan,
 )
 from tichu_strategies.heuristic.params import P
 
@@ -70,6 +72,8 @@ def score_dog(view: View) -> float:
     if view.counts[PARTNER] == 0:
         return p[P.dog_alone]
     score = p[P.dog_lead] + (p[P.dog_for_call] if yields_to_partner(view) else 0.0)
+    # A partner who passed an Ace or better across the table has the weaker hand for it.
+    score += p[P.dog_after_gift] if rank_of(view.received[PARTNER]) >= 14 else 0.0
     return (
         score + p[P.dog_short] / view.counts[PARTNER] + p[P.dog_own_call] * call_is_open(view, ME)
     )
@@ -99,14 +103,15 @@ def score_lead(view: View, play: Play, after: Weight, holds: float, pressure: fl
 
 @njit(error_model="numpy")
 def lead(view: View) -> int:
-    threats = read_threats(view)
+    threats, plan = read_threats(view), plan_hand(view.hand)
+    singles = sensible_singles(view, plan, -1)
     pressure = max(pressure_from(view, NEXT), pressure_from(view, PREVIOUS))
     best, best_score = 0, -1e9
     for index, play in enumerate(view.plays):
         rest = view.hand ^ play.cards
         if not rest:
             score = going_out(view) + play.rank / 100
-        elif wastes_phoenix(view, index):
+        elif not is_sensible_lead(view, plan, play, singles) or wastes_phoenix(view, index):
             continue
         else:
             after = weigh(view, threats, rest)
@@ -118,16 +123,6 @@ def lead(view: View) -> int:
         if score > best_score:
             best, best_score = index, score
     return best
-
-
-@small
-def wastes_phoenix(view: View, index: int) -> bool:
-    """Whether the Phoenix stands in for a card of the hand, in a run that is listed without it."""
-    play = view.plays[index]
-    if not play.cards & PHOENIX or play.length < 4 or play.kind == "full_house" or index == 0:
-        return False
-    before = view.plays[index - 1]
-    return before.kind == play.kind and before.length == play.length and before.rank == play.rank
 
 
 @small
@@ -166,7 +161,9 @@ def points_sign(view: View) -> float:
 @njit(error_model="numpy")
 def follow(view: View, bomb_bias: float) -> int:
     p, threats = view.params, read_threats(view)
-    before = weigh(view, threats, view.hand)
+    plan = plan_hand(view.hand)
+    before = weigh_plan(view, threats, view.hand, plan)
+    singles = sensible_singles(view, plan, -1 << 4 * int(view.top.rank))
     any_play, if_it_holds = urge_to_play(view, play_holds(view, threats, view.top))
     best, best_score = 0, -1e9
     for index, play in enumerate(view.plays):
@@ -175,7 +172,7 @@ def follow(view: View, bomb_bias: float) -> int:
             score = p[P.pass_strong] * before.run_out
         elif not rest:
             score = going_out(view) + play.rank / 100
-        elif wastes_phoenix(view, index):
+        elif (play.length == 1 and not play.cards & singles) or wastes_phoenix(view, index):
             continue
         else:
             after, holds = weigh(view, threats, rest), play_holds(view, threats, play)
