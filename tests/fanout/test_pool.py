@@ -38,6 +38,13 @@ def test_strategies_and_the_caller_keep_their_surroundings(pool):
     assert os.environ["HOME"] == home
 
 
+def test_rays_token_and_files_are_closed_to_other_users(pool):
+    values(pool, Squares(), 2)
+    sockets = Path(sys.modules["ray"].nodes()[0]["RayletSocketName"])
+    [home] = (folder for folder in sockets.parents if (folder / ".ray/auth_token").exists())
+    assert home != Path.home() and home.stat().st_mode & 0o777 == 0o700
+
+
 def test_workers_give_what_this_process_gives(pool):
     job = Scores(("caller", "random"))
     with Pool(0, progress=False) as here:

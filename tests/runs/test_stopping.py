@@ -56,7 +56,7 @@ def test_a_run_killed_at_any_moment_resumes_row_for_row(trial, tmp_path, monkeyp
         finally:
             process.kill()
         assert process.wait() == -signal.SIGKILL
-    wait_until(lambda: not survivors(family), "its processes are gone", seconds=90)
+    wait_until(lambda: not survivors(family), "its processes are gone", seconds=30)
     assert_resumes_as_unbroken(after, monkeypatch)
 
 

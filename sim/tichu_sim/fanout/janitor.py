@@ -34,7 +34,7 @@ def _is_of(folder: str, process: Path) -> bool:
     with suppress(OSError):
         command = os.fsdecode((process / "cmdline").read_bytes())
         if not command.startswith("ray::"):
-            return f"dir={folder}/session_" in command
+            return f"dir={folder}/" in command
         for descriptor in (process / "fd").iterdir():
             with suppress(OSError):
                 if descriptor.readlink().is_relative_to(folder):

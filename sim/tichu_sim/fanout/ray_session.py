@@ -8,6 +8,7 @@ run to show that this one does not.
 import logging
 import os
 import secrets
+import site
 import socket
 import subprocess
 import sys
@@ -98,7 +99,8 @@ def _local(workers: int, is_unwanted: Callable[[], bool]) -> Iterator[None]:
         stack.callback(forget_token)
         stack.callback(ray.shutdown, wait_for_processes=True)
         if not is_unwanted():
-            with _environment({"HOME": home}):
+            # Ray's processes must still find what `pip install --user` put in the real HOME.
+            with _environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}):
                 _init(
                     ray,
                     address="local",
@@ -106,7 +108,7 @@ def _local(workers: int, is_unwanted: Callable[[], bool]) -> Iterator[None]:
                     num_gpus=0,
                     include_dashboard=False,
                     object_store_memory=_STORE_BYTES_PER_WORKER * max(workers, 4),
-                    _temp_dir=home,
+                    _temp_dir=f"{home}/r",  # not HOME itself: Ray opens this folder to all
                 )
         yield
 

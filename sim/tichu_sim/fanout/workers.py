@@ -13,9 +13,13 @@ from abc import ABC, abstractmethod
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
 
 from tichu_sim.fanout.messages import Briefing, Busy, Died, Hung, Order, Outcome, Surroundings
 from tichu_sim.fanout.vitals import POLL_SECONDS, VITALS_BYTES, Stopwatch, Vitals
+
+if TYPE_CHECKING:
+    from tichu_sim.fanout.playing import Performer
 
 STDERR = 2
 _SIGNALS_OF_A_CRASH = {"SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGTRAP"}
@@ -141,12 +145,13 @@ class ThreadWorker(Worker):
     """Plays in a daemon thread, because compiled code on the main one would ignore Ctrl-C."""
 
     def __init__(self) -> None:
-        self._thread: threading.Thread | None = None
+        self._performer: Performer | None = None
+        self._thread: threading.Thread | None = None  # while an order is in hand
 
     def _start(self, order: Order, is_briefed: bool) -> None:
         from tichu_sim.fanout.playing import Performer
 
-        if self._thread is None:
+        if self._performer is None:
             self._vitals = Vitals()
             self._performer = Performer(self._vitals)
         self._vitals.reset()
@@ -159,12 +164,14 @@ class ThreadWorker(Worker):
 
     def _poll(self) -> Outcome | None:
         try:
-            return self._outcomes.get(timeout=POLL_SECONDS)
+            outcome = self._outcomes.get(timeout=POLL_SECONDS)
         except Empty:
             return None
+        self._thread = None
+        return outcome
 
     def close(self) -> None:
-        thread, self._thread = self._thread, None
+        thread, self._thread, self._performer = self._thread, None, None
         if thread is not None and thread.ident is not None and thread.is_alive():
             # This ends Python code. Compiled code can only be left behind.
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
