@@ -27,21 +27,21 @@ def add_deals_or_games(parser: argparse.ArgumentParser, what: str) -> None:
     group.add_argument("--games", type=count, metavar="N", help=f"whole games {what}")
 
 
-def add_seed(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, metavar="S", help="decides the cards (default: 0)")
+def add_seed(parser: argparse.ArgumentParser, effect: str = "decides the cards") -> None:
+    parser.add_argument("--seed", type=int, metavar="S", help=f"{effect} (default: 0)")
 
 
 def add_rules(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rules", metavar="NAME", help="official (the default), czech or greek")
 
 
-def add_workers(parser: argparse.ArgumentParser) -> None:
+def add_workers(parser: argparse.ArgumentParser, by_default: str = "one per core") -> None:
     """--workers, --address and --time-limit: `pool_options` reads them."""
     parser.add_argument(
         "--workers",
         type=int,
         metavar="W",
-        help="Ray workers (default: one per core); 0 plays in this process",
+        help=f"Ray workers (default: {by_default}); 0 plays in this process",
     )
     parser.add_argument("--address", help="play on the Ray cluster at HOST:PORT, or 'auto'")
     parser.add_argument(

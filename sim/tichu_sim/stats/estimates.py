@@ -112,6 +112,18 @@ def proportion(successes: int, trials: int, *, alpha: float = ALPHA) -> Estimate
     return rate(value, value * (1 - value) / trials, math.inf, units=trials, alpha=alpha)
 
 
+def grouped_proportion(
+    successes: ArrayLike, trials: ArrayLike, *, alpha: float = ALPHA
+) -> Estimate | None:
+    """The chance of success, from counts by group: only the groups are independent."""
+    groups = int(np.count_nonzero(trials))
+    if groups == 0:
+        return None
+    value, errors = ratio_errors(successes, trials)
+    variance = float(np.square(errors).sum())
+    return rate(value, variance, groups - 1, units=groups, doubt=doubt(errors), alpha=alpha)
+
+
 def mean_from_sums(
     count: int, total: float, squares: float, *, alpha: float = ALPHA
 ) -> Estimate | None:

@@ -1,10 +1,13 @@
 """Check BrettspielWelt logs against the rules, and score them.
 
 Every deal that is illegal, incomplete or scored wrongly is listed with its
-line. The exit status is 1 if a deal is illegal or a file cannot be read.
+line. With --strategy it also counts how often a strategy picks the play that
+was made, in this process unless --workers or --address is given. The exit
+status is 1 if a deal is illegal, a file cannot be read or a strategy fails.
 
-Example:
+Examples:
   tichu-sim replay game.tch more-logs/ archive.zip
+  tichu-sim replay more-logs/ --strategy greedy heuristic my_bot.py
 """
 
 import argparse
@@ -33,17 +36,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="official, czech or greek (default: those that the log states, else official)",
     )
+    parser.add_argument(
+        "--strategy",
+        "--strategies",
+        dest="strategies",
+        nargs="+",
+        action="extend",
+        metavar="A",
+        help="names, .py files or parameter files to compare with the players",
+    )
+    options.add_seed(parser, "decides the strategies' random choices")
+    options.add_workers(parser, by_default="none")
     options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    from tichu_sim.fanout.progress import notice
+    from tichu_sim.reports.text import printable
     from tichu_sim.studies.replaying import replay
 
-    summary = replay(args.logs, rules=args.rules).summary
+    given = {name: getattr(args, name) for name in ("rules", "strategies", "seed")}
+    summary = replay(args.logs, **given, **options.pool_options(args)).summary
+    faults = [f"{s['name']} failed: {s['fault']}." for s in summary["agreement"] if s["fault"]]
     if args.json:
         options.print_json(summary)
     else:
         _print_findings(summary)
+        _print_agreement([row for row in summary["agreement"] if not row["fault"]])
+    for fault in faults:
+        notice(printable(f"tichu-sim: {fault}"))
+    if faults:
+        return options.STRATEGY_FAILED
     return FAULTY_LOG if summary["counts"]["illegal"] or summary["unread"] else 0
 
 
@@ -74,3 +97,18 @@ def _print_findings(summary: dict[str, Any]) -> None:
     ):
         if count:
             printer.say(f"{counted(count, thing)} {what}.")
+
+
+def _print_agreement(rows: list[dict[str, Any]]) -> None:
+    from tichu_sim.reports.display import Column, Table, plus_minus
+    from tichu_sim.reports.terminal import Printer
+    from tichu_sim.studies.replaying import KINDS_OF_PLAY
+
+    if not rows:
+        return
+    columns = [Column("strategy", [row["name"] for row in rows], is_text=True)]
+    for kind in KINDS_OF_PLAY:
+        shares = plus_minus((row[f"{kind}_agreed"] for row in rows), percent=True)
+        columns.append(Column(f"of {rows[0][kind]:,} {kind}", shares))
+    note = "Forced plays are left out, and suits do not count. ± gives the 95% interval."
+    Printer().table(Table("Picks the play that was made, %", columns, note))

@@ -65,15 +65,20 @@ class Sampler:
 
     def prepare(self, later_deals: int = 0) -> Groundwork:
         """Read the calls, ask for the strategy's exchange, and play deals for a game's ending."""
-        board, scene, seed = self._lineup.board, self._scene, seed_for(self._seed, "groundwork")
+        board, seed = self._lineup.board, seed_for(self._seed, "groundwork")
         scores = np.zeros((later_deals, 2), np.int16)
         self.adopt(Groundwork(self._read_calls(seed), scores))
         with self._lineup.blaming():
             playouts.play_later_deals(board, seed, scores)
-            if self._question.decision == state.EXCHANGE:
-                answer = playouts.own_answer(board, scene, seed)
-                self.adopt(replace(self._groundwork, own_exchange=answer))
+        if self._question.decision == state.EXCHANGE:
+            self.adopt(replace(self._groundwork, own_exchange=self.own_answer()))
         return self._groundwork
+
+    def own_answer(self) -> int:
+        """What the player itself would answer."""
+        seed = seed_for(self._seed, "groundwork")
+        with self._lineup.blaming():
+            return playouts.own_answer(self._lineup.board, self._scene, seed)
 
     def adopt(self, groundwork: Groundwork) -> None:
         self._groundwork = groundwork
