@@ -1,4 +1,5 @@
 import json
+import zipfile
 from dataclasses import asdict
 
 import numpy as np
@@ -108,3 +109,12 @@ def test_bad_input_leaves_nothing_behind(log, tmp_path, options, complaint):
     with pytest.raises(ts.InputError, match=complaint):
         ts.review(log, out="run", **QUICK, **options)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_log_in_an_archive_is_named_as_for_show(log, tmp_path):
+    with zipfile.ZipFile(tmp_path / "logs.zip", "w") as archive:
+        archive.writestr("other.tch", random_log(5))
+        archive.write(log, "game.tch")
+    asked = {"deal": 1, "player": "Anna", **QUICK}
+    packed = ts.review(tmp_path / "logs.zip" / "game.tch", **asked)
+    assert packed.summary["decisions"] == ts.review(log, **asked).summary["decisions"]

@@ -15,7 +15,8 @@ from tichu_sim.formats.tally import tally
 from tichu_sim.formats.tch_writing import format_deal, player_name
 from tichu_sim.plugins.faults import StrategyFault
 from tichu_sim.runs.counts import parse_count
-from tichu_sim.runs.replays import Replay, replays
+from tichu_sim.runs.recall import UnrepeatableError, pairings_of
+from tichu_sim.runs.replays import Replay
 from tichu_sim.runs.stored import Pairing, StoredRun
 
 DEFAULT_LIMIT = 1000
@@ -44,10 +45,9 @@ def export(
     except InputError as error:
         raise InputError(f"limit: {error}") from None
     run = StoredRun(read_run(folder))
-    chosen = _chosen(run, pairing)
-    texts = chain.from_iterable(_logs_of(run, stored, replay) for stored, replay in chosen)
-    count = 0
-    with _new_file(Path(out), overwrite) as file, tally("Wrote", is_shown=progress) as count_one:
+    texts = chain.from_iterable(_logs_of(run, one) for one in pairings_of(run, pairing))
+    path, count = Path(out).expanduser(), 0
+    with _new_file(path, overwrite) as file, tally("Wrote", is_shown=progress) as count_one:
         for text in islice(texts, most):
             file.write(text.encode())
             count += 1
@@ -57,23 +57,8 @@ def export(
     return count
 
 
-def _chosen(run: StoredRun, names: Sequence[str] | None) -> list[tuple[Pairing, Replay]]:
-    pairings = list(zip(run.pairings(), replays(run.path), strict=True))
-    if names is None:
-        return pairings
-    if isinstance(names, str) or len(names) != 2:
-        raise InputError(f"a pairing is two names, such as ('random', 'greedy'), not {names!r}.")
-    for name in names:
-        if name not in run.names:
-            hint = did_you_mean(str(name), run.names)
-            raise InputError(f"{run.path}: has no strategy {name!r}. {hint}")
-    chosen = [both for both in pairings if sorted(both[0].names) == sorted(names)]
-    if not chosen:
-        raise InputError(f"{run.path}: has no deals of {names[0]!r} against {names[1]!r}.")
-    return chosen
-
-
-def _logs_of(run: StoredRun, pairing: Pairing, replay: Replay) -> Iterator[str]:
+def _logs_of(run: StoredRun, pairing: Pairing) -> Iterator[str]:
+    replay = Replay(run, pairing)
     # Other readers find a gift's receiver by name, so each seat needs a name of its own.
     names = [f"{player_name(name)}_{seat}" for seat, name in enumerate(replay.names * 2)]
     where = f"{run.path}: {' against '.join(map(repr, replay.names))}"
@@ -81,10 +66,7 @@ def _logs_of(run: StoredRun, pairing: Pairing, replay: Replay) -> Iterator[str]:
         for number, score in _stored_scores(run, pairing, replay):
             record = replay.record(number)
             if score is not None and record.score != score:
-                raise InputError(
-                    f"{where}: deal {number} does not go as it did in the run. A strategy must "
-                    "take its randomness from its view, and keep nothing between deals."
-                )
+                raise UnrepeatableError(f"{where}: deal {number}")
             yield format_deal(narrate(record, names))
     except (StrategyFault, LookupError) as fault:
         raise InputError(f"{where}: a deal cannot be played again: {fault}") from fault

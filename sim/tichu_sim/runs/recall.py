@@ -3,20 +3,24 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tichu_sim.engine.rows import DEALS_PER_GAME
-from tichu_sim.errors import InputError
+from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.fanout.folder import read_run
 from tichu_sim.fanout.jobs import Fault, Job, Pulse, Series
+from tichu_sim.fanout.pool import Pool
 from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.reports.text import printable
+from tichu_sim.runs.admission import Code, require_same_code
 from tichu_sim.runs.chunks import PairingJob
+from tichu_sim.runs.stored import Pairing, StoredRun
 
 if TYPE_CHECKING:
     from tichu_sim.engine.position import DealRecord
-    from tichu_sim.fanout.pool import Pool
     from tichu_sim.plugins.seating import Player
     from tichu_sim.reports.viewer.story import Story
-    from tichu_sim.runs.stored import Pairing, StoredRun
 
 
 class UnrepeatableError(InputError):
@@ -54,7 +58,59 @@ class RecallJob(Job[Recalled]):
         return Recalled(record, time.perf_counter() - started)
 
 
-def recall(run: "StoredRun", pairing: "Pairing", deal: int, pool: "Pool") -> tuple["Story", float]:
+def recall_from_folder(folder: Path, deal: int | None, names: Sequence[str] | None) -> "Story":
+    """Without a number, the first deal; without names, of the only pairing."""
+    run = StoredRun(read_run(folder))
+    pairing = _only_pairing(run, names)
+    deal = pairing.series.start * numbers_per_unit(run) if deal is None else deal
+    stored_row(run, pairing, deal)  # a wrong number is refused before anything is loaded
+    with Pool(0, time_limit=run.settings.time_limit, progress=False) as pool:
+        _require_same_code(run, pairing, pool)
+        return recall(run, pairing, deal, pool)[0]
+
+
+def pairings_of(run: StoredRun, names: Sequence[str] | None) -> list[Pairing]:
+    """Those between these two strategies, in either order; without names, all that count."""
+    if names is None:
+        return run.pairings()
+    if isinstance(names, str) or len(names) != 2:
+        raise InputError(f"a pairing is two names, such as ('random', 'greedy'), not {names!r}.")
+    for name in names:
+        if name not in run.names:
+            hint = did_you_mean(str(name), run.names)
+            raise InputError(f"{run.path}: has no strategy {name!r}. {hint}")
+        if name in run.faults:
+            raise InputError(f"{run.path}: {name!r} was disqualified, so its deals do not count.")
+    found = [one for one in run.pairings() if sorted(one.names) == sorted(names)]
+    if not found:
+        raise InputError(f"{run.path}: has no deals of {names[0]!r} against {names[1]!r}.")
+    return found
+
+
+def _only_pairing(run: StoredRun, names: Sequence[str] | None) -> Pairing:
+    found = pairings_of(run, names)
+    if not found:
+        raise InputError(f"{run.path}: has no deals that count.")
+    if found[1:]:
+        raise InputError(
+            f"{run.path}: has {len(found):,} pairings. Choose one with --pairing, by two of "
+            f"these names: {printable(', '.join(n for n in run.names if n not in run.faults))}."
+        )
+    return found[0]
+
+
+def _require_same_code(run: StoredRun, pairing: Pairing, pool: Pool) -> None:
+    for name, entry in zip(pairing.names, (pairing.a, pairing.b), strict=True):
+        now: Code = {}
+        for spec in entry.team:
+            place = f"{run.path}: {name} is needed to play the deal"
+            if isinstance(found := pool.inspect({place: spec})[place], Fault):
+                raise InputError(f"{run.path}: {name} no longer loads: it {found.reason}.")
+            now |= found.code
+        require_same_code(run.path, name, run.folder.manifest.get("code", {}).get(name, now), now)
+
+
+def recall(run: StoredRun, pairing: Pairing, deal: int, pool: Pool) -> tuple["Story", float]:
     """A deal, and the seconds that its strategies took. The caller vouches for their code."""
     from tichu_sim.reports.viewer.story import Story
 
@@ -82,7 +138,7 @@ def _agrees(record: "DealRecord", row: dict[str, Any]) -> bool:
     return (record.score, turns) == ((row["score_a"], row["score_b"]), row["turns"])
 
 
-def stored_row(run: "StoredRun", pairing: "Pairing", deal: int) -> dict[str, Any] | None:
+def stored_row(run: StoredRun, pairing: Pairing, deal: int) -> dict[str, Any] | None:
     """None if the run keeps totals only. A deal that was not played is an InputError."""
     number, index = divmod(deal, numbers_per_unit(run))
     for chunk in run.store.chunks(pairing.series):
@@ -98,12 +154,12 @@ def stored_row(run: "StoredRun", pairing: "Pairing", deal: int) -> dict[str, Any
     raise _no_such_deal(run, pairing, deal)
 
 
-def numbers_per_unit(run: "StoredRun") -> int:
+def numbers_per_unit(run: StoredRun) -> int:
     """How far apart the numbers of two deals lie, or those of two games' first deals."""
     return 1 if run.settings.games is None else DEALS_PER_GAME
 
 
-def _no_such_deal(run: "StoredRun", pairing: "Pairing", deal: int) -> InputError:
+def _no_such_deal(run: StoredRun, pairing: Pairing, deal: int) -> InputError:
     series, unit = pairing.series, run.settings.unit
     hint = f"Its {unit} are numbered from {series.start} to {series.stop - 1}."
     if run.settings.games is not None:

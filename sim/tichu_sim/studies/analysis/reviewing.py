@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,13 +15,14 @@ from tichu_sim.fanout.folder import PathArgument, RunFolder, new_run
 from tichu_sim.fanout.jobs import Series
 from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.store import ChunkStore
+from tichu_sim.formats.logged_deal import LoggedDeal
 from tichu_sim.formats.replayer import replay_deal
 from tichu_sim.runs import config
 from tichu_sim.studies.analysis import folders, review_findings
 from tichu_sim.studies.analysis.analyzing import Method, require_no_partner
-from tichu_sim.studies.analysis.logged_games import logged_deals
 from tichu_sim.studies.analysis.review_jobs import ReviewJob, decisions
 from tichu_sim.studies.analysis.sampling import seed_for
+from tichu_sim.studies.one_log import deals_of, numbered_deal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -107,11 +109,11 @@ def review(
 def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
     """The deals themselves go into the manifest, so that the run does not depend on the log."""
     deals, skipped, everyone = [], [], set()
-    for logged in logged_deals(log, settings.deal, most=MAX_DEALS):
+    for logged in _logged_deals(log, settings.deal):
         replayed, wanted = replay_deal(logged, settings.rules), settings.player
         if replayed.record is None or replayed.status == "illegal":
             reason = replayed.flaw.reason if replayed.flaw else replayed.status
-            skipped.append({"deal": logged.number, "reason": reason})
+            skipped.append({"deal": logged.number, "status": replayed.status, "reason": reason})
             continue
         names = [name or f"seat {seat}" for seat, name in enumerate(replayed.names)]
         everyone.update(names)
@@ -127,6 +129,17 @@ def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
         hint = did_you_mean(str(settings.player), sorted(everyone))
         raise InputError(f"{log}: has no player {settings.player!r}. {hint}")
     return {"deals": deals, "skipped": skipped}
+
+
+def _logged_deals(log: Path, number: int | None) -> list[LoggedDeal]:
+    if number is not None:
+        return [numbered_deal(log, number)]
+    deals = list(islice(deals_of(log), MAX_DEALS + 1))
+    if not deals:
+        raise InputError(f"{log}: holds no deals.")
+    if len(deals) > MAX_DEALS:
+        raise InputError(f"{log}: has more than the limit of {MAX_DEALS} deals. Choose one deal.")
+    return deals
 
 
 def _record(stored: Mapping[str, Any]) -> DealRecord:
