@@ -16,7 +16,7 @@ KINDS = {
     "tournament": "tichu_sim.runs.conduct",
     "match": "tichu_sim.runs.conduct",
     "review": "tichu_sim.studies.analysis.reviewing",
-    "sweep": "tichu_sim.studies.sweeping",
+    "sweep": "tichu_sim.studies.sweeping.conduct",
     "tune": "tichu_sim.studies.tuning.conduct",
     "calls": "tichu_sim.studies.call_study.conduct",
 }

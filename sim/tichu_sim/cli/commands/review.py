@@ -14,9 +14,9 @@ from tichu_sim.cli import options
 from tichu_sim.cli.commands.analyze import add_method
 
 if TYPE_CHECKING:
-    from tichu_sim.studies.analysis.folders import Page
     from tichu_sim.studies.analysis.reviewing import Review
-    from tichu_sim.studies.sweeping import Sweep
+    from tichu_sim.studies.folders import Page
+    from tichu_sim.studies.sweeping.conduct import Sweep
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def present(results: "Review", args: argparse.Namespace) -> int:
 def present_page(results: "Review | Sweep", page: "Page", args: argparse.Namespace) -> int:
     from tichu_sim.fanout.progress import notice
     from tichu_sim.reports.text import printable
-    from tichu_sim.studies.analysis.folders import print_page
+    from tichu_sim.studies.folders import print_page
 
     where = printable(f"Report: {results.folder / 'report.html'}")
     if args.json:

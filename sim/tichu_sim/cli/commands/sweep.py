@@ -16,7 +16,7 @@ from tichu_sim.cli import options
 from tichu_sim.cli.commands.review import present_page
 
 if TYPE_CHECKING:
-    from tichu_sim.studies.sweeping import Sweep
+    from tichu_sim.studies.sweeping.conduct import Sweep
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.sweeping import sweep
+    from tichu_sim.studies.sweeping.conduct import sweep
 
     names = ("param", "rule", "values", "strategy", "opponent", "deals", "games", "seed", "rules")
     given = {name: getattr(args, name) for name in names}
@@ -48,6 +48,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "Sweep", args: argparse.Namespace) -> int:
-    from tichu_sim.studies.sweeping_findings import page
+    from tichu_sim.studies.sweeping.findings import page
 
     return present_page(results, page(results.summary), args)

@@ -16,7 +16,6 @@ from tichu_sim.engine.board import (
 from tichu_sim.engine.cards import MAHJONG
 from tichu_sim.engine.deal import apply_answer, call, choose_bomb
 from tichu_sim.engine.jit import Record, kernel
-from tichu_sim.engine.loops import begin_deal
 from tichu_sim.engine.native import address_of, copy_record, record_on_stack
 from tichu_sim.engine.pulse import DEAL
 from tichu_sim.engine.rows import GAME_GOES_ON, TICHU_CALL
@@ -160,12 +159,3 @@ def halves_won(own: int, other: int, target: int, later_deals: NDArray[Any], luc
             theirs += later_deals[pick >> 1, ~pick & 1]
         halves += 2 if ours > theirs else 1 if ours == theirs else 0
     return halves
-
-
-@kernel
-def play_later_deals(board: Record, seed: int, scores: NDArray[Any]) -> None:
-    board.deal.table.game_score[0] = board.deal.table.game_score[1] = 0
-    for number in range(len(scores)):
-        begin_deal(board, seed, 2 * number, False)  # a deal's twin would only mirror it
-        play_out(board)
-        scores[number, 0], scores[number, 1] = board.deal.score[0], board.deal.score[1]

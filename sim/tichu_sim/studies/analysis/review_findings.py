@@ -6,7 +6,7 @@ from typing import Any
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, counted, plus_minus
 from tichu_sim.stats.estimates import ALPHA, to_json
-from tichu_sim.studies.analysis import folders
+from tichu_sim.studies import folders
 from tichu_sim.studies.analysis.comparing import BY_POINTS, Mean
 
 FORMAT = 1

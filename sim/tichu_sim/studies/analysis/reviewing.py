@@ -17,12 +17,15 @@ from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.formats.logged_deal import LoggedDeal
 from tichu_sim.formats.replayer import replay_deal
+from tichu_sim.reports.about import described_entry
 from tichu_sim.runs import config
-from tichu_sim.studies.analysis import folders, review_findings
+from tichu_sim.studies import folders
+from tichu_sim.studies.analysis import review_findings
 from tichu_sim.studies.analysis.analyzing import Method, require_no_partner
 from tichu_sim.studies.analysis.review_jobs import ReviewJob, decisions
 from tichu_sim.studies.analysis.sampling import seed_for
 from tichu_sim.studies.one_log import deals_of, numbered_deal
+from tichu_sim.studies.resuming import stored_settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -168,7 +171,7 @@ def _series(run: RunFolder, settings: ReviewSettings) -> list[Series[bytes]]:
 
 
 def _play(run: RunFolder, pool: Pool) -> None:
-    settings = folders.stored_settings(ReviewSettings, run)
+    settings = stored_settings(ReviewSettings, run)
     name, store = folders.name_of(settings.strategy), ChunkStore(run.path, ".json")
     folders.admit(run, pool, {"strategy": settings.strategy.spec})
     series = _series(run, settings)
@@ -176,7 +179,7 @@ def _play(run: RunFolder, pool: Pool) -> None:
 
 
 def _results(run: RunFolder) -> Review:
-    settings, store = folders.stored_settings(ReviewSettings, run), ChunkStore(run.path, ".json")
+    settings, store = stored_settings(ReviewSettings, run), ChunkStore(run.path, ".json")
     series = _series(run, settings)
     judged = [
         {"deal": deal["deal"], "player": deal["names"][row["seat"]], **row}
@@ -193,12 +196,11 @@ def _results(run: RunFolder) -> Review:
     return Review(run.path, review_findings.summarize(judged) | about)
 
 
-def _write(results: Review) -> None:
-    summary = results.summary
-    rows = {"decisions": review_findings.flat_rows(summary)}
-    folders.write_report(
-        results.folder, summary, review_findings.page(summary), rows, results.figures()
-    )
+def _write(run: RunFolder, results: Review) -> None:
+    summary, settings = results.summary, stored_settings(ReviewSettings, run)
+    page, rows = review_findings.page(summary), {"decisions": review_findings.flat_rows(summary)}
+    about = {"strategy": described_entry(settings.strategy)}
+    folders.write_report(run, summary, page, rows, results.figures(), ["mistakes"], about)
 
 
 _STEPS = folders.Kind(_play, _results, _write)

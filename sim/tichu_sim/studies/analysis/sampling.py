@@ -21,6 +21,7 @@ from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.studies.analysis import playouts, scenes
 from tichu_sim.studies.analysis.choices import Choice
 from tichu_sim.studies.analysis.questions import Question, opening_question
+from tichu_sim.studies.plain_deals import play_plain_deals
 
 Outcomes: TypeAlias = NDArray[np.int16]  # [layout, choice, measure]
 # The outcomes of these choices on so many layouts. Each name of a sample has layouts of its own.
@@ -69,7 +70,7 @@ class Sampler:
         scores = np.zeros((later_deals, 2), np.int16)
         self.adopt(Groundwork(self._read_calls(seed), scores))
         with self._lineup.blaming():
-            playouts.play_later_deals(board, seed, scores)
+            play_plain_deals(board, seed, 0, scores)
         if self._question.decision == state.EXCHANGE:
             self.adopt(replace(self._groundwork, own_exchange=self.own_answer()))
         return self._groundwork

@@ -4,20 +4,18 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from tichu_sim._version import __version__
 from tichu_sim.engine.rules import RulesLike
-from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument, new_run, read_run, reopened_run
 from tichu_sim.fanout.jobs import Fault
 from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.progress import notice
 from tichu_sim.runs.admission import require_same_code
-from tichu_sim.runs.config import validate
 from tichu_sim.runs.faults import fault_record
 from tichu_sim.studies.call_study.people import count_logged_calls
 from tichu_sim.studies.call_study.results import CallResults, write_outputs
-from tichu_sim.studies.call_study.settings import CallSettings, settle
+from tichu_sim.studies.call_study.settings import settle
 from tichu_sim.studies.call_study.stored import FORMAT, StoredStudy
+from tichu_sim.studies.resuming import pool_to_resume
 
 
 def calls(
@@ -72,14 +70,8 @@ def resume_run(
 ) -> CallResults:
     with reopened_run(folder) as opened:
         study = StoredStudy(opened)
-        if (version := opened.manifest.get("version")) != __version__:
-            raise InputError(
-                f"{study.path}: begun by tichu-sim {version}, and this is {__version__}. "
-                "Go on with that version, or start a new study."
-            )
-        given = {"time_limit": study.settings.time_limit if time_limit is None else time_limit}
-        limit = validate(CallSettings, given, "", base=None).time_limit
-        _play(study, Pool(workers, address, time_limit=limit, progress=progress), f"{study.path}: ")
+        pool = pool_to_resume(opened, workers, address, time_limit, progress)
+        _play(study, pool, f"{study.path}: ")
         return write_outputs(study)
 
 

@@ -30,7 +30,6 @@ from tichu_sim.engine.cards import (
 )
 from tichu_sim.engine.deal import apply_answer, is_call, start
 from tichu_sim.engine.jit import Record, kernel
-from tichu_sim.engine.loops import begin_deal
 from tichu_sim.engine.native import address_of, copy_record, record_on_stack
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.scoring import would_make_call
@@ -125,12 +124,3 @@ def finish(board: Record, answer: int, call: int) -> bool:
     apply_answer(board.deal, answer)
     play_out(board)
     return would_make_call(board.deal.table, 0, call)
-
-
-@kernel
-def play_plain_deals(board: Record, seed: int, first: int, rows: NDArray[Any]) -> None:
-    """One deal of each swapped pair: in self-play its twin would only repeat it."""
-    for index in range(len(rows)):
-        begin_deal(board, seed, 2 * (first + index), False)
-        play_out(board)
-        rows[index].score[0], rows[index].score[1] = board.deal.score[0], board.deal.score[1]

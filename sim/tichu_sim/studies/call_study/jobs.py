@@ -52,10 +52,10 @@ class PlainJob(Job[bytes]):
         return buffer.getvalue()
 
     def play(self, lineup: "Lineup", first: int, count: int) -> NDArray[Any]:
-        from tichu_sim.studies.call_study.forks import play_plain_deals
+        from tichu_sim.studies.plain_deals import play_plain_deals
 
         rows = np.zeros(count, design.PLAIN)
-        play_plain_deals(lineup.board, self.seed, first, rows)
+        play_plain_deals(lineup.board, self.seed, first, rows["score"])
         return rows
 
 

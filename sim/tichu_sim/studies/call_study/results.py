@@ -1,14 +1,12 @@
 """The results of a stored call study, as DataFrames and figures, and as the files of its report."""
 
-import json
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tichu_sim.fanout.store import write_atomically
-from tichu_sim.runs.results import SUMMARY
+from tichu_sim.reports.files import write_summary
 from tichu_sim.studies.call_study.design import FEATURES
 from tichu_sim.studies.call_study.stored import StoredStudy
 
@@ -68,7 +66,6 @@ def write_outputs(study: StoredStudy) -> CallResults:
     from tichu_sim.studies.call_study.report import write_report
 
     results = CallResults(study)
-    text = json.dumps(results.summary, indent=2, allow_nan=False)
-    write_atomically(study.path / SUMMARY, f"{text}\n".encode())
+    write_summary(study.path, results.summary)
     write_report(study, results.summary)
     return results

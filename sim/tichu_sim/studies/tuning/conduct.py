@@ -6,10 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tichu_sim._version import __version__
 from tichu_sim.engine.rows import DEALS_PER_GAME
 from tichu_sim.engine.rules import RulesLike
-from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument, new_run, read_run, reopened_run
 from tichu_sim.fanout.jobs import Fault
 from tichu_sim.fanout.pool import Pool
@@ -19,13 +17,13 @@ from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.reports.text import file_stem
 from tichu_sim.runs.admission import require_same_code
-from tichu_sim.runs.config import validate
 from tichu_sim.runs.entries import Entry, labelled
 from tichu_sim.runs.settings import Settings
 from tichu_sim.runs.tournaments import EntryLike
+from tichu_sim.studies.resuming import pool_to_resume
 from tichu_sim.studies.tuning.evolution import check_winner, evolve
 from tichu_sim.studies.tuning.results import Tuning, write_outputs
-from tichu_sim.studies.tuning.settings import TuneSettings, settle
+from tichu_sim.studies.tuning.settings import settle
 from tichu_sim.studies.tuning.space import choose_axes
 from tichu_sim.studies.tuning.stored import StoredTuning
 from tichu_sim.studies.tuning.trials import TrialFailed
@@ -85,14 +83,10 @@ def resume_run(
 ) -> Tuning:
     with reopened_run(folder) as opened:
         run = StoredTuning(opened)
-        if (version := opened.manifest.get("version")) != __version__:
-            raise InputError(f"{run.path}: begun by tichu-sim {version}; this is {__version__}.")
+        pool = pool_to_resume(opened, workers, address, time_limit, progress)
         run.drop_damaged()
         if opened.manifest.get("check"):
             return write_outputs(run)
-        limit = {"time_limit": run.settings.time_limit if time_limit is None else time_limit}
-        seconds = validate(TuneSettings, limit, "", base=None).time_limit
-        pool = Pool(workers, address, time_limit=seconds, progress=progress)
         return _carry_on(run, pool, progress)
 
 

@@ -1,6 +1,5 @@
 """What a tuning run found, and the files that it leaves."""
 
-import json
 import os
 from dataclasses import asdict
 from pathlib import Path
@@ -11,6 +10,7 @@ import tomli_w
 from tichu_sim.fanout.store import write_atomically
 from tichu_sim.plugins.loading import is_path
 from tichu_sim.reports.csv_files import flatten, write_csv
+from tichu_sim.reports.files import write_summary
 from tichu_sim.studies.tuning.space import values_at
 from tichu_sim.studies.tuning.stored import StoredTuning
 
@@ -86,8 +86,7 @@ def write_outputs(run: StoredTuning) -> Tuning:
     from tichu_sim.reports.style import png
 
     tuning = Tuning(run)
-    summary = json.dumps(tuning.summary, indent=2, allow_nan=False) + "\n"
-    write_atomically(run.path / "summary.json", summary.encode())
+    write_summary(run.path, tuning.summary)
     if tuning.summary["generations"]:
         write_atomically(tuning.file, _parameter_file(run, tuning))
         write_atomically(run.path / PLOT, png(tuning.figure()))

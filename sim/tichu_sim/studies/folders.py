@@ -1,24 +1,22 @@
 """What the run folders of a review and of a sweep share: their checks, and their report."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic
 
-from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
-from tichu_sim.fanout.folder import MANIFEST, PathArgument, RunFolder, read_run, reopened_run
+from tichu_sim.fanout.folder import PathArgument, RunFolder, read_run, reopened_run
 from tichu_sim.fanout.jobs import Fault, Series, T
-from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, Pool
+from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.shipping import Profile
-from tichu_sim.fanout.store import ChunkStore, write_atomically
+from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.plugins.players import PlayerSpec
-from tichu_sim.reports.csv_files import write_csv
+from tichu_sim.reports import files
 from tichu_sim.reports.display import Table
-from tichu_sim.runs import config
 from tichu_sim.runs.admission import Code, require_same_code
 from tichu_sim.runs.entries import Entry
+from tichu_sim.studies.resuming import pool_to_resume
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,7 +40,7 @@ class Kind(Generic[T]):
 
     play: Callable[[RunFolder, Pool], None]
     load: Callable[[RunFolder], T]
-    write: Callable[[T], None]
+    write: Callable[[RunFolder, T], None]
 
     def conduct(self, run: RunFolder, pool: Pool) -> T:
         with pool:
@@ -59,10 +57,7 @@ class Kind(Generic[T]):
         progress: bool,
     ) -> T:
         with reopened_run(folder) as run:
-            stored = _settings_in(run).get("time_limit", DEFAULT_TIME_LIMIT)
-            given = {"time_limit": stored if time_limit is None else time_limit}
-            limit = config.validate(_Patience, given, "", base=None).time_limit
-            return self.conduct(run, Pool(workers, address, time_limit=limit, progress=progress))
+            return self.conduct(run, pool_to_resume(run, workers, address, time_limit, progress))
 
     def load_run(self, folder: PathArgument) -> T:
         return self.load(read_run(folder))
@@ -73,32 +68,16 @@ class Kind(Generic[T]):
 
     def _reported(self, run: RunFolder) -> T:
         results = self.load(run)
-        self.write(results)
+        self.write(run, results)
         return results
-
-
-class _Patience(config.Table):
-    time_limit: config.Seconds
 
 
 def name_of(entry: Entry) -> str:
     return entry.name or Path(entry.source).stem
 
 
-def stored_settings(model: type[config.TableT], run: RunFolder) -> config.TableT:
-    return config.validate(model, _settings_in(run), str(run.path / MANIFEST), base=None)
-
-
-def _settings_in(run: RunFolder) -> dict[str, Any]:
-    if not isinstance(run.manifest.get("settings"), dict):
-        raise InputError(f"{run.path / MANIFEST}: damaged: it has no settings.")
-    return run.manifest["settings"]
-
-
 def admit(run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec]) -> dict[str, Profile]:
     """Load the strategies, and refuse to go on with other code than the run began with."""
-    if (version := run.manifest.get("version")) != __version__:
-        raise InputError(f"{run.path}: was begun by tichu-sim {version}. Start a new run.")
     profiles: dict[str, Profile] = {}
     code: Code = {}
     for place, found in pool.inspect(specs).items():
@@ -147,25 +126,21 @@ def print_page(page: Page) -> None:
 
 
 def write_report(
-    folder: Path,
+    run: RunFolder,
     summary: Mapping[str, Any],
     page: Page,
     rows: Mapping[str, Sequence[Mapping[str, Any]]],
     figures: Mapping[str, "Figure"],
+    figure_names: Sequence[str],
+    about: Mapping[str, Any],
 ) -> None:
-    from tichu_sim.reports.pages import render
-    from tichu_sim.reports.style import png
-
-    text = json.dumps(summary, indent=2, allow_nan=False) + "\n"
-    write_atomically(folder / "summary.json", text.encode())
-    for part in ("tables", "figures"):
-        (folder / part).mkdir(exist_ok=True)
-    for name, table in rows.items():
-        write_csv(folder / "tables" / f"{name}.csv", table)
-    images = []
-    for name, figure in figures.items():
-        images.append((png(figure), figure.get_label()))
-        write_atomically(folder / "figures" / f"{name}.png", images[-1][0])
-    about = {key: summary[key] for key in ("strategy", "seed")} | {"tichu-sim": __version__}
-    html = render("analysis.html", title=page.title, page=page, images=images, about=about)
-    write_atomically(folder / "report.html", html.encode())
+    files.write_summary(run.path, summary)
+    files.write_tables(run.path, rows)
+    files.write_page(
+        run.path,
+        "findings.html",
+        title=page.title,
+        page=page,
+        about={**about, "seed": str(summary["seed"]), "tichu-sim": run.manifest.get("version")},
+        **files.write_figures(run.path, figures, figure_names),
+    )

@@ -19,7 +19,7 @@ from tichu_sim.stats.estimates import (
 )
 from tichu_sim.stats.pooled import strategy_rates
 from tichu_sim.stats.totals import Totals
-from tichu_sim.studies.analysis import folders
+from tichu_sim.studies import folders
 
 FORMAT = 1
 

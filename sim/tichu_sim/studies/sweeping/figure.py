@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from tichu_sim.engine.rules import CHOICES
 from tichu_sim.reports import style
-from tichu_sim.studies.sweeping_findings import MEASURES, label, shown
+from tichu_sim.studies.sweeping.findings import MEASURES, label, shown
 
 _PANELS_IN_A_ROW = 3
 

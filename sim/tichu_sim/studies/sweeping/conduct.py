@@ -1,26 +1,25 @@
 """`sweep`: play the same deals at each value of one parameter or one house rule."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from tichu_sim.engine.rules import CHOICES, Rules, RulesLike
-from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.engine.rules import CHOICES, RulesLike
+from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument, RunFolder, new_run
 from tichu_sim.fanout.jobs import Fault, Series
-from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, Pool
+from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.reports.about import described_entry, described_rules
 from tichu_sim.runs import config as configs
 from tichu_sim.runs.chunks import PairingJob, totals_in
-from tichu_sim.runs.counts import parse_count
-from tichu_sim.runs.entries import Entry
-from tichu_sim.runs.settings import MAX_GAMES
 from tichu_sim.stats.totals import Totals
-from tichu_sim.studies import sweeping_findings as findings
-from tichu_sim.studies.analysis import folders
+from tichu_sim.studies import folders
+from tichu_sim.studies.resuming import stored_settings
+from tichu_sim.studies.sweeping import findings
+from tichu_sim.studies.sweeping.settings import SweepSettings, settle
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,38 +28,9 @@ if TYPE_CHECKING:
     from tichu_sim.runs.tournaments import EntryLike
 
 KIND = "sweep"
-DEFAULT_DEALS = 100_000
-MAX_VALUES = 100
 MAX_GAME_DEALS = 1000
 
 _LARGEST_CHUNK = 1 << 24  # only totals are kept, so memory sets no bound
-_WORDS = {"true": True, "false": False}
-
-
-class SweepSettings(configs.Table):
-    format: configs.Count = configs.FORMAT
-    param: str | None = None
-    rule: str | None = None
-    values: tuple[Any, ...] = ()
-    strategy: Entry = Entry(source="heuristic")
-    opponent: Entry | None = None
-    deals: configs.EvenCount | None = None
-    games: Annotated[configs.EvenCount, configs.whole_number(1, MAX_GAMES)] | None = None
-    seed: configs.Seed = 0
-    rules: configs.HouseRules = Rules()
-    time_limit: configs.Seconds = DEFAULT_TIME_LIMIT
-
-    @property
-    def unit(self) -> str:
-        return "deals" if self.games is None else "games"
-
-    @property
-    def count(self) -> int:
-        return self.games or self.deals or DEFAULT_DEALS
-
-    @property
-    def teams(self) -> tuple[Entry, Entry]:
-        return self.strategy, self.opponent or self.strategy
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,7 +49,7 @@ class Sweep:
 
     def figures(self) -> dict[str, "Figure"]:
         """The change in each measure against the value."""
-        from tichu_sim.studies.sweeping_figure import sweep_figures
+        from tichu_sim.studies.sweeping.figure import sweep_figures
 
         return sweep_figures(self.summary)
 
@@ -112,65 +82,11 @@ def sweep(
     """
     options: dict[str, Any] = {"param": param, "rule": rule, "values": values, "seed": seed}
     options |= {"opponent": opponent, "deals": deals, "games": games, "rules": rules}
-    settings = _settle(config, options | {"strategy": strategy, "time_limit": time_limit})
+    settings = settle(config, options | {"strategy": strategy, "time_limit": time_limit})
     pool = Pool(workers, address, time_limit=settings.time_limit, progress=progress)
     manifest = {"settings": settings.model_dump(mode="json", exclude_none=True)}
     with new_run(out, KIND, manifest, None if config is None else Path(config).stem) as run:
         return _STEPS.conduct(run, pool)
-
-
-def _settle(config: PathArgument | None, options: Mapping[str, Any]) -> SweepSettings:
-    settings = configs.read_settings(SweepSettings, config, options)
-    for one, rival in (
-        ("deals", "games"),
-        ("games", "deals"),
-        ("param", "rule"),
-        ("rule", "param"),
-    ):
-        if options[one] is not None and options[rival] is None:
-            settings = settings.model_copy(update={rival: None})
-    try:
-        return _checked(settings)
-    except InputError as error:
-        raise InputError(f"{config}: {error}" if config else str(error)) from None
-
-
-def _checked(settings: SweepSettings) -> SweepSettings:
-    if settings.deals and settings.games:
-        raise InputError("give deals or games, not both.")
-    if bool(settings.param) == bool(settings.rule):
-        raise InputError("give either a param of the strategy or a house rule to sweep.")
-    if len(settings.values) > MAX_VALUES:
-        raise InputError(f"values: more than the limit of {MAX_VALUES}.")
-    rule = settings.rule and settings.rule.strip().casefold().replace("-", "_")
-    known = [field.name for field in fields(Rules)]
-    if rule and rule not in known:
-        raise InputError(f"unknown house rule {settings.rule!r}. {did_you_mean(rule, known)}")
-    if rule == "target_score" and not settings.games:
-        raise InputError("target_score has no bearing on single deals: give a number of games.")
-    given = settings.values or CHOICES.get(rule or "", ())
-    if not given:
-        raise InputError(f"values: give those to try for {rule or settings.param}.")
-    values = [_rule_value(rule, value) if rule else _number(value) for value in given]
-    return settings.model_copy(update={"rule": rule, "values": tuple(values)})
-
-
-def _number(given: Any) -> float:
-    try:
-        number = float(_WORDS.get(given.casefold(), given) if isinstance(given, str) else given)
-    except (TypeError, ValueError, OverflowError):
-        number = math.nan
-    if not math.isfinite(number):
-        raise InputError(f"values: {given!r:.40} is not a number.")
-    return number
-
-
-def _rule_value(rule: str, given: Any) -> Any:
-    if rule == "target_score":
-        given = parse_count(given)
-    elif not isinstance(CHOICES[rule][0], str):
-        given = _number(given)
-    return getattr(Rules(**{rule: given}), rule)
 
 
 def _specs(settings: SweepSettings) -> dict[str, PlayerSpec]:
@@ -213,7 +129,7 @@ def _series(settings: SweepSettings, index: int, value: Any) -> Series[bytes]:
 
 
 def _play(run: RunFolder, pool: Pool) -> None:
-    settings = folders.stored_settings(SweepSettings, run)
+    settings = stored_settings(SweepSettings, run)
 
     def blame(fault: Fault) -> str:
         return f"{folders.name_of(settings.teams[fault.player % 2])} failed in {fault}."
@@ -229,7 +145,7 @@ def _play(run: RunFolder, pool: Pool) -> None:
 
 
 def _results(run: RunFolder) -> Sweep:
-    settings, store = folders.stored_settings(SweepSettings, run), ChunkStore(run.path, ".parquet")
+    settings, store = stored_settings(SweepSettings, run), ChunkStore(run.path, ".parquet")
     values, finished = _values(run, settings), {}
     for index, value in enumerate(values):
         chunks = store.read(_series(settings, index, value))
@@ -251,10 +167,19 @@ def _results(run: RunFolder) -> Sweep:
     return Sweep(run.path, findings.summarize(finished, about))
 
 
-def _write(results: Sweep) -> None:
-    summary = results.summary
+def _write(run: RunFolder, results: Sweep) -> None:
+    summary, settings = results.summary, stored_settings(SweepSettings, run)
     rows = {"effects": findings.flat_rows(summary)}
-    folders.write_report(results.folder, summary, findings.page(summary), rows, results.figures())
+    about = dict(zip(("strategy", "opponent"), map(described_entry, settings.teams), strict=True))
+    folders.write_report(
+        run,
+        summary,
+        findings.page(summary),
+        rows,
+        results.figures(),
+        ["effects"],
+        about=about | {"rules": described_rules(settings.rules)},
+    )
 
 
 _STEPS = folders.Kind(_play, _results, _write)
