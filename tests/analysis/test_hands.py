@@ -55,7 +55,7 @@ def test_a_few_layouts_are_too_close_to_tell(analyze):
 
 
 def test_the_answer_follows_from_the_seed_and_not_from_the_workers(analyze):
-    options = {"hand": FOURTEEN, "calls": {"next": "grand"}, "score": (0, 300), "deals": 300}
+    options = {"hand": FOURTEEN, "called": {"next": "grand"}, "score": (0, 300), "deals": 300}
     alone = analyze(**options).summary
     assert analyze(**options, workers=2).summary == alone
     assert analyze(**options, seed=1).summary["gain"] != alone["gain"]
@@ -69,7 +69,7 @@ def test_known_cards_and_heard_calls_move_the_chance(analyze):
     plain, _ = chance()
     assert chance(known={"next": "Dragon Phoenix A A"})[0]["high"] < plain["low"]
     for strategy, fit in (("caller", "strategy"), ("greedy", "high_cards")):
-        heard, fits = chance(calls={"next": "Grand Tichu"}, strategy=strategy)
+        heard, fits = chance(called={"next": "Grand Tichu"}, strategy=strategy)
         assert fits == [fit]
         assert heard["high"] < plain["low"]
 
@@ -90,7 +90,7 @@ def test_a_level_game_between_equals_is_an_even_chance(analyze, position):
 
 
 def test_exchanges_are_ranked_and_keep_the_dragon_from_the_opponents(analyze):
-    analysis = analyze(hand=FOURTEEN, calls={"me": "grand"}, deals=300)
+    analysis = analyze(hand=FOURTEEN, called={"me": "grand"}, deals=300)
     exchanges = analysis.exchanges
     assert analysis.choices.empty and analysis.summary["gain"] is None
     assert len(exchanges) == 6 and exchanges["points"].is_monotonic_decreasing
@@ -109,9 +109,9 @@ def test_exchanges_are_ranked_and_keep_the_dragon_from_the_opponents(analyze):
         ({"hand": STRONG, "known": {"next": "Dragon"}}, "twice"),
         ({"hand": STRONG, "known": {"left": "K"}}, "unknown seat 'left'"),
         ({"hand": STRONG, "known": {"next": "3 3 3 4 4 4 5 5 5"}}, "holds 8 cards, not 9"),
-        ({"hand": STRONG, "calls": {"next": "tichu"}}, "nobody has called Tichu"),
-        ({"hand": STRONG, "calls": {"next": "grnd"}}, "Did you mean 'grand'"),
-        ({"hand": STRONG, "calls": {"me": "grand"}}, "no call left"),
+        ({"hand": STRONG, "called": {"next": "tichu"}}, "nobody has called Tichu"),
+        ({"hand": STRONG, "called": {"next": "grnd"}}, "Did you mean 'grand'"),
+        ({"hand": STRONG, "called": {"me": "grand"}}, "no call left"),
         ({"hand": STRONG, "score": (1000, 20)}, "is over"),
         ({"hand": STRONG, "score": 7}, "two numbers"),
         ({"hand": STRONG, "move": 3}, "move does not go with a hand"),

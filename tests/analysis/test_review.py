@@ -96,9 +96,11 @@ def test_an_illegal_deal_is_left_out_and_named(log):
     lines = text.splitlines(keepends=True)
     play = max(n for n, line in enumerate(lines) if line.startswith("(") and ": " in line)
     log.write_text(random_log(1) + "".join(lines[:play] + lines[play:][:1] + lines[play:]), "utf-8")
-    summary = ts.review(log, player="Anna", **QUICK).summary
+    review = ts.review(log, player="Anna", **QUICK)
+    summary = review.summary
     assert [one["deal"] for one in summary["skipped"]] == [2]
     assert {row["deal"] for row in summary["decisions"]} == {1}
+    assert main(["report", str(review.folder)]) == 1
 
 
 @pytest.mark.parametrize(

@@ -102,3 +102,15 @@ def test_bad_input_leaves_nothing_behind(bot, tmp_path, options, complaint):
     with pytest.raises(ts.InputError, match=complaint):
         ts.sweep(strategy=bot, out="run", **QUICK, **options)
     assert not (tmp_path / "run").exists()
+
+
+def test_the_report_says_what_was_played_and_a_fault_has_its_reason(tmp_path):
+    body = "P = Params(pick=0, idle=1)\ndef play(view):\n    return int(view.params[P.pick])"
+    bot = write_bot(tmp_path, "wild", body, "play=play, params=P")
+    strategy = {"source": bot, "params": {"idle": 2}}
+    sweep = ts.sweep(param="pick", values=[500], strategy=strategy, rules="greek", deals=2, **QUICK)
+    assert sweep.summary["fault"]["hook"] == "play"
+    assert "illegal answer: 500" in sweep.summary["fault"]["reason"]
+    page = (sweep.folder / "report.html").read_text("utf-8")
+    assert "wild.py (idle = 2)" in page
+    assert "greek" in page

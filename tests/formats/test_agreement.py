@@ -103,6 +103,7 @@ def test_a_faulty_strategy_is_named_and_the_others_are_measured(log, tmp_path, c
     assert "broken" not in out
     assert main([*command, "--json"]) == 1
     broken, caller = json.loads(capsys.readouterr().out)["agreement"]
+    assert broken["fault"]["hook"] == "play"
     assert (broken["plays_agreed"], caller["plays_agreed"]["value"]) == (None, 1)
 
 

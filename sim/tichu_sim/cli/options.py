@@ -8,7 +8,7 @@ from typing import Any
 from tichu_sim.errors import InputError
 from tichu_sim.runs.counts import parse_count
 
-STRATEGY_FAILED = 1
+STRATEGY_FAILED = FAULTY_LOG = 1  # exit statuses
 
 
 def count(text: str) -> int:
@@ -33,6 +33,14 @@ def add_seed(parser: argparse.ArgumentParser, effect: str = "decides the cards")
 
 def add_rules(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rules", metavar="NAME", help="official (the default), czech or greek")
+
+
+def add_playouts(parser: argparse.ArgumentParser, deals: str) -> None:
+    """How the choices of a position are played out. `deals` is that flag's help."""
+    parser.add_argument("--strategy", metavar="A", help="plays all seats (default: heuristic)")
+    parser.add_argument("--deals", type=count, metavar="N", help=deals)
+    add_seed(parser, "decides the layouts")
+    add_rules(parser)
 
 
 def add_workers(parser: argparse.ArgumentParser, by_default: str = "one per core") -> None:

@@ -103,12 +103,12 @@ def fill(
     try:
         pool.fill(store, series, unit=unit)
     except Fault as fault:
-        run.save(fault=blame(fault))
+        run.save(fault={"reason": blame(fault), "hook": fault.hook})
 
 
 def warnings(summary: Mapping[str, Any]) -> list[str]:
     if summary["fault"]:
-        return [f"The run stopped early, because {summary['fault']}"]
+        return [f"The run stopped early, because {summary['fault']['reason']}"]
     return [] if summary["complete"] else ["It is not finished: `tichu-sim resume` plays the rest."]
 
 

@@ -58,8 +58,11 @@ class ReplayResults:
 
         shares = [f"{kind}_agreed" for kind in KINDS_OF_PLAY]
         estimates = list(flatten(dict.fromkeys(shares), shares))
-        rows = [row | flatten(row, shares) for row in self.summary["agreement"]]
-        frame = pd.DataFrame(rows, columns=["name", *KINDS_OF_PLAY, *estimates, "fault"])
+        rows = [
+            row | flatten(row, shares) | {"fault_reason": row["fault"] and row["fault"]["reason"]}
+            for row in self.summary["agreement"]
+        ]
+        frame = pd.DataFrame(rows, columns=["name", *KINDS_OF_PLAY, *estimates, "fault_reason"])
         return frame.astype(dict.fromkeys(estimates, "float64"))
 
     def __repr__(self) -> str:

@@ -30,7 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("OURS", "THEIRS"),
         help="the game's score: rank by the chance to win the game",
     )
-    add_method(parser, "layouts of the hidden cards (default: up to 3000)")
+    options.add_playouts(parser, "layouts of the hidden cards (default: up to 3000)")
+    options.add_workers(parser, by_default="none")
     options.add_json(parser)
 
 
@@ -54,14 +55,6 @@ def _add_move(group: argparse._ArgumentGroup) -> None:
     )
     group.add_argument("--seat", type=int, metavar="S", help="whose decision, 0 to 3")
     group.add_argument("--pairing", nargs=2, metavar=("A", "B"), help="if the run has several")
-
-
-def add_method(parser: argparse.ArgumentParser, deals: str) -> None:
-    parser.add_argument("--strategy", metavar="A", help="plays all seats (default: heuristic)")
-    parser.add_argument("--deals", type=options.count, metavar="N", help=deals)
-    options.add_seed(parser)
-    options.add_rules(parser)
-    options.add_workers(parser)
 
 
 def _by_seat(flag: str, given: list[str] | None) -> dict[str, str]:
@@ -88,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
         analysis = analyze(
             args.source,
             hand=args.hand and " ".join(args.hand),
-            calls=_by_seat("--called", args.called),
+            called=_by_seat("--called", args.called),
             known=_by_seat("--known", args.known),
             **{name: getattr(args, name) for name in passed_on},
             strategy=args.strategy,

@@ -13,6 +13,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from tichu_sim.cli import options
+from tichu_sim.cli.presenting import present_run
 
 if TYPE_CHECKING:
     from tichu_sim.studies.call_study.results import CallResults
@@ -61,19 +62,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "CallResults", args: argparse.Namespace) -> int:
-    from tichu_sim.fanout.progress import notice
-    from tichu_sim.reports.text import printable
     from tichu_sim.studies.call_study.report import print_study
     from tichu_sim.studies.call_study.wording import warnings
 
     summary = results.summary
-    where = printable(f"Report: {results.folder / 'report.html'}")
-    if args.json:
-        options.print_json(summary)
-        for line in (*warnings(summary), where):
-            notice(line)
-    else:
-        print_study(summary)
-        print(f"\n{where}")
+    present_run(results, args, lambda: print_study(summary), warnings(summary))
     has_illegal_deal = summary["logs"] and summary["logs"]["illegal"]
     return options.STRATEGY_FAILED if summary["fault"] or has_illegal_deal else 0

@@ -7,7 +7,8 @@ Example:
 """
 
 import argparse
-import json
+
+from tichu_sim.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
 
     counts = odds(args.cards).summary
     if args.json:
-        print(json.dumps(counts, indent=2))
+        options.print_json(counts)
     else:
         print_odds(counts)
     return 0

@@ -16,7 +16,6 @@ from typing import Any
 
 from tichu_sim.cli import options
 
-FAULTY_LOG = 1
 _REASON_WIDTH = 76
 
 _WORDS = {
@@ -57,17 +56,17 @@ def run(args: argparse.Namespace) -> int:
 
     given = {name: getattr(args, name) for name in ("rules", "strategies", "seed")}
     summary = replay(args.logs, **given, **options.pool_options(args)).summary
-    faults = [f"{s['name']} failed: {s['fault']}." for s in summary["agreement"] if s["fault"]]
+    failed = [row for row in summary["agreement"] if row["fault"]]
     if args.json:
         options.print_json(summary)
     else:
         _print_findings(summary)
         _print_agreement([row for row in summary["agreement"] if not row["fault"]])
-    for fault in faults:
-        notice(printable(f"tichu-sim: {fault}"))
-    if faults:
+    for row in failed:
+        notice(printable(f"tichu-sim: {row['name']} failed: {row['fault']['reason']}."))
+    if failed:
         return options.STRATEGY_FAILED
-    return FAULTY_LOG if summary["counts"]["illegal"] or summary["unread"] else 0
+    return options.FAULTY_LOG if summary["counts"]["illegal"] or summary["unread"] else 0
 
 
 def _print_findings(summary: dict[str, Any]) -> None:

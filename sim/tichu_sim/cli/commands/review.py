@@ -11,19 +11,18 @@ import argparse
 from typing import TYPE_CHECKING
 
 from tichu_sim.cli import options
-from tichu_sim.cli.commands.analyze import add_method
+from tichu_sim.cli.presenting import present_run
 
 if TYPE_CHECKING:
     from tichu_sim.studies.analysis.reviewing import Review
-    from tichu_sim.studies.folders import Page
-    from tichu_sim.studies.sweeping.conduct import Sweep
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("log", metavar="FILE", help="a BrettspielWelt log")
     parser.add_argument("--deal", type=int, metavar="N", help="only this deal, counted from 1")
     parser.add_argument("--player", metavar="NAME", help="only this player's decisions")
-    add_method(parser, "layouts that confirm a mistake (default: 2000)")
+    options.add_playouts(parser, "layouts that confirm a mistake (default: 2000)")
+    options.add_workers(parser)
     options.add_out(parser)
     options.add_json(parser)
 
@@ -37,21 +36,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "Review", args: argparse.Namespace) -> int:
-    from tichu_sim.studies.analysis.review_findings import page
-
-    return present_page(results, page(results.summary), args)
-
-
-def present_page(results: "Review | Sweep", page: "Page", args: argparse.Namespace) -> int:
-    from tichu_sim.fanout.progress import notice
-    from tichu_sim.reports.text import printable
+    from tichu_sim.studies.analysis import review_findings
     from tichu_sim.studies.folders import print_page
 
-    where = printable(f"Report: {results.folder / 'report.html'}")
-    if args.json:
-        options.print_json(results.summary)
-        notice("\n".join([*page.warnings, where]))
-    else:
-        print_page(page)
-        print(f"\n{where}")
-    return options.STRATEGY_FAILED if results.summary["fault"] else 0
+    summary = results.summary
+    page = review_findings.page(summary)
+    present_run(results, args, lambda: print_page(page), page.warnings)
+    if summary["fault"]:
+        return options.STRATEGY_FAILED
+    return (
+        options.FAULTY_LOG if any(one["status"] == "illegal" for one in summary["skipped"]) else 0
+    )

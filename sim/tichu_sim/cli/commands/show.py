@@ -9,11 +9,9 @@ Example:
 """
 
 import argparse
-import sys
 
 from tichu_sim.cli import options
-
-ILLEGAL_DEAL = 1
+from tichu_sim.cli.presenting import print_encodable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,12 +51,11 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         options.print_json(shown.summary)
     elif args.out is None:
-        encoding = sys.stdout.encoding or "utf-8"
-        print(shown.text.encode(encoding, "backslashreplace").decode(encoding))
+        print_encodable(shown.text)
     else:
         printer = Printer()
         printer.say(f"{shown.summary['title']}. Open this in a browser:")
         printer.command(args.out)
         if status != "ok":
             printer.say("Something is wrong with this deal in the log. The page says what.")
-    return ILLEGAL_DEAL if status == "illegal" else 0
+    return options.FAULTY_LOG if status == "illegal" else 0

@@ -13,7 +13,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from tichu_sim.cli import options
-from tichu_sim.cli.commands.review import present_page
+from tichu_sim.cli.presenting import present_run
 
 if TYPE_CHECKING:
     from tichu_sim.studies.sweeping.conduct import Sweep
@@ -48,6 +48,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "Sweep", args: argparse.Namespace) -> int:
-    from tichu_sim.studies.sweeping.findings import page
+    from tichu_sim.studies.folders import print_page
+    from tichu_sim.studies.sweeping import findings
 
-    return present_page(results, page(results.summary), args)
+    page = findings.page(results.summary)
+    present_run(results, args, lambda: print_page(page), page.warnings)
+    return options.STRATEGY_FAILED if results.summary["fault"] else 0

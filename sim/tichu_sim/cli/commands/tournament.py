@@ -9,10 +9,10 @@ Examples:
 """
 
 import argparse
-import sys
 from typing import TYPE_CHECKING
 
 from tichu_sim.cli import options
+from tichu_sim.cli.presenting import present_run
 
 if TYPE_CHECKING:
     from tichu_sim.runs.results import Results
@@ -63,17 +63,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "Results", args: argparse.Namespace) -> int:
-    from tichu_sim.fanout.progress import notice
     from tichu_sim.reports.terminal import print_summary
-    from tichu_sim.reports.text import printable
 
-    where = printable(f"Report: {results.folder / 'report.html'}")
-    if args.json:
-        options.print_json(results.summary)
-        notice(where)
-    else:
-        print_summary(results.summary)
-        encoding = sys.stdout.encoding or "utf-8"
-        print(f"\n{where}".encode(encoding, "backslashreplace").decode(encoding))
+    present_run(results, args, lambda: print_summary(results.summary))
     failed = any(one["status"] != "ok" for one in results.summary["strategies"])
     return options.STRATEGY_FAILED if failed else 0

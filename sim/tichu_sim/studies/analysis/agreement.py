@@ -73,7 +73,7 @@ def _own_play(turn: Question, player: Player, seed: int, pulse: Pulse) -> Choice
 @dataclass
 class _Candidate:
     entry: Entry
-    fault: str | None = None
+    fault: dict[str, Any] | None = None
     counts: list[NDArray[np.int64]] = field(default_factory=list)
 
     def ask(self, deals: Sequence[tuple[ReplayedDeal, int]], pool: Pool) -> None:
@@ -88,7 +88,7 @@ class _Candidate:
             found = {chunk.series.name: chunk.value for chunk in pool.run(series, counted=False)}
             self.counts += [found[name] for name in places]
         except Fault as fault:
-            self.fault, self.counts = f"in {places[fault.series]}, {fault.reason}", []
+            self.fault, self.counts = _told(fault, f"in {places[fault.series]},"), []
 
     def to_json(self) -> dict[str, Any]:
         counts = np.array(self.counts, np.int64).reshape(-1, 2, 2)
@@ -125,9 +125,13 @@ def _loaded(entries: Sequence[Entry], pool: Pool) -> list[_Candidate]:
         if not isinstance(profile, Fault)
     }
     return [
-        _Candidate(entry, f"it {profile.reason}" if isinstance(profile, Fault) else None)
+        _Candidate(entry, _told(profile, "it") if isinstance(profile, Fault) else None)
         for entry, profile in zip(labelled(entries, own_names), found, strict=True)
     ]
+
+
+def _told(fault: Fault, opening: str) -> dict[str, Any]:
+    return {"reason": f"{opening} {fault.reason}", "hook": fault.hook}
 
 
 def _seeded(deals: Iterable[ReplayedDeal], seed: int) -> Iterator[tuple[ReplayedDeal, int]]:

@@ -79,7 +79,7 @@ def analyze(
     *,
     hand: str | int | None = None,
     exchanged: bool = False,
-    calls: Mapping[str, str] | None = None,
+    called: Mapping[str, str] | None = None,
     known: Mapping[str, str | int] | None = None,
     score: Sequence[int] | None = None,
     deal: int | None = None,
@@ -98,14 +98,14 @@ def analyze(
 ) -> Analysis:
     """Play every choice out on `deals` layouts of the hidden cards, with `strategy` in all seats.
 
-    Give a `hand` of 8 or 14 cards, with the `calls` heard and the cards `known` by seat (me, next,
+    Give a `hand` of 8 or 14 cards, with what was `called` and the cards `known` by seat (me, next,
     partner, previous). Or give as `source` a position file, or a log or a run with a `deal` and a
     `move`. With a `score`, the own team's first, choices are ranked by the chance to win the game.
     It plays in this process unless `workers` or an `address` is given.
     """
-    asked: dict[str, Any] = {"hand": hand, "exchanged": exchanged, "calls": calls, "known": known}
+    asked: dict[str, Any] = {"hand": hand, "exchanged": exchanged, "score": score, "rules": rules}
     asked |= {"deal": deal, "move": move, "seat": seat, "decide": decide, "pairing": pairing}
-    request = config.read_settings(Request, None, asked | {"score": score, "rules": rules})
+    request = config.read_settings(Request, None, asked | {"called": called, "known": known})
     how = {"strategy": strategy, "deals": deals, "seed": seed, "time_limit": time_limit}
     method = config.read_settings(Method, None, how)
     require_no_partner(method.strategy)

@@ -21,7 +21,7 @@ from tichu_sim.studies.analysis.moments import find_moment
 from tichu_sim.studies.analysis.position_files import read_position
 from tichu_sim.studies.analysis.questions import SEAT_NAMES, Question, opening_question
 
-_FOR_HANDS = ("hand", "exchanged", "calls", "known")
+_FOR_HANDS = ("hand", "exchanged", "called", "known")
 _FOR_DEALS = ("deal", "move", "seat", "decide", "pairing")
 _DECISIONS = tuple(dict.fromkeys(state.HOOK_NAMES))
 
@@ -29,7 +29,7 @@ _DECISIONS = tuple(dict.fromkeys(state.HOOK_NAMES))
 class Request(config.Table):
     hand: typed.CardsOrText | None = None
     exchanged: bool = False
-    calls: dict[str, typed.Call] = {}  # noqa: RUF012 (pydantic copies defaults)
+    called: dict[str, typed.Call] = {}  # noqa: RUF012 (pydantic copies defaults)
     known: dict[str, typed.CardsOrText] = {}  # noqa: RUF012
     score: typed.Score | None = None
     rules: config.HouseRules | None = None
@@ -74,7 +74,7 @@ def subject_of(source: Path | None, request: Request) -> Subject:
 def _typed_hand(request: Request) -> Subject:
     if request.hand is None:
         raise InputError("give a hand, a position file, or a log or a run with a deal and a move.")
-    calls = {typed.seat_number(seat): code for seat, code in request.calls.items() if code}
+    calls = {typed.seat_number(seat): code for seat, code in request.called.items() if code}
     held = {typed.seat_number(seat): text for seat, text in request.known.items()}
     if 0 in held:
         raise InputError("known: it is for the other seats; your own cards are the hand.")
@@ -95,7 +95,7 @@ def _opening_decision(size: int, exchanged: bool, calls: dict[int, int]) -> int:
         raise InputError("with 8 cards in hand, nobody has called Tichu or exchanged yet.")
     if 0 in calls and (size == 8 or exchanged):
         call = "Grand Tichu" if calls[0] == GRAND_CALL else "Tichu"
-        raise InputError(f"calls: after your {call} there is no call left to decide.")
+        raise InputError(f"called: after your {call} there is no call left to decide.")
     if size == 8:
         return state.GRAND
     return state.TICHU if exchanged else state.EXCHANGE if 0 in calls else state.EARLY_TICHU

@@ -71,11 +71,13 @@ class Tuning:
         columns = ["generation", "gain", "gain_low", "gain_high"]
         return pd.DataFrame(self._progress_rows(), columns=columns).set_index("generation")
 
-    def figure(self) -> "Figure":
-        """The gain and the parameters over the generations."""
+    def figures(self) -> dict[str, "Figure"]:
+        """`progress`, once a generation is played: the gain and the parameters over time."""
         from tichu_sim.studies.tuning.figure import progress_figure
 
-        return progress_figure(self.summary, self._gains, self._axes, self._means)
+        if not self._gains:
+            return {}
+        return {"progress": progress_figure(self.summary, self._gains, self._axes, self._means)}
 
     def _progress_rows(self) -> list[dict[str, Any]]:
         numbered = enumerate(self._gains, 1)
@@ -89,7 +91,7 @@ def write_outputs(run: StoredTuning) -> Tuning:
     write_summary(run.path, tuning.summary)
     if tuning.summary["generations"]:
         write_atomically(tuning.file, _parameter_file(run, tuning))
-        write_atomically(run.path / PLOT, png(tuning.figure()))
+        write_atomically(run.path / PLOT, png(tuning.figures()["progress"]))
         write_csv(run.path / "progress.csv", tuning._progress_rows())
     return tuning
 
