@@ -31,8 +31,8 @@ from .studies.catalogue import strategies as strategies
 from .studies.checking.conduct import check as check
 from .studies.exact_odds import odds as odds
 from .studies.replaying import replay as replay
-from .studies.showing import show as show
 from .studies.scaffolding import new as new
+from .studies.showing import show as show
 from .studies.sweeping.conduct import Sweep as Sweep, sweep as sweep
 from .studies.tuning.conduct import tune as tune
 from .toolkit.advice import (

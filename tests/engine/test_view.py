@@ -129,8 +129,8 @@ def test_compiled_and_plain_hooks_see_the_same():
 def test_memory_is_a_seats_own_and_lasts_one_deal():
     def look(view, hook):
         if hook == "grand":
-            assert not view.memory.any()
-            view.memory[:] = view.hand
+            assert not any(view.memory)
+            view.memory[0] = view.memory[-1] = view.hand
         elif not view.exchanged:
             assert view.memory[63] & view.hand == view.memory[63] != 0
 
@@ -152,3 +152,13 @@ def test_reading_past_the_plays_is_an_error(compile_it):
 
     with pytest.raises(StrategyFault, match=r"IndexError: view\.plays has no such index"):
         lineup(Strategy("nosy", play=compile_it(play))).play_deals(0, 1)
+
+
+@pytest.mark.parametrize("compile_it", [njit, lambda function: function])
+def test_writing_past_the_memory_cannot_change_the_plays(compile_it):
+    def play(view):
+        view.memory[65] = view.hand
+        return 0
+
+    with pytest.raises(StrategyFault, match=r"IndexError: view\.memory has no such index"):
+        lineup(Strategy("careless", play=compile_it(play))).play_deals(0, 1)

@@ -8,6 +8,7 @@ import pytest
 
 from seats import lineup
 from tichu_sim import InputError
+from tichu_sim.fanout.pool import Pool
 from tichu_sim.plugins.loading import load_strategy, source_files
 
 BOT = """
@@ -119,3 +120,28 @@ def test_names_are_forgiving():
         load_strategy("heuristc")
     with pytest.raises(InputError, match="no such strategy file"):
         load_strategy("missing.py")
+
+
+def test_a_sibling_comes_before_a_module_in_the_working_folder(tmp_path, monkeypatch):
+    new, old = write_bot(tmp_path, calls=True), write_bot(tmp_path / "old", calls=False)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert lineup(new, old).play_deals(0, 1)["call"].tolist() == [[2, 0, 2, 0]]
+
+
+def test_each_run_reads_a_bots_undeclared_data_anew(tmp_path):
+    bot = tmp_path / "bot.py"
+    text = dedent(BOT).replace(', files=["*.txt"]', "")
+    for also in (0, 1):
+        write_bot(tmp_path, calls=False, also=also)
+        bot.write_text(text)
+        with Pool(0, progress=False):
+            assert lineup(bot).play_deals(0, 1)["call"].any() == bool(also)
+
+
+def test_a_player_is_found_beside_the_strategy(tmp_path):
+    (tmp_path / "thinker.py").write_text(
+        "from tichu_sim import Strategy, suggest\n"
+        "strategy = Strategy('x', grand=lambda view: suggest(view), player='bold/bot.py')"
+    )
+    write_bot(tmp_path / "bold", calls=True)
+    assert lineup(tmp_path / "thinker.py").play_deals(0, 1)["call"].all()

@@ -1,6 +1,5 @@
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 import pytest
@@ -9,38 +8,7 @@ from scipy.stats import chisquare
 import tichu_sim as ts
 from seats import at_random, lineup, player
 from tichu_sim.plugins.faults import StrategyFault
-
-
-def agrees(view, layout):
-    """Replay the history as if these were the hands: would every turn have been legal?"""
-    hands = [hand | played for hand, played in zip(layout, view.played, strict=True)]
-    if any(gift & ~hand for gift, hand in zip(view.gave, hands, strict=True)):
-        return False
-    actions = [e for e in view.history if e.kind not in ("grand", "tichu", "exchange")]
-    if view.exchanged and not hands[actions[0].seat if actions else view.turn] & ts.MAHJONG:
-        return False
-    top, wish = None, 0
-    for event in actions:
-        if event.kind in ("wish", "trick", "gift"):
-            top, wish = (top, int(event.rank)) if event.kind == "wish" else (None, wish)
-            continue
-        wished = ts.cards_of_rank(wish)
-        is_excused = event.cards & wished or (event.kind == "bomb" and top)
-        if wish and not is_excused:
-            leads = ts.legal_plays(hands[event.seat])
-            if any(play.cards & wished and beats(play, top) for play in leads):
-                return False
-        hands[event.seat] ^= event.cards
-        wish = 0 if event.cards & wished else wish
-        top = top if event.kind == "pass" else None if event.kind == "dog" else event
-    return True
-
-
-def beats(play, top):
-    if top is None or (play.kind == "bomb" and top.kind != "bomb"):
-        return True
-    comparable = play.kind == top.kind and (play.kind == "bomb" or play.length == top.length)
-    return comparable and (play.length, play.rank) > (top.length, top.rank)
+from unseen_cards import agrees, all_layouts
 
 
 def test_layouts_agree_with_all_that_the_seat_knows():
@@ -55,13 +23,6 @@ def test_layouts_agree_with_all_that_the_seat_knows():
     wishes = []
     lineup(at_random(look)).play_deals(0, 150)
     assert np.count_nonzero(wishes) > 100
-
-
-def all_layouts(view):
-    unseen = {1 << bit for bit in range(56) if view.unseen >> bit & 1}
-    for first in combinations(unseen, view.counts[1]):
-        for second in combinations(unseen - set(first), view.counts[2]):
-            yield view.hand, sum(first), sum(second), view.unseen - sum(first) - sum(second)
 
 
 def test_layouts_are_uniform_among_those_that_agree():
@@ -146,3 +107,47 @@ def test_the_shortlist_is_the_players_order_of_preference():
 def test_misuse_is_explained(play, model, message):
     with pytest.raises(StrategyFault, match=message):
         lineup(player(ts.Strategy("x", play=play), model)).play_deals(0, 1)
+
+
+ASKS = {"grand": lambda view: bool(ts.suggest(view))}
+
+
+@pytest.mark.parametrize(
+    ("hooks", "models_hooks", "message"),
+    [
+        (
+            ASKS,
+            {"grand": lambda view: {}["x"]},
+            "KeyError",
+        ),
+        (
+            ASKS,
+            {"grand": lambda view: 7},
+            "rollouts gave",
+        ),
+        (
+            {"wish": lambda view: ts.rollout(view, ts.sample_layout(view), None, 0)},
+            {"play": lambda view: 999},
+            "rollouts gave",
+        ),
+    ],
+)
+def test_a_failing_player_is_the_fault_of_whoever_asked_it(hooks, models_hooks, message):
+    asker = player(ts.Strategy("asker", **hooks), ts.Strategy("model", **models_hooks))
+    with pytest.raises(StrategyFault, match=message) as caught:
+        lineup("random", asker).play_deals(0, 20)
+    assert caught.value.seat % 2 == 1
+
+
+def test_a_players_rollouts_mean_the_shortened_list_of_plays():
+    def last_resort(view):
+        with pytest.raises(ValueError, match="not a legal answer"):
+            ts.rollout(view, ts.sample_layout(view), len(view.plays), 0)
+        lengths.add(len(view.plays))
+        return 0
+
+    lengths = set()
+    model = player(ts.Strategy("model", play=last_resort), "greedy")
+    asker = ts.Strategy("asker", play=lambda view: ts.shortlist(view, 3)[0])
+    lineup(player(asker, model)).play_deals(0, 1)
+    assert len(lengths) > 2

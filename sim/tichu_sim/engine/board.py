@@ -75,6 +75,9 @@ player_at, seat_at, table_at = record_at(PLAYER), record_at(SEAT), record_at(TAB
 pulse_at, board_on_stack = record_at(PULSE), record_on_stack(BOARD)
 
 
+ILLEGAL_IN_ROLLOUT = "the player of this strategy's rollouts gave an illegal answer"
+
+
 class IllegalAnswerError(Exception):
     """A hook's answer is not among its choices."""
 
@@ -155,6 +158,8 @@ def call_hook(board: Record, seat: Record, decision: int) -> int:
 @inlined
 def accept(board: Record, answer: int, legal: bool) -> int:
     if not legal:
+        if board.pulse == address_of(board.own_pulse):  # nobody watches an imagined deal
+            raise ValueError(ILLEGAL_IN_ROLLOUT)
         board.answer = answer
         raise IllegalAnswerError
     pulse_at(board.pulse).words[pulse.SEAT] = pulse.NOBODY

@@ -34,9 +34,10 @@ def count_cards(cards: Cards) -> int:
 
 
 @kernel
-def cards_of_rank(rank: int) -> Cards:
+def cards_of_rank(rank: float) -> Cards:
     """The four cards of a rank from 2 to 14; no cards for any other number."""
-    return ALL_SUITS << BITS_PER_RANK * (rank - 1) if 2 <= rank <= ACE else 0
+    is_suited_rank = 2 <= rank <= ACE and rank == int(rank)
+    return ALL_SUITS << BITS_PER_RANK * (int(rank) - 1) if is_suited_rank else 0
 
 
 @kernel

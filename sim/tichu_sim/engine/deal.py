@@ -83,12 +83,16 @@ def is_listed(plays: Record, answer: int) -> bool:
 
 @kernel
 def is_legal(deal: Record, plays: Record, answer: int) -> bool:
-    decision = deal.decision
+    return is_legal_for(deal.decision, deal.hands[deal.actor], plays, answer)
+
+
+@kernel
+def is_legal_for(decision: int, hand: Cards, plays: Record, answer: int) -> bool:
     if decision == PLAY or decision == BOMB_OFFER:
         return is_listed(plays, answer)
     if decision == EXCHANGE:
         given = gift_in(answer, 0) | gift_in(answer, 1) | gift_in(answer, 2)
-        return answer >> 3 * GIFT_BITS == 1 and count_cards(given & deal.hands[deal.actor]) == 3
+        return answer >> 3 * GIFT_BITS == 1 and count_cards(given & hand) == 3
     if decision == WISH:
         return answer == 0 or 2 <= answer <= ACE
     if decision == GIFT:

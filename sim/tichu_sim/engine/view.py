@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-import numpy as np
 from numba import extending
-from numpy.typing import NDArray
 
 from tichu_sim.engine.board import player_at, seat_at, table_at
 from tichu_sim.engine.cards import DECK, Cards
@@ -17,11 +15,13 @@ from tichu_sim.engine.facts import (
     describe_play,
     describe_rules,
 )
-from tichu_sim.engine.jit import CachedDispatcher, Record, inlined, kernel
+from tichu_sim.engine.jit import Record, inlined, kernel
+from tichu_sim.engine.limits import MEMORY_SIZE
 from tichu_sim.engine.notation import format_cards
 from tichu_sim.engine.scoring import POINTS_PER_CALL, points_in, team_of
 from tichu_sim.engine.streams import draw_below, draw_fraction
-from tichu_sim.engine.view_types import Fact, SequenceFact, ViewType, seat_of, view_type
+from tichu_sim.engine.view_sequences import SequenceFact, WritableFact
+from tichu_sim.engine.view_types import Fact, ViewType, seat_of, view_type
 
 BySeat: TypeAlias = tuple[int, int, int, int]
 
@@ -85,11 +85,20 @@ def _random(view: Any) -> float:
     return draw_fraction(seat_of(view).stream)
 
 
-def _memory_words(view: Any) -> Any:
-    return seat_of(view).memory.words[:]
+@inlined
+def _memory_size(address: int) -> int:
+    return MEMORY_SIZE
 
 
-_memory = CachedDispatcher(_memory_words, _nrt=True)
+@inlined
+def _recall(address: int, index: int) -> int:
+    """64 ints of the seat's own to write in, zero at the start of each deal."""
+    return int(seat_at(address).memory.words[index])
+
+
+@inlined
+def _remember(address: int, index: int, value: int) -> None:
+    seat_at(address).memory.words[index] = value
 
 
 class View:
@@ -112,12 +121,7 @@ class View:
     plays = SequenceFact("plays", _play_count, _play)
     history = SequenceFact("history", _event_count, _event)
     params = SequenceFact("params", _param_count, _param)
-
-    @property
-    def memory(self) -> NDArray[np.int64]:
-        """64 ints of the seat's own, zero at the start of each deal."""
-        words: NDArray[np.int64] = _memory(self)
-        return words
+    memory = WritableFact("memory", _memory_size, _recall, _remember)
 
     def random(self) -> float:
         """The next number from 0 up to 1 of the seat's own repeatable stream."""
@@ -232,7 +236,6 @@ class View:
         return describe_rules(table_of(view).rules)
 
 
-extending.overload_attribute(ViewType, "memory")(lambda view: lambda view: _memory(view))
 extending.overload_method(ViewType, "random")(lambda view: lambda view: _random(view))
 extending.overload_method(ViewType, "random_below")(
     lambda view, bound: lambda view, bound: _random_below(view, bound)

@@ -23,6 +23,7 @@ from tichu_sim.fanout.schedule import Pace, Schedule, Ticket
 from tichu_sim.fanout.shipping import Inspection, Parcel, Profile, sources_of
 from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.fanout.workers import ProcessWorker, ThreadWorker
+from tichu_sim.plugins.files import forget_files
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.players import PlayerSpec
@@ -64,6 +65,7 @@ class Pool:
         self._opened_at = time.monotonic()
 
     def __enter__(self) -> Self:
+        forget_files()  # or this process would play on with what a new worker would not
         self._stack.callback(self._meter.close)
         self._meter.start()
         self._stack.enter_context(redirect_stdout(sys.stderr))

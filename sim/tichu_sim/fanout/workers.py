@@ -173,6 +173,8 @@ class ThreadWorker(Worker):
     def close(self) -> None:
         thread, self._thread, self._performer = self._thread, None, None
         if thread is not None and thread.ident is not None and thread.is_alive():
+            thread.join(0.05)  # It may just have delivered its outcome.
+        if thread is not None and thread.ident is not None and thread.is_alive():
             # This ends Python code. Compiled code can only be left behind.
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)

@@ -51,9 +51,10 @@ _HINTS = {
     r"getitem\(.*, float64\)|(?:and_|or_|shift)\(.*float64|range.*\(float64": (
         "A rank or a parameter is a float: wrap it in int() here."
     ),
-    r"[gs]etitem\(array\(int64, 1d, C\), (?:Literal\[str\]|unicode)": (
+    r"[gs]etitem\((?:array\(int64, 1d, C\)|View\.memory), (?:Literal\[str\]|unicode)": (
         "An array, view.memory too, is indexed by number."
     ),
+    r"setitem\(View\.memory, .*float64": "view.memory holds ints: wrap the value in int().",
     r"bool\(View\.\w+\)": "Ask for its length with len().",
     r"'choice' of type Module|choice\(View": (
         "Choose at random with view.random_below(len(view.plays)), which also repeats."

@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from importlib import invalidate_caches
 from importlib.abc import MetaPathFinder
@@ -26,22 +27,27 @@ class _FreshLoader(SourceFileLoader):
 
 
 class _SiblingFinder(MetaPathFinder):
-    """Finds modules beside strategy files, the latest folder first, after all installed ones."""
+    """Finds modules beside strategy files, the latest folder first; only `names`, if given."""
 
-    def __init__(self) -> None:
-        self.folders: list[str] = []
-        self.found: set[str] = set()
+    def __init__(self, folders: list[str], names: set[str] | None = None) -> None:
+        self.folders, self.names = folders, names
 
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        spec = None if path else PathFinder.find_spec(name, self.folders)
-        if spec is not None:
-            self.found.add(name)
-            if isinstance(spec.loader, SourceFileLoader):
-                spec.loader = _FreshLoader(name, spec.loader.path)
+        if path or (self.names is not None and name not in self.names):
+            return None
+        spec = PathFinder.find_spec(name, self.folders)
+        if spec is not None and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _FreshLoader(name, spec.loader.path)
         return spec
 
 
-_finder = _SiblingFinder()
+_folders: list[str] = []
+_last_resort = _SiblingFinder(_folders)  # for imports that a hook makes while it plays
+
+
+def forget_files() -> None:
+    """Import strategy files anew from now on: what they read at import may have changed."""
+    _modules.clear()
 
 
 def import_file(path: Path) -> ModuleType:
@@ -51,12 +57,12 @@ def import_file(path: Path) -> ModuleType:
         digest, module = _modules[path]
         if digest == _digest([*siblings, *data_files(module)]):
             return module
-    _prefer_siblings(path, siblings)
     name = f"tichu_plugin_{_digest(siblings)[:16]}"
     spec = spec_from_file_location(name, path, loader=_FreshLoader(name, str(path)))
     assert spec is not None and spec.loader is not None
     module = sys.modules[name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    with _siblings_first(path, siblings):
+        spec.loader.exec_module(module)
     _modules[path] = _digest([*siblings, *data_files(module)]), module
     return module
 
@@ -77,17 +83,32 @@ def data_files(module: ModuleType, strategy: Strategy | None = None) -> list[Pat
     return files
 
 
-def _prefer_siblings(path: Path, siblings: list[Path]) -> None:
-    """Two strategies may each have their own `helpers.py`: forget those of other folders."""
-    if _finder not in sys.meta_path:
-        sys.meta_path.append(_finder)
+@contextmanager
+def _siblings_first(path: Path, siblings: list[Path]) -> Iterator[None]:
+    """Two strategies may each have a `helpers.py`, and the working folder a third."""
     folder = str(path.parent)
-    _finder.folders = [folder, *(other for other in _finder.folders if other != folder)]
-    names = {file.relative_to(path.parent).parts[0].removesuffix(".py") for file in siblings}
+    _folders[:] = [folder, *(other for other in _folders if other != folder)]
+    if _last_resort not in sys.meta_path:
+        sys.meta_path.append(_last_resort)
+    tops = {file.relative_to(folder).parts[0].removesuffix(".py") for file in siblings[1:]}
+    names = {name for name in tops if not _is_in_use_as_library(name)}
     for name in list(sys.modules):
-        if name.partition(".")[0] in names & _finder.found:
+        if name.partition(".")[0] in names:
             del sys.modules[name]
     invalidate_caches()
+    finder = _SiblingFinder([folder], names)
+    sys.meta_path.insert(0, finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+
+
+def _is_in_use_as_library(name: str) -> bool:
+    """A sibling called `random.py` or `numpy.py` must not replace what the engine relies on."""
+    file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
+    is_installed = "site-packages" in file.parts or "dist-packages" in file.parts
+    return is_installed or name in sys.stdlib_module_names or name in ("__main__", "tichu_sim")
 
 
 def sibling_modules(file: Path, root: Path | None = None) -> list[Path]:

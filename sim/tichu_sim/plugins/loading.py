@@ -60,6 +60,9 @@ def _load(source: str) -> tuple[Strategy, ModuleType]:
         raise InputError(f"{source}: it must define `strategy = Strategy(name=..., play=...)`.")
     if not strategy.description and module.__doc__:
         strategy = replace(strategy, description=module.__doc__.strip().partition("\n")[0])
+    if strategy.player and is_path(strategy.player):
+        beside = Path(module.__file__ or "").parent / strategy.player
+        strategy = replace(strategy, player=str(beside))
     return strategy, module
 
 

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Real
+from os import PathLike
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -84,6 +85,10 @@ class Strategy:
             raise InputError(f"a strategy's name is text of 1 to {MAX_NAME_LENGTH} characters.")
         if not isinstance(self.params, Params):
             raise InputError(f"{self.name}: params must be made with Params(name=default, ...).")
+        if isinstance(self.player, PathLike):
+            object.__setattr__(self, "player", str(self.player))
+        if not isinstance(self.player, str | None):
+            raise InputError(f"{self.name}: player is a strategy's name, or the path of its file.")
         if isinstance(self.files, str):
             object.__setattr__(self, "files", (self.files,))
         for hook in HOOKS:

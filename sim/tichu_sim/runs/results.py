@@ -1,20 +1,17 @@
 """The results of a stored run, as DataFrames and figures, and as the files of its report."""
 
-import json
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from tichu_sim.engine.rules import PRESETS
 from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
-from tichu_sim.fanout.store import write_atomically
+from tichu_sim.reports.about import described_entry, described_rules
+from tichu_sim.reports.files import write_summary
 from tichu_sim.runs import kinds
 from tichu_sim.runs.chunks import empty_table
-from tichu_sim.runs.entries import Entry
 from tichu_sim.runs.faults import faults_with_commands, write_fault_configs
 from tichu_sim.runs.notable import notable_links
 from tichu_sim.runs.settings import MatchSettings
@@ -25,8 +22,6 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from tichu_sim.fanout.pool import Pool
-
-SUMMARY = "summary.json"
 
 
 class Results:
@@ -112,8 +107,7 @@ def write_outputs(run: StoredRun, pool: "Pool | None" = None) -> Results:
     from tichu_sim.reports.tournament import write_report
 
     results = Results(run)
-    text = json.dumps(results.summary, indent=2, allow_nan=False) + "\n"
-    write_atomically(run.path / SUMMARY, text.encode())
+    write_summary(run.path, results.summary)
     write_fault_configs(run)
     links = notable_links(run, results.summary["notable"], pool)
     write_report(run.path, results.summary, _about(run, results.summary["complete"]), links=links)
@@ -123,15 +117,14 @@ def write_outputs(run: StoredRun, pool: "Pool | None" = None) -> Results:
 def _about(run: StoredRun, is_complete: bool) -> dict[str, Any]:
     """Reports get published, so this names files without their folders."""
     settings = run.settings
-    preset = next((name for name, rules in PRESETS.items() if rules == settings.rules), None)
     title = settings.title or f"Tichu {run.folder.kind}"
     about: dict[str, Any] = {
         "title": title if is_complete else f"{title} (not finished)",
         "schedule": f"gauntlet of {run.names[0]}" if settings.gauntlet else "round robin",
         f"{settings.unit} per pairing": f"{run.count:,}",
         "seed": str(settings.seed),
-        "rules": preset or asdict(settings.rules),
-        "strategies": dict(zip(run.names, map(_described, settings.strategies), strict=True)),
+        "rules": described_rules(settings.rules),
+        "strategies": dict(zip(run.names, map(described_entry, settings.strategies), strict=True)),
         "tichu-sim": run.folder.manifest.get("version"),
     }
     if settings.start:
@@ -139,11 +132,3 @@ def _about(run: StoredRun, is_complete: bool) -> dict[str, Any]:
     if settings.games:
         about["cap on a game's deals"] = f"{settings.max_game_deals:,}"
     return about
-
-
-def _described(entry: Entry) -> str:
-    details = [f"{name} = {value}" for name, value in entry.params.items()]
-    for role, part in (("player", entry.player), ("partner", entry.partner)):
-        if part is not None:
-            details.append(f"{role}: {_described(part)}")
-    return Path(entry.source).name + (f" ({', '.join(details)})" if details else "")

@@ -99,6 +99,8 @@ def settle(
             changes[rival] = None
     if options.get("workers") == 0 and options.get("address") is None:
         changes["address"] = None
+    if options.get("address") and options.get("workers") is None and settings.workers == 0:
+        changes["workers"] = None
     if not settings.count:
         changes["deals"] = default_deals
     if "strategies" not in settings.model_fields_set:

@@ -3,16 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim.engine.board import SEAT, default_answer, player_at
+from tichu_sim.engine.board import ILLEGAL_IN_ROLLOUT, SEAT, default_answer, player_at
 from tichu_sim.engine.cards import Cards
-from tichu_sim.engine.deal import gift_in, is_listed
+from tichu_sim.engine.deal import gift_in, is_legal_for
 from tichu_sim.engine.jit import CachedDispatcher, Record, kernel
 from tichu_sim.engine.native import address_of, call_at, clear_record, record_on_stack
 from tichu_sim.engine.state import BOMB_OFFER, EXCHANGE, PLAY
 from tichu_sim.engine.streams import draw_bits
 from tichu_sim.engine.view import View
 from tichu_sim.engine.view_types import seat_of
-from tichu_sim.toolkit.rollouts import model_of
+from tichu_sim.toolkit.rollouts import copy_plays, model_of
 
 _seat_on_stack = record_on_stack(SEAT)
 
@@ -50,8 +50,6 @@ def shortlist(view: View, count: int) -> NDArray[np.int64]:
     chosen = max(0, min(count, plays.count))
     for place in range(chosen):
         pick = answer_of(twin) if plays.count > 1 else 0
-        if not is_listed(plays, pick):
-            raise ValueError("the player of this strategy's rollouts gave an illegal answer")
         for index in range(place + pick, place, -1):
             order[index], order[index - 1] = order[index - 1], order[index]
         plays.count -= 1
@@ -69,12 +67,13 @@ def seat_model(twin: Record, seat: Record) -> None:
         twin.gave[gift], twin.received[gift] = seat.gave[gift], seat.received[gift]
     twin.stream.state = draw_bits(seat.stream)
     clear_record(twin.memory)
-    twin.plays.count = seat.plays.count
-    for index in range(seat.plays.count):
-        twin.plays.items[index] = seat.plays.items[index]
+    copy_plays(twin.plays, seat.plays)
 
 
 @kernel
 def answer_of(seat: Record) -> int:
     hook = player_at(seat.player).hooks[seat.decision]
-    return call_at(hook, address_of(seat)) if hook else default_answer(seat)
+    answer = call_at(hook, address_of(seat)) if hook else default_answer(seat)
+    if not is_legal_for(seat.decision, seat.hand, seat.plays, answer):
+        raise ValueError(ILLEGAL_IN_ROLLOUT)
+    return answer

@@ -2,7 +2,7 @@
 
 from tichu_sim.engine.board import SEAT, player_at, table_at
 from tichu_sim.engine.cards import PHOENIX, Cards, count_cards, lowest_card
-from tichu_sim.engine.deal import call, exchange_cards, is_listed
+from tichu_sim.engine.deal import call, exchange_cards
 from tichu_sim.engine.jit import Record, kernel
 from tichu_sim.engine.keys import (
     BOMB,
@@ -138,7 +138,5 @@ def is_surprise(past: Record, number: int, hand: Cards, moment: Record) -> bool:
     answer = answer_of(seat)
     if moment.decision != PLAY:
         return bool(answer != moment.answer)
-    if not is_listed(plays, answer):
-        raise ValueError("the player of this strategy's rollouts gave an illegal answer")
     play = plays.items[answer]
     return bool(play.key != moment.answer or (play.cards ^ moment.cards) & PHOENIX)

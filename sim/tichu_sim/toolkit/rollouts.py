@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim.engine.answers import encode
+from tichu_sim.engine.answers import encode_wish
 from tichu_sim.engine.board import (
     answer_question,
     board_on_stack,
@@ -33,13 +33,13 @@ from tichu_sim.toolkit.layouts import Layout
 def rollout(view: View, layout: Layout | NDArray[np.int64], choice: Any, seed: int) -> int:
     """Make a choice, play the deal out, and return the own team's score minus the other's.
 
-    `choice` is what the hook that is being asked could return. All chance in the rest of the deal
-    follows from `seed`: give every candidate the same layouts and seeds.
+    `choice` is what the hook that is being asked could return, gifts as a tuple or an array.
+    All chance from then on follows from `seed`: give every candidate the same layouts and seeds.
     """
     if len(layout) != SEATS:
         raise ValueError("a layout has four hands")
     hands = layout[0], layout[1], layout[2], layout[3]
-    return points_after(seat_of(view), hands, encode(choice), seed)
+    return points_after(seat_of(view), hands, encode_wish(choice), seed)
 
 
 @kernel
@@ -47,12 +47,20 @@ def points_after(seat: Record, layout: Layout, answer: int, seed: int) -> int:
     board = board_on_stack()
     imagine(board, seat, layout, model_of(seat), seed)
     actor = pose_question(board)
+    copy_plays(actor.plays, seat.plays)  # `shortlist` may have struck some off
     if not is_legal(board.deal, actor.plays, answer):
         raise ValueError("the choice given to rollout is not a legal answer to this question")
     answer_question(board, actor, answer)
     play_out(board)
     team = team_of(seat.number)
     return board.deal.score[team] - board.deal.score[1 - team]
+
+
+@kernel
+def copy_plays(copy: Record, plays: Record) -> None:
+    copy.count = plays.count
+    for index in range(plays.count):
+        copy.items[index] = plays.items[index]
 
 
 @kernel

@@ -1,0 +1,61 @@
+"""What holds for all built-in strategies."""
+
+import ast
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tichu_sim
+import tichu_strategies
+from seats import lineup, player
+from tichu_sim import Rules
+from tichu_sim.engine.rules import PRESETS
+from tichu_sim.plugins.hooks import is_compiled
+from tichu_sim.plugins.loading import load_strategy
+from tichu_sim.plugins.strategy import HOOKS
+
+BUILT_IN = ["random", "greedy", "caller", "heuristic", "search"]
+ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1)
+
+
+@pytest.mark.parametrize("rules", [*PRESETS.values(), ODD_RULES])
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_it_plays_legally_and_repeatably_under_any_rules(name, rules):
+    thrifty = {"rollouts": 16, "call_rollouts": 4, "gift_rollouts": 6, "horizon": 56, "swaps": 2}
+    who, deals = (player(name, **thrifty), 30) if name == "search" else (player(name), 3000)
+    rows = lineup(who, "random", rules).play_deals(0, deals)
+    assert np.array_equal(lineup(who, "random", rules).play_deals(deals - 5, 5), rows[-5:])
+    assert lineup(who, who, rules).play_games(0, 1, 50)["game_end"][-1] in (1, 2)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_it_is_compiled_and_says_how_it_plays(name):
+    strategy = load_strategy(name)
+    assert strategy.name == name and strategy.description
+    assert all(is_compiled(getattr(strategy, hook)) for hook in HOOKS if getattr(strategy, hook))
+
+
+def test_they_use_public_names_only():
+    files = list(Path(tichu_strategies.__file__).parent.rglob("*.py"))
+    assert len(files) > len(BUILT_IN)
+    for node in (node for file in files for node in ast.walk(ast.parse(file.read_text()))):
+        if isinstance(node, ast.Import):
+            assert not any(alias.name.startswith("tichu_sim") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module.startswith("tichu_sim"):
+            assert node.module == "tichu_sim"
+            assert {alias.name for alias in node.names} <= set(tichu_sim.__all__)
+        elif isinstance(node, ast.Attribute):
+            assert not node.attr.startswith("_")
+
+
+@pytest.mark.parametrize(
+    ("name", "signature"),
+    [("random", "cd39ed7b3950"), ("greedy", "2d1e4a55b02d"), ("caller", "d8fc87532b8c")],
+)
+def test_the_baselines_never_change(name, signature):
+    """Nor do the shuffle, the streams and the order of the plays, which stored runs rely on."""
+    rows = lineup(name).play_deals(0, 5000)
+    outcome = [rows[column].tolist() for column in ("score", "turns", "call", "place", "bombs")]
+    assert sha256(repr(outcome).encode()).hexdigest()[:12] == signature
