@@ -38,6 +38,12 @@ def test_strategies_and_the_caller_keep_their_surroundings(pool):
     assert os.environ["HOME"] == home
 
 
+def test_print_can_still_be_compiled_after_ray_has_relayed_output(pool):
+    values(pool, Squares(), 2)
+    sys.modules["ray"].experimental.tqdm_ray.instance()  # as it does for a worker's first line
+    assert print.__module__ == "builtins"
+
+
 def test_rays_token_and_files_are_closed_to_other_users(pool):
     values(pool, Squares(), 2)
     sockets = Path(sys.modules["ray"].nodes()[0]["RayletSocketName"])

@@ -29,6 +29,7 @@ _GUARD = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or `uv run` uploads the working folder
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # or SIGTERM prints a stack trace
+    "RAY_TQDM_PATCH_PRINT": "0",  # or Ray replaces `print` by one that Numba cannot compile
 }
 # Ray would kill a supervisor for its child's appetite; the kernel kills the child, which is blamed.
 _LOCAL = {"RAY_memory_monitor_refresh_ms": "0"}
