@@ -88,7 +88,10 @@ def test_a_damaged_review_resumes_to_the_same_result_without_the_log(log, capsys
     assert main(["resume", "run", "--workers", "0", "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == whole.summary
     assert main(["report", "run"]) == 0
-    assert max(map(len, capsys.readouterr().out.splitlines())) <= 80
+    printed, summary = capsys.readouterr().out, whole.summary
+    assert max(map(len, printed.splitlines())) <= 80
+    counts = f"In {summary['comparisons']} of the {len(summary['decisions'])} decisions an"
+    assert counts in " ".join(printed.split())
 
 
 def test_an_illegal_deal_is_left_out_and_named(log):

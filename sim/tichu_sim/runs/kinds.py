@@ -15,6 +15,7 @@ from tichu_sim.fanout.folder import PathArgument, read_run
 KINDS = {
     "tournament": "tichu_sim.runs.conduct",
     "match": "tichu_sim.runs.conduct",
+    "analyze": "tichu_sim.studies.analysis.stored",
     "review": "tichu_sim.studies.analysis.reviewing",
     "sweep": "tichu_sim.studies.sweeping.conduct",
     "tune": "tichu_sim.studies.tuning.conduct",

@@ -11,7 +11,7 @@ from tichu_sim.fanout.folder import MANIFEST, PathArgument
 from tichu_sim.formats.replayer import replay_deal
 from tichu_sim.reports.text import printable
 from tichu_sim.reports.viewer.story import Story
-from tichu_sim.studies.one_log import numbered_deal
+from tichu_sim.studies.one_log import deals_of, numbered_deal
 
 _PROBLEMS = {
     "illegal": "The log breaks the rules at line {}.",
@@ -39,6 +39,8 @@ def find_deal(
 
         return recall_from_folder(path, number, pairing)
     if pairing is not None:
+        if not path.exists():
+            next(deals_of(path), None)  # says so, unless it is a log inside an archive
         raise InputError(f"{path}: is not a run, so it has no pairings. Leave the pairing out.")
     return _in_log(path, 1 if number is None else number, rules)
 

@@ -1,11 +1,11 @@
-"""What the run folders of a review and of a sweep share: their checks, and their report."""
+"""What the run folders of an analysis, a review and a sweep share: checks, and a report."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic
 
-from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument, RunFolder, read_run, reopened_run
 from tichu_sim.fanout.jobs import Fault, Series, T
 from tichu_sim.fanout.pool import Pool
@@ -77,12 +77,16 @@ def name_of(entry: Entry) -> str:
 
 
 def admit(run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec]) -> dict[str, Profile]:
-    """Load the strategies, and refuse to go on with other code than the run began with."""
+    """Load the strategies, and refuse to go on with other code than the run began with.
+
+    If one hangs or dies, that is kept as the run's fault, and none is admitted.
+    """
     profiles: dict[str, Profile] = {}
     code: Code = {}
     for place, found in pool.inspect(specs).items():
         if isinstance(found, Fault):
-            raise InputError(f"{place}: does not load: it {found.reason}.")
+            _keep(run, found, f"{Path(specs[place].source).stem} {found.reason}.")
+            return {}
         profiles[place] = found
         code |= found.code
     require_same_code(run.path, "a strategy", run.manifest.get("code", code), code)
@@ -98,12 +102,23 @@ def fill(
     unit: str,
     blame: Callable[[Fault], str],
 ) -> None:
-    """Play what is missing. A strategy's fault ends the run, and is kept for its report."""
+    """Play what is missing."""
+    with keeping_fault(run, blame):
+        pool.fill(store, series, unit=unit)
+
+
+@contextmanager
+def keeping_fault(run: RunFolder, blame: Callable[[Fault], str]) -> Iterator[None]:
+    """A strategy's fault ends the run, and is kept for its report."""
     run.save(fault=None)
     try:
-        pool.fill(store, series, unit=unit)
+        yield
     except Fault as fault:
-        run.save(fault={"reason": blame(fault), "hook": fault.hook})
+        _keep(run, fault, blame(fault))
+
+
+def _keep(run: RunFolder, fault: Fault, reason: str) -> None:
+    run.save(fault={"reason": reason, "hook": fault.hook})
 
 
 def warnings(summary: Mapping[str, Any]) -> list[str]:

@@ -3,7 +3,7 @@
 Give 8 cards for Grand Tichu, or 14 for Tichu and the exchange. Or give a
 position file, or a log or a run with a deal and a move. Seats are named in the
 order of play: me, next, partner, previous. It plays in this process unless
---workers or --address is given.
+--workers or --address is given, and writes nothing without --out.
 
 Examples:
   tichu-sim analyze --hand "Dragon Phoenix A A Q 8 6 2"
@@ -13,9 +13,14 @@ Examples:
 """
 
 import argparse
+from typing import TYPE_CHECKING, cast
 
 from tichu_sim.cli import options
+from tichu_sim.cli.presenting import Stored, present_run
 from tichu_sim.errors import InputError
+
+if TYPE_CHECKING:
+    from tichu_sim.studies.analysis.analyzing import Analysis
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     options.add_playouts(parser, "layouts of the hidden cards (default: up to 3000)")
     options.add_workers(parser, by_default="none")
+    parser.add_argument("--out", metavar="DIR", help="keep it as a run, in a new or empty folder")
     options.add_json(parser)
 
 
@@ -88,13 +94,27 @@ def run(args: argparse.Namespace) -> int:
             deals=args.deals,
             seed=args.seed,
             rules=args.rules,
+            out=args.out,
             **options.pool_options(args),
         )
     except Fault as fault:
         notice(f"tichu-sim: the strategy failed: {fault.reason}")
         return options.STRATEGY_FAILED
+    if analysis.folder is not None:
+        return present(analysis, args)
     if args.json:
         options.print_json(analysis.summary)
     else:
         print_analysis(analysis.summary)
     return 0
+
+
+def present(results: "Analysis", args: argparse.Namespace) -> int:
+    """A stored analysis."""
+    from tichu_sim.studies import folders
+    from tichu_sim.studies.analysis.printing import print_analysis
+
+    summary = results.summary
+    warnings = folders.warnings(summary)
+    present_run(cast(Stored, results), args, lambda: print_analysis(summary, warnings), warnings)
+    return options.STRATEGY_FAILED if summary["fault"] else 0

@@ -1,11 +1,10 @@
 """`analyze`: rank the choices of a hand or a position."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from tichu_sim.engine import state
 from tichu_sim.engine.rules import RulesLike
@@ -35,6 +34,10 @@ LEAST_BY_DEFAULT, MOST_BY_DEFAULT = 200, 3000
 MAX_PLAYOUTS = 50_000_000  # their outcomes are held in memory
 LATER_DEALS = 4000
 EXCHANGES_RANKED = 5  # beside the strategy's own
+GROUNDWORK = "groundwork"  # the first step; the others play layouts
+
+# The chunks of one step, joined in order: played now, or read from a run's folder.
+Fetch: TypeAlias = Callable[[Series[bytes]], bytes]
 
 
 class Method(config.Table):
@@ -43,12 +46,17 @@ class Method(config.Table):
     seed: config.Seed = 0
     time_limit: config.Seconds = DEFAULT_TIME_LIMIT
 
+    @property
+    def strategy_name(self) -> str:
+        return self.strategy.name or Path(self.strategy.source).stem
+
 
 @dataclass(frozen=True, repr=False)
 class Analysis:
     """`summary` is what `tichu-sim analyze --json` prints; docs/analysis.md describes it."""
 
     summary: dict[str, Any]
+    folder: Path | None = None  # of a stored run
 
     @property
     def advice(self) -> str:
@@ -94,6 +102,7 @@ def analyze(
     workers: int | None = None,
     address: str | None = None,
     time_limit: float | None = None,
+    out: PathArgument | None = None,
     progress: bool = True,
 ) -> Analysis:
     """Play every choice out on `deals` layouts of the hidden cards, with `strategy` in all seats.
@@ -101,7 +110,8 @@ def analyze(
     Give a `hand` of 8 or 14 cards, with what was `called` and the cards `known` by seat (me, next,
     partner, previous). Or give as `source` a position file, or a log or a run with a `deal` and a
     `move`. With a `score`, the own team's first, choices are ranked by the chance to win the game.
-    It plays in this process unless `workers` or an `address` is given.
+    It plays in this process unless `workers` or an `address` is given. It writes nothing
+    unless `out` names a folder, for a run that `resume`, `report` and `load` take.
     """
     asked: dict[str, Any] = {"hand": hand, "exchanged": exchanged, "score": score, "rules": rules}
     asked |= {"deal": deal, "move": move, "seat": seat, "decide": decide, "pairing": pairing}
@@ -111,8 +121,19 @@ def analyze(
     require_no_partner(method.strategy)
     workers = 0 if workers is None and address is None else workers
     subject = subject_of(None if source is None else Path(source).expanduser(), request)
-    with Pool(workers, address, time_limit=method.time_limit, progress=progress) as pool:
-        return Analysis(_analysed(subject, method, pool))
+    pool = Pool(workers, address, time_limit=method.time_limit, progress=progress)
+    if out is not None:
+        from tichu_sim.studies.analysis.stored import analyze_into  # slow to import
+
+        return analyze_into(out, subject, method, pool)
+    with pool:
+        return Analysis(analysed(subject, method, partial(_played, pool)))
+
+
+def _played(pool: Pool, series: Series[bytes]) -> bytes:
+    counted = series.name != GROUNDWORK
+    chunks = pool.run([series], label="Playing out", unit="layouts", counted=counted)
+    return b"".join(one.value for one in sorted(chunks, key=lambda one: one.first))
 
 
 def require_no_partner(strategy: Entry) -> None:
@@ -120,7 +141,7 @@ def require_no_partner(strategy: Entry) -> None:
         raise InputError("strategy: it plays all four seats here, so it can have no partner.")
 
 
-def _analysed(subject: Subject, method: Method, pool: Pool) -> dict[str, Any]:
+def analysed(subject: Subject, method: Method, fetch: Fetch) -> dict[str, Any]:
     question = subject.question
     is_exchange = question.decision == state.EXCHANGE
     choices = [] if is_exchange else legal_choices(question, subject.chosen)
@@ -128,17 +149,17 @@ def _analysed(subject: Subject, method: Method, pool: Pool) -> dict[str, Any]:
     # The exchange that follows an early Tichu has the same hands to draw, so it shares all this.
     has_exchange = is_exchange or (question.decision == state.EARLY_TICHU and not subject.chosen)
     exchange = replace(question, decision=state.EXCHANGE)
-    groundwork = _groundwork(exchange if has_exchange else question, method, layouts, pool)
+    groundwork = _groundwork(exchange if has_exchange else question, method, layouts, fetch)
     rankings = {}
     if choices:
-        outcomes = _Pooled(pool, method, question, groundwork).sample("choices", choices, layouts)
+        outcomes = _Samples(fetch, method, question, groundwork).sample("choices", choices, layouts)
         rankings["choices"] = summaries.Ranking(question, choices, outcomes)
     if has_exchange:
         count = layouts if is_exchange else max(layouts // 4, 2)
         rankings["exchanges"] = _rank_exchanges(
-            _Pooled(pool, method, exchange, groundwork), subject.chosen, count
+            _Samples(fetch, method, exchange, groundwork), subject.chosen, count
         )
-    name = method.strategy.name or Path(method.strategy.source).stem
+    name = method.strategy_name
     return summaries.summarize(subject, rankings, groundwork, strategy=name, seed=method.seed)
 
 
@@ -150,17 +171,15 @@ def _layouts(deals: int | None, choices: int) -> int:
     return deals
 
 
-def _groundwork(question: Question, method: Method, layouts: int, pool: Pool) -> Groundwork:
+def _groundwork(question: Question, method: Method, layouts: int, fetch: Fetch) -> Groundwork:
     later_deals = 0 if question.score is None else max(LATER_DEALS, min(layouts, 10 * LATER_DEALS))
     job = GroundworkJob(method.strategy.spec, method.seed, question, later_deals)
-    series = Series("groundwork", job, stop=1, step=1)
-    [chunk] = pool.run([series], counted=False)
-    return chunk.value
+    return Groundwork.from_bytes(fetch(Series(GROUNDWORK, job, stop=1, step=1)))
 
 
 @dataclass(frozen=True)
-class _Pooled:
-    pool: Pool
+class _Samples:
+    fetch: Fetch
     method: Method
     question: Question
     groundwork: Groundwork
@@ -168,18 +187,16 @@ class _Pooled:
     def sample(self, name: str, choices: Sequence[Choice], count: int) -> Outcomes:
         spec, seed = self.method.strategy.spec, self.method.seed
         job = OutcomesJob(spec, seed, self.question, self.groundwork, name, tuple(choices))
-        series = Series(name, job, stop=count, step=1)
-        chunks = self.pool.run([series], label="Playing out", unit="layouts")
-        return np.concatenate([one.value for one in sorted(chunks, key=lambda one: one.first)])
+        return job.outcomes_in(self.fetch(Series(name.replace(" ", "-"), job, stop=count, step=1)))
 
 
-def _rank_exchanges(pooled: _Pooled, chosen: Choice | None, count: int) -> summaries.Ranking:
+def _rank_exchanges(samples: _Samples, chosen: Choice | None, count: int) -> summaries.Ranking:
     """Pick finalists on some layouts, and rank them on fresh ones."""
-    question, own = pooled.question, Choice(pooled.groundwork.own_exchange)
+    question, own = samples.question, Choice(samples.groundwork.own_exchange)
     certain = list(dict.fromkeys([own, chosen or own]))
     candidates = candidate_exchanges(question.hand, *(one.answer for one in certain))
     measure = BY_POINTS if question.score is None else BY_GAME
     others, playouts = candidates[len(certain) :], count * (EXCHANGES_RANKED + 1)
-    leads = narrow(pooled.sample, measure, own, others, keep=EXCHANGES_RANKED, playouts=playouts)
+    leads = narrow(samples.sample, measure, own, others, keep=EXCHANGES_RANKED, playouts=playouts)
     finalists = [*certain, *leads]
-    return summaries.Ranking(question, finalists, pooled.sample("exchanges", finalists, count))
+    return summaries.Ranking(question, finalists, samples.sample("exchanges", finalists, count))

@@ -1,4 +1,4 @@
-"""An analysis in the terminal."""
+"""What an analysis says, in the terminal and in a report."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -16,28 +16,44 @@ _FITS = {
 }
 
 
-def print_analysis(summary: Mapping[str, Any]) -> None:
+def print_analysis(summary: Mapping[str, Any], warnings: Sequence[str] = ()) -> None:
     printer = Printer()
-    for line in _situation(summary["position"]):
+    for line in situation(summary["position"]):
         printer.say(line)
     printer.say()
-    printer.say(summary["advice"], style="bold")
+    for line in (*warnings, summary["advice"]):
+        printer.say(line, style="bold")
+    for line in details(summary):
+        printer.say(line)
+    for table in tables(summary):
+        printer.table(table)
+    printer.say()
+    printer.say(method(summary), style="dim")
+
+
+def details(summary: Mapping[str, Any]) -> Iterator[str]:
     if summary["success"]:
-        printer.say(f"Chance of making the call: {display.percent(summary['success'])}.")
+        yield f"Chance of making the call: {display.percent(summary['success'])}."
     if summary["game_gain"]:
-        printer.say(f"In this deal's points, calling gains {display.points(summary['gain'])}.")
+        yield f"In this deal's points, calling gains {display.points(summary['gain'])}."
+
+
+def tables(summary: Mapping[str, Any]) -> Iterator[Table]:
     if summary["choices"]:
-        printer.table(_table("Choices", "choice", summary["choices"], summary["measure"]))
+        yield _table("Choices", "choice", summary["choices"], summary["measure"])
     if summary["exchanges"]:
         title = f"The best exchanges, on {summary['exchanges'][0]['deals']:,} layouts"
         title += ", if you have not called" if summary["choices"] else ""
-        heading = "next / partner / previous"
-        printer.table(_table(title, heading, summary["exchanges"], summary["measure"]))
-    printer.say()
-    printer.say(" ".join(_method(summary)), style="dim")
+        yield _table(title, "next / partner / previous", summary["exchanges"], summary["measure"])
 
 
-def _situation(position: Mapping[str, Any]) -> Iterator[str]:
+def method(summary: Mapping[str, Any]) -> str:
+    if not summary["complete"]:
+        return f"{summary['strategy']} is to play all seats on layouts of the hidden cards."
+    return " ".join(_method(summary))
+
+
+def situation(position: Mapping[str, Any]) -> Iterator[str]:
     if position["origin"]:
         yield position["origin"]
     yield f"Hand: {position['hand'] or 'empty'}"

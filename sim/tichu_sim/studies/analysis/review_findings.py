@@ -48,10 +48,11 @@ def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
 def page(summary: Mapping[str, Any]) -> folders.Page:
     players, strategy = summary["players"], summary["strategy"]
     deals = len({row["deal"] for row in summary["decisions"]})
+    decisions = counted(len(summary["decisions"]), "decision")
     skipped = [f"Deal {one['deal']} was left out: {one['reason']}" for one in summary["skipped"]]
     return folders.Page(
         title=f"Review of {summary['log']}",
-        overview=f"{summary['log']}: {counted(len(summary['decisions']), 'decision')} in "
+        overview=f"{summary['log']}: {decisions} in "
         f"{counted(deals, 'deal')}, judged by playing on with {strategy} in all seats.",
         warnings=[*skipped, *folders.warnings(summary)],
         findings=[
@@ -60,11 +61,12 @@ def page(summary: Mapping[str, Any]) -> folders.Page:
             if not one["mistakes"]
         ],
         tables=[_table(one) for one in players if one["mistakes"]],
-        method=f"A cost is in points of the deal, whatever the game's score, on "
-        f"{summary['deals']:,} fresh layouts of the cards that the player could not see. "
-        "The intervals are wide enough "
-        f"that all {summary['comparisons']:,} hold together with a chance of 95%. A choice that is "
-        f"only good with better play than {strategy}'s afterwards counts as a mistake too.",
+        method=f"In {summary['comparisons']:,} of the {decisions} an alternative looked better "
+        f"at first, and its gain was measured on {summary['deals']:,} fresh layouts of the cards "
+        "that the player could not see. The intervals of these costs are wide enough to hold all "
+        "together with a chance of 95%. A cost is in points of the deal, whatever the game's "
+        f"score. A choice that is only good with better play than {strategy}'s afterwards counts "
+        "as a mistake too.",
     )
 
 

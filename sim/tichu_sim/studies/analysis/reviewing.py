@@ -172,10 +172,10 @@ def _series(run: RunFolder, settings: ReviewSettings) -> list[Series[bytes]]:
 
 def _play(run: RunFolder, pool: Pool) -> None:
     settings = stored_settings(ReviewSettings, run)
-    name, store = folders.name_of(settings.strategy), ChunkStore(run.path, ".json")
-    folders.admit(run, pool, {"strategy": settings.strategy.spec})
-    series = _series(run, settings)
-    folders.fill(run, pool, store, series, "decisions", lambda f: f"{name}'s {f.reason}.")
+    name, store = settings.strategy_name, ChunkStore(run.path, ".json")
+    if folders.admit(run, pool, {"strategy": settings.strategy.spec}):
+        series = _series(run, settings)
+        folders.fill(run, pool, store, series, "decisions", lambda f: f"{name}'s {f.reason}.")
 
 
 def _results(run: RunFolder) -> Review:
@@ -190,7 +190,7 @@ def _results(run: RunFolder) -> Review:
     about = {
         **{key: run.manifest.get(key) for key in ("log", "skipped", "fault")},
         "complete": len(judged) == sum(one.stop for one in series),
-        "strategy": folders.name_of(settings.strategy),
+        "strategy": settings.strategy_name,
         **{"deals": settings.deals, "seed": settings.seed},
     }
     return Review(run.path, review_findings.summarize(judged) | about)

@@ -1,9 +1,10 @@
 """Sample a question's outcomes: in this process, or in chunks on a pool."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,8 @@ Outcomes: TypeAlias = NDArray[np.int16]  # [layout, choice, measure]
 # The outcomes of these choices on so many layouts. Each name of a sample has layouts of its own.
 Sample: TypeAlias = Callable[[str, Sequence[Choice], int], Outcomes]
 
+_STORED_OUTCOME = "<i2"
+
 TRIAL_LAYOUTS = 2000
 LEAST_FITTING = 20  # of the trial layouts; a rarer condition would take too long to draw
 STRONGEST_SHARE = 0.15  # about as many hands as people call on
@@ -46,6 +49,16 @@ class Groundwork:
     readings: tuple[Reading, ...] = ()
     later_deals: NDArray[np.int16] = field(default_factory=lambda: np.zeros((0, 2), np.int16))
     own_exchange: int = 0
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(vars(self) | {"later_deals": self.later_deals.tolist()}).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Groundwork":
+        stored = json.loads(data)
+        readings = tuple(Reading(*reading) for reading in stored["readings"])
+        later_deals = np.array(stored["later_deals"], np.int16).reshape(-1, 2)
+        return cls(readings, later_deals, stored["own_exchange"])
 
 
 def seed_for(seed: int, *purpose: object) -> int:
@@ -166,22 +179,30 @@ class SamplingJob(Job[T]):
 
 
 @dataclass(frozen=True)
-class GroundworkJob(SamplingJob[Groundwork]):
+class GroundworkJob(SamplingJob[bytes]):
     question: Question
     later_deals: int
 
-    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> Groundwork:
-        return Sampler(self.question, players[0], self.seed, pulse).prepare(self.later_deals)
+    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> bytes:
+        sampler = Sampler(self.question, players[0], self.seed, pulse)
+        return sampler.prepare(self.later_deals).to_bytes()
 
 
 @dataclass(frozen=True)
-class OutcomesJob(SamplingJob[Any]):
+class OutcomesJob(SamplingJob[bytes]):
+    """Its chunks, joined in order, are the outcomes of all their layouts."""
+
     question: Question
     groundwork: Groundwork
     name: str
     choices: tuple[Choice, ...]
 
-    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> Outcomes:
+    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> bytes:
         sampler = Sampler(self.question, players[0], self.seed, pulse)
         sampler.adopt(self.groundwork)
-        return sampler.sample(self.name, self.choices, count, first)
+        outcomes = sampler.sample(self.name, self.choices, count, first)
+        return outcomes.astype(_STORED_OUTCOME).tobytes()
+
+    def outcomes_in(self, data: bytes) -> Outcomes:
+        shape = (-1, len(self.choices), len(playouts.MEASURES))
+        return np.frombuffer(data, _STORED_OUTCOME).reshape(shape)

@@ -25,6 +25,7 @@ ESTIMATES = ("points", "points_behind", "game_win", "game_win_behind")
 CONDITIONS = ("none", "strategy", "high_cards")  # by the tests in `scenes`
 
 _RIVALS_NAMED = 3
+_PLAIN = ("choice", "verdict", "played", "deals")
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,22 @@ def summarize(
         **{key: to_json(estimate) for key, estimate in figures.items()},
         **{"verdict": verdict, "advice": advice, "measure": main.measures[-1].name},
         **{"choices": rows.get("choices", []), "exchanges": rows.get("exchanges", [])},
-        "position": _position(subject, groundwork),
+        "position": _position(subject, [CONDITIONS[how.test] for how in groundwork.readings]),
         **{"strategy": strategy, "deals": len(main.outcomes), "seed": seed},
+        **{"complete": True, "fault": None},
+    }
+
+
+def unanswered(subject: Subject, *, strategy: str, seed: int) -> dict[str, Any]:
+    """The same keys, for a stored run that is not finished."""
+    return {
+        "format": FORMAT,
+        **dict.fromkeys(("success", "gain", "game_gain", "verdict")),
+        "advice": "There is no advice until all is played.",
+        "measure": (BY_POINTS if subject.question.score is None else BY_GAME).name,
+        **{"choices": [], "exchanges": []},
+        "position": _position(subject, [None] * len(subject.question.calls)),
+        **{"strategy": strategy, "deals": 0, "seed": seed, "complete": False, "fault": None},
     }
 
 
@@ -147,11 +162,11 @@ def _advice(ranking: Ranking, rows: Sequence[Mapping[str, Any]]) -> tuple[str, s
     return "too_close", f"Too close to tell: {best} did best, but not clearly better than {named}."
 
 
-def _position(subject: Subject, groundwork: Groundwork) -> dict[str, Any]:
+def _position(subject: Subject, fits: Sequence[str | None]) -> dict[str, Any]:
     question = subject.question
     table, now = question.table, question.table.now
     trick = [(seat, cards) for cards, _, seat in events(table) if cards & now.trick]
-    heard = zip(question.calls, groundwork.readings, strict=True)
+    heard = zip(question.calls, fits, strict=True)
     unclaimed = question.loose & ~sum(now.taken.tolist())
     return {
         "origin": subject.origin or None,
@@ -168,18 +183,21 @@ def _position(subject: Subject, groundwork: Groundwork) -> dict[str, Any]:
         ],
         "wish": int(now.wish) or None,
         "calls": [
-            {"seat": question.name_of(seat), "call": CALL_WORDS[code], "fit": CONDITIONS[how.test]}
-            for (seat, code), how in heard
+            {"seat": question.name_of(seat), "call": CALL_WORDS[code], "fit": fit}
+            for (seat, code), fit in heard
         ],
         "score": question.score and list(question.score),
         "unclaimed_points": card_points(unclaimed) if unclaimed else 0,
     }
 
 
+def flat_rows(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    return [{key: row[key] for key in _PLAIN} | flatten(row, ESTIMATES) for row in rows]
+
+
 def frame(rows: Sequence[Mapping[str, Any]]) -> "DataFrame":
     import pandas as pd
 
-    plain = ("choice", "verdict", "played", "deals")
     numbers = list(flatten(dict.fromkeys(ESTIMATES), ESTIMATES))
-    flat = [{key: row[key] for key in plain} | flatten(row, ESTIMATES) for row in rows]
-    return pd.DataFrame(flat, columns=[*plain, *numbers]).astype(dict.fromkeys(numbers, float))
+    table = pd.DataFrame(flat_rows(rows), columns=[*_PLAIN, *numbers])
+    return table.astype(dict.fromkeys(numbers, float))

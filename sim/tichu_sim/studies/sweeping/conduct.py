@@ -134,7 +134,9 @@ def _play(run: RunFolder, pool: Pool) -> None:
     def blame(fault: Fault) -> str:
         return f"{folders.name_of(settings.teams[fault.player % 2])} failed in {fault}."
 
-    params = folders.admit(run, pool, _specs(settings))["strategy"].params
+    if not (profiles := folders.admit(run, pool, _specs(settings))):
+        return
+    params = profiles["strategy"].params
     current = configs.folded(params if settings.param else asdict(settings.rules))
     baseline = current[str(settings.param or settings.rule).casefold()]
     if set(settings.values) == {baseline}:
