@@ -111,7 +111,9 @@ def test_an_unrepeatable_bot_costs_only_the_links(tmp_path, capsys, then, option
 
 
 def test_show_refuses_a_deal_that_goes_another_way(tmp_path):
-    play_with_second_thoughts(tmp_path, "return 0")
+    moody = "def play(view):\n    return 0 if Path('later').exists() else len(view.plays) - 1"
+    play("cup", (write_bot(tmp_path, "moody", moody), "random"), deals=40)
+    Path("later").touch()
     with pytest.raises(ts.InputError, match="does not go as it did"):
         ts.show("cup", 3)
 

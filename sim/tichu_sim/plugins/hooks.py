@@ -60,9 +60,10 @@ def _python_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]
         view = View(address)
         try:
             answer = last_python_call.answer = function(view)
-            result[0] = encoder(answer)
+            result[0], last_python_call.error = encoder(answer), None
         except BaseException as error:
-            last_python_call.error = error
+            # If a rollout's player has just failed, that is the cause worth telling.
+            last_python_call.error = last_python_call.error or error
             result[0] = NO_ANSWER
         del view._address
         return 0

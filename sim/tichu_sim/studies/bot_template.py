@@ -11,6 +11,7 @@ from tichu_sim import Param, Params, Strategy, View
 PARTNER = 2  # seats count from yours: 0 you, 1 next, 2 partner, 3 previous
 
 # Numbers that a config can set, and that `tichu-sim tune` can fit.
+# P.length is only an index: a hook reads the value as view.params[P.length].
 P = Params(length=Param(2.5, 0, 10, "ranks that shedding one more card is worth"))
 
 
