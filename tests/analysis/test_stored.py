@@ -126,6 +126,16 @@ def test_a_strategy_that_dies_while_loading_gives_status_one(command, log, monke
     assert not ts.load("run").summary["complete"]
 
 
+def test_a_sweep_loads_a_hanging_strategy_only_once(tmp_path):
+    bot = write_bot(tmp_path, "slow", "time.sleep(1000)", "")
+    flags = f"sweep --rule wish --strategy {bot} --workers 0 --time-limit 0.3"
+    code = "import sys; from tichu_sim.cli.main import main; sys.exit(main())"
+    command = [sys.executable, "-c", code, *flags.split()]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=90)
+    assert ended.returncode == 1
+    assert "slow hung for 3 s" in ended.stdout
+
+
 @pytest.mark.parametrize("command", ["show", "analyze"])
 def test_a_missing_path_is_called_missing_even_with_a_pairing(command, log, capsys):
     for path, complaint in (("nowhere", "no such file or folder"), (log, "has no pairings")):
