@@ -91,7 +91,10 @@ class Pool:
         crew = self._solo_crew()
         try:
             for place, spec in specs.items():
-                found[place] = self._inspect(crew, place, spec)
+                # A thread that hung in loading a source keeps that source's lock for ever.
+                failed = (found[other] for other in found if specs[other].source == spec.source)
+                fault = next((one for one in failed if isinstance(one, Fault)), None)
+                found[place] = fault or self._inspect(crew, place, spec)
         finally:
             crew.close()
         if self._session is not None:

@@ -83,7 +83,7 @@ def admit(run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec]) -> dict[s
     """
     profiles: dict[str, Profile] = {}
     code: Code = {}
-    for place, found in _inspected(pool, specs):
+    for place, found in pool.inspect(specs).items():
         if isinstance(found, Fault):
             _keep(run, found, f"{Path(specs[place].source).stem} {found.reason}.")
             return {}
@@ -92,18 +92,6 @@ def admit(run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec]) -> dict[s
     require_same_code(run.path, "a strategy", run.manifest.get("code", code), code)
     run.save(code=code)
     return profiles
-
-
-def _inspected(
-    pool: Pool, specs: Mapping[str, PlayerSpec]
-) -> Iterator[tuple[str, Profile | Fault]]:
-    """Each source once, first: a thread that hung in loading one keeps its lock for ever."""
-    firsts: dict[str, str] = {}
-    for place, spec in specs.items():
-        firsts.setdefault(spec.source, place)
-    yield from pool.inspect({place: specs[place] for place in firsts.values()}).items()
-    if others := {place: spec for place, spec in specs.items() if place not in firsts.values()}:
-        yield from pool.inspect(others).items()
 
 
 def fill(
