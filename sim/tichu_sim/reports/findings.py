@@ -55,7 +55,7 @@ def _verdict(summary: Summary) -> Iterator[str]:
     if summary["match"]:
         yield {
             "precision_reached": "The match stopped at the precision asked for.",
-            "undecided": "The match ended before its sequential test had decided. A longer one may.",
+            "undecided": "The match ended before its sequential test had decided. Allow it more.",
         }.get(summary["match"]["verdict"], "The match stopped as soon as that was clear.")
 
 
