@@ -1,5 +1,7 @@
 """Seeded, so these are no matter of luck. docs/ladder.md has the figures from larger runs."""
 
+import pytest
+
 import tichu_sim as ts
 from seats import lead, lineup, player
 from tichu_sim.engine.rows import A_WON
@@ -10,8 +12,10 @@ def test_heuristic_beats_the_baselines():
     assert lead("heuristic", "greedy", 4000) > 80
 
 
-def test_heuristic_calls_like_people():
-    rows = lineup("heuristic").play_deals(0, 20_000)
+@pytest.mark.parametrize("in_games", [False, True])
+def test_heuristic_calls_like_people(in_games):
+    table = lineup("heuristic")
+    rows = table.play_games(0, 3000, 100) if in_games else table.play_deals(0, 20_000)
     tichu, grand = rows["call"] == 1, rows["call"] == 2
     assert 0.08 < tichu.mean() < 0.18 and rows["made"][tichu].mean() > 0.68
     assert 0.04 < grand.mean() < 0.14 and rows["made"][grand].mean() > 0.55

@@ -109,7 +109,7 @@ P = Params(
     grand_needs=Param(0.56, 0, 1.5, "the chance at which it calls Grand Tichu", tune=False),
     tichu_needs=Param(0.58, 0, 1.5, "the chance at which it calls Tichu", tune=False),
     before_partner=Param(0.3, -1, 1, "less chance needed under that house rule", tune=False),
-    mind_the_score=Param(1.0, 0, 3, "how far a game's score moves both", tune=False),
+    mind_the_score=Param(0.3, 0, 3, "how far a game's score moves both", tune=False),
     # The chance of a Grand Tichu, in the order of `calling.grand_features`.
     grand_bias=fitted(-1.0, "the constant"),
     grand_aces=fitted(0.368, "each Ace"),
