@@ -10,11 +10,12 @@ PUBLIC = """
     parse_cards format_cards legal_plays Play Event
     DOG MAHJONG PHOENIX DRAGON
     count_cards card_points cards_of_rank lowest_card highest_card rank_of bomb_cards
-    Strategy View Param Params
+    Strategy View Param Params Weights
     plan_hand Plan sample_layout likely_layouts rollout shortlist suggest suggest_exchange
     tournament match resume extend report load Results
     replay export show odds
-    strategies new check tune
+    aec_env BatchEnv policy_strategy
+    strategies new check tune train
     calls CallResults analyze Analysis review Review sweep Sweep
 """
 

@@ -17,8 +17,12 @@ from .engine.legal import legal_plays as legal_plays
 from .engine.notation import format_cards as format_cards, parse_cards as parse_cards
 from .engine.rules import Rules as Rules
 from .engine.view import View as View
+from .environments.batched import BatchEnv as BatchEnv
+from .environments.extra import aec_env as aec_env
+from .environments.policies import policy_strategy as policy_strategy
 from .errors import InputError as InputError
 from .plugins.strategy import Param as Param, Params as Params, Strategy as Strategy
+from .plugins.weights import Weights as Weights
 from .runs.exporting import export as export
 from .runs.matches import match as match
 from .runs.results import Results as Results, load as load, report as report
@@ -34,6 +38,7 @@ from .studies.replaying import replay as replay
 from .studies.scaffolding import new as new
 from .studies.showing import show as show
 from .studies.sweeping.conduct import Sweep as Sweep, sweep as sweep
+from .studies.training.conduct import train as train
 from .studies.tuning.conduct import tune as tune
 from .toolkit.advice import (
     shortlist as shortlist,

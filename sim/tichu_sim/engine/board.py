@@ -43,6 +43,8 @@ from tichu_sim.engine.tricks import take_turn
 PLAYER = struct(
     ("hooks", INT, OVER),  # by decision, a function's address; 0 for the default
     ("model", INT),  # the address of the PLAYER that plays this one's rollouts
+    ("weights", INT),  # the address of `weight_count` floats of 32 bits
+    ("weight_count", INT),
     ("param_count", INT),
     ("params", np.float64, MAX_PARAMS),
 )

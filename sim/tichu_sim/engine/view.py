@@ -22,6 +22,7 @@ from tichu_sim.engine.scoring import POINTS_PER_CALL, points_in, team_of
 from tichu_sim.engine.streams import draw_below, draw_fraction
 from tichu_sim.engine.view_sequences import SequenceFact, WritableFact
 from tichu_sim.engine.view_types import Fact, ViewType, seat_of, view_type
+from tichu_sim.engine.view_weights import WeightsFact
 
 BySeat: TypeAlias = tuple[int, int, int, int]
 
@@ -122,6 +123,7 @@ class View:
     history = SequenceFact("history", _event_count, _event)
     params = SequenceFact("params", _param_count, _param)
     memory = WritableFact("memory", _memory_size, _recall, _remember)
+    weights = WeightsFact()
 
     def random(self) -> float:
         """The next number from 0 up to 1 of the seat's own repeatable stream."""

@@ -103,7 +103,11 @@ class Performer:
                 source = parcel.locate(_node_folder() / "shipped")
             if player is None and parcel.default_player and depth <= MAX_NESTING:
                 player = PlayerSpec(parcel.default_player)
-        return replace(spec, source=source, player=player and self._located(player, depth + 1))
+        weights = spec.weights
+        if weights in self._parcels:
+            weights = self._parcels[weights].locate(_node_folder() / "shipped")
+        player = player and self._located(player, depth + 1)
+        return replace(spec, source=source, player=player, weights=weights)
 
     @contextmanager
     def _once_per_node(self, what: str) -> Iterator[None]:

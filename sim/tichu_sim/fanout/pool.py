@@ -20,7 +20,7 @@ from tichu_sim.fanout.crews import Crew, RayCrew, SoloCrew
 from tichu_sim.fanout.jobs import Chunk, Fault, Job, Series, T, WorkersFailed
 from tichu_sim.fanout.progress import Meter, notice
 from tichu_sim.fanout.schedule import Pace, Schedule, Ticket
-from tichu_sim.fanout.shipping import Inspection, Parcel, Profile, sources_of
+from tichu_sim.fanout.shipping import Inspection, Parcel, Profile, parcel_keys
 from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.fanout.workers import ProcessWorker, ThreadWorker
 from tichu_sim.plugins.files import forget_files
@@ -122,14 +122,16 @@ class Pool:
         label: str = "Playing",
         unit: str = "deals",
         counted: bool = True,
+        within: range | None = None,
     ) -> Iterator[Chunk[T]]:
         """Yield the chunks of some series as they finish, in any order and of any size.
 
         If strategies fail, it raises the Fault that one worker, playing in order, would meet first.
-        Work that is not `counted` is left out of the progress shown.
+        Work that is not `counted` is left out of the progress shown. If the series go on where
+        others stopped, progress can be shown `within` the numbers of them all.
         """
         gaps = [[range(one.start, one.stop)] for one in series]
-        return self._run(series, gaps, label, unit if counted else None)
+        return self._run(series, gaps, label, unit if counted else None, within)
 
     def fill(
         self,
@@ -144,7 +146,12 @@ class Pool:
             store.add(chunk)
 
     def _run(
-        self, series: Sequence[Series[T]], gaps: list[list[range]], label: str, unit: str | None
+        self,
+        series: Sequence[Series[T]],
+        gaps: list[list[range]],
+        label: str,
+        unit: str | None,
+        within: range | None = None,
     ) -> Iterator[Chunk[T]]:
         schedule = Schedule(series, [list(filter(None, one)) for one in gaps], self._paces)
         if schedule.is_over:
@@ -155,16 +162,19 @@ class Pool:
             yield from (chunk for chunk, _ in self._play(crew, schedule, series))
             return
         total = sum(one.stop - one.start for one in series)
-        self._meter.begin(total - schedule.numbers_left, total, unit)
+        done = total - schedule.numbers_left
+        if within is not None:
+            done, total = min(one.start for one in series) - within.start, len(within)
+        self._meter.begin(done, total, unit)
         for chunk, seconds in self._play(crew, schedule, series):
-            left = schedule.seconds_left()
+            left = schedule.seconds_left() if within is None else None
             self._meter.advance(chunk.count, seconds, left and left / crew.size, label)
             yield chunk
 
     def _inspect_strangers(self, series: Sequence[Series[T]]) -> None:
         for one in series:
             for index, spec in enumerate(one.job.specs):
-                is_known = self._parcels.keys() >= set(sources_of(spec))
+                is_known = self._parcels.keys() >= parcel_keys(spec)
                 if not is_known and isinstance(found := self.inspect({"": spec})[""], Fault):
                     raise replace(found, player=index, series=one.name)
 

@@ -24,7 +24,7 @@ _LARGEST_MENTIONED_FILE = 20_000_000
 
 @dataclass(frozen=True)
 class Parcel:
-    """A strategy's files. Those of an installed one do not travel: they are only compared."""
+    """A strategy's files, or a weights file. An installed strategy's are compared, not sent."""
 
     source: str
     root: Path
@@ -34,7 +34,7 @@ class Parcel:
 
     def locate(self, shelf: Path) -> str:
         """The source to load on this machine: the original if it is unchanged, else a copy."""
-        if not is_path(self.source):
+        if not self.contents:
             if _digests(source_files(self.source)[1]) != self.digests:
                 raise InputError(
                     f"the strategy {self.source!r} on {os.uname().nodename} is not the one that "
@@ -88,16 +88,21 @@ class Inspection(Job[Profile]):
         return Profile(players[0].strategy.name, players[0].params, pack(self.spec))
 
 
-def sources_of(spec: PlayerSpec | None) -> Iterator[str]:
+def parcel_keys(spec: PlayerSpec) -> set[str]:
+    """The sources and the weights files that a spec names."""
+    return {key for one in _chain(spec) for key in (one.source, one.weights) if key}
+
+
+def _chain(spec: PlayerSpec | None) -> Iterator[PlayerSpec]:
     while spec is not None:
-        yield spec.source
+        yield spec
         spec = spec.player
 
 
 def pack(spec: PlayerSpec) -> dict[str, Parcel]:
     """Parcels for a strategy and for all that may play its rollouts. This imports them."""
-    parcels: dict[str, Parcel] = {}
-    sources = list(sources_of(spec))
+    parcels = {one.weights: _pack_weights(one.weights) for one in _chain(spec) if one.weights}
+    sources = [one.source for one in _chain(spec)]
     for source in sources:
         if source not in parcels:
             parcel = parcels[source] = _pack(source)
@@ -107,11 +112,21 @@ def pack(spec: PlayerSpec) -> dict[str, Parcel]:
 
 def _pack(source: str) -> Parcel:
     root, files = source_files(source)
-    if sum(path.stat().st_size for path in files.values()) > MAX_PARCEL_BYTES:
-        raise InputError(f"{source}: its files exceed the limit of {MAX_PARCEL_BYTES:,} bytes.")
+    _require_small(source, files)
     travelling = _mentioned(root, files) | files if is_path(source) else {}
     contents = {name: path.read_bytes() for name, path in sorted(travelling.items())}
     return Parcel(source, root, _digests(files), contents, load_strategy(source).player)
+
+
+def _pack_weights(file: str) -> Parcel:
+    path = Path(file)
+    _require_small(file, files := {path.name: path})
+    return Parcel(file, path.parent, _digests(files), {path.name: path.read_bytes()}, None)
+
+
+def _require_small(source: str, files: Mapping[str, Path]) -> None:
+    if sum(path.stat().st_size for path in files.values()) > MAX_PARCEL_BYTES:
+        raise InputError(f"{source}: its files exceed the limit of {MAX_PARCEL_BYTES:,} bytes.")
 
 
 def _mentioned(root: Path, files: Mapping[str, Path]) -> dict[str, Path]:

@@ -41,6 +41,8 @@ def source_files(source: str) -> tuple[Path, dict[str, Path]]:
         root = file.parents[module.__name__.count(".") + (file.name == "__init__.py")]
         code = sibling_modules(file, root)
     data = data_files(module, strategy)
+    if strategy.weights and (weights := Path(strategy.weights.file)).is_file():
+        data.append(weights)
     return root, {path.relative_to(root).as_posix(): path for path in sorted({*code, *data})}
 
 
@@ -63,6 +65,12 @@ def _load(source: str) -> tuple[Strategy, ModuleType]:
     if strategy.player and is_path(strategy.player):
         beside = Path(module.__file__ or "").parent / strategy.player
         strategy = replace(strategy, player=str(beside))
+    if strategy.weights:
+        own = Path(strategy.weights.file)
+        if own.is_absolute() or ".." in own.parts:
+            raise InputError(f"{source}: its weights, {own}, must lie in the strategy's folder.")
+        beside = Path(module.__file__ or "").parent / own
+        strategy = replace(strategy, weights=replace(strategy.weights, file=str(beside)))
     return strategy, module
 
 

@@ -21,14 +21,18 @@ class PlayerSpec:
     params: Mapping[str, float] = field(default_factory=dict)
     player: "PlayerSpec | None" = None
     """Who plays this one's rollouts; None for the strategy's own choice."""
+    weights: str | None = None
+    """The path of a weights file; None for the strategy's own."""
 
 
 def build_player(spec: PlayerSpec, depth: int = 0) -> "Player":
     """Load and compile a strategy. Doing it again, with any parameters, compiles nothing."""
     from tichu_sim.plugins.seating import Player
+    from tichu_sim.plugins.weight_files import load_weights
 
     if depth > MAX_NESTING:
         raise InputError(f"{spec.source}: its rollouts' players name each other without end.")
     strategy = load_strategy(spec.source)
     model = spec.player or (PlayerSpec(strategy.player) if strategy.player else None)
-    return Player(strategy, spec.params, build_player(model, depth + 1) if model else None)
+    weights = load_weights(strategy.name, strategy.weights, spec.weights)
+    return Player(strategy, spec.params, build_player(model, depth + 1) if model else None, weights)

@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from tichu_sim.engine.board import PLAYER
 from tichu_sim.engine.native import new_record, python_address
 from tichu_sim.engine.state import HOOK_NAMES
+from tichu_sim.engine.view_weights import lend
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.diagnosis import explain_compile_error
 from tichu_sim.plugins.hooks import Entry, entry_for
 from tichu_sim.plugins.strategy import HOOKS, Strategy, resolve_params
+from tichu_sim.plugins.weight_files import FlatWeights, load_weights
 
 
 class Player:
@@ -19,15 +21,22 @@ class Player:
         strategy: Strategy,
         params: Mapping[str, float] | None = None,
         model: "Player | None" = None,
+        weights: FlatWeights | None = None,
     ) -> None:
+        """`weights` are what `view.weights` shows; by default, those of the strategy's own file."""
         self.strategy, self.model = strategy, model
         self.params = resolve_params(strategy, params or {})
+        self.weights = lend(
+            load_weights(strategy.name, strategy.weights) if weights is None else weights
+        )
         self._entries = {hook: self._entry(hook) for hook in HOOKS if getattr(strategy, hook)}
         self._record = new_record(PLAYER)
         self._record.hooks = [
             self._entries[hook].address if hook in self._entries else 0 for hook in HOOK_NAMES
         ]
         self._record.model = model.address if model else 0
+        self._record.weights = self.weights.ctypes.data
+        self._record.weight_count = len(self.weights)
         self._record.param_count = len(self.params)
         self._record.params[: len(self.params)] = list(self.params.values())
 

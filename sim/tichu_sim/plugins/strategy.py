@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tichu_sim.engine.limits import MAX_PARAMS
 from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.plugins.weights import Weights
 
 if TYPE_CHECKING:
     from tichu_sim.engine.view import View
@@ -74,6 +75,7 @@ class Strategy:
     wish: "Callable[[View], int | None] | None" = None
     gift: "Callable[[View], int] | None" = None
     params: Params = field(default_factory=Params)
+    weights: Weights | None = None
     description: str = ""
     player: str | None = None
     """The strategy that plays this one's rollouts, unless a config names another."""
@@ -85,6 +87,8 @@ class Strategy:
             raise InputError(f"a strategy's name is text of 1 to {MAX_NAME_LENGTH} characters.")
         if not isinstance(self.params, Params):
             raise InputError(f"{self.name}: params must be made with Params(name=default, ...).")
+        if not isinstance(self.weights, Weights | None):
+            raise InputError(f"{self.name}: weights must be made with Weights(file, ...).")
         if isinstance(self.player, PathLike):
             object.__setattr__(self, "player", str(self.player))
         if not isinstance(self.player, str | None):

@@ -17,6 +17,8 @@ def described_rules(rules: Rules) -> str | dict[str, Any]:
 def described_entry(entry: "Entry") -> str:
     """Reports get published, so this names files without their folders."""
     details = [f"{name} = {value}" for name, value in entry.params.items()]
+    if entry.weights is not None:
+        details.append(f"weights: {Path(entry.weights).name}")
     for role, part in (("player", entry.player), ("partner", entry.partner)):
         if part is not None:
             details.append(f"{role}: {described_entry(part)}")

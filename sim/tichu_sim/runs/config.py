@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
+from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -133,6 +134,12 @@ def _rules(given: Any) -> Rules:
     if "target_score" in options:
         options["target_score"] = parse_count(options["target_score"])
     return resolve_rules(options)
+
+
+def private_seed(purpose: str) -> int:
+    """A seed that nobody would type, so that no tournament replays the cards of a fit."""
+    digest = sha256(purpose.encode()).digest()
+    return int.from_bytes(digest[:6], "big")  # small enough for any reader of JSON
 
 
 def whole_number(least: int, most: int) -> BeforeValidator:

@@ -1,4 +1,4 @@
-"""An entry: a strategy as a config names it, with its parameters, its player and its partner."""
+"""An entry: a strategy as a config names it, with its parameters, weights, player and partner."""
 
 import os
 import sys
@@ -11,6 +11,7 @@ from pydantic import PlainValidator, StringConstraints, ValidationInfo, model_va
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.loading import installed, is_path, load_strategy
 from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.plugins.weight_files import strategy_named_in
 from tichu_sim.runs.config import Count, Table, read_toml, validate
 
 MAX_NAME_LENGTH = 200
@@ -46,6 +47,7 @@ class Entry(Table):
     name: Name | None = None
     params: Params = {}  # noqa: RUF012 (pydantic copies defaults)
     params_file: str | None = None  # where `params` came from, so that a change can be noticed
+    weights: str | None = None
     player: "Entry | None" = None
     partner: "Entry | None" = None
 
@@ -71,7 +73,8 @@ class Entry(Table):
 
     @property
     def spec(self) -> PlayerSpec:
-        return PlayerSpec(self.source, dict(self.params), self.player.spec if self.player else None)
+        player = self.player.spec if self.player else None
+        return PlayerSpec(self.source, dict(self.params), player, self.weights)
 
     @property
     def team(self) -> tuple[PlayerSpec, PlayerSpec]:
@@ -89,6 +92,14 @@ def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
         if "params" in table:
             raise InputError("give a parameter file as the source or as params, not both.")
         table = {"name": Path(source).stem, **table, "params": source, "source": None}
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".npz":
+        if "weights" in table:
+            raise InputError("give a weights file as the source or as weights, not both.")
+        path = base / Path(source).expanduser()
+        named = resolve_source(strategy_named_in(path), path.parent)
+        table = {"name": path.stem, **table, "weights": source, "source": named}
+    if isinstance(table.get("weights"), str | os.PathLike):
+        table["weights"] = _existing(base / Path(table["weights"]).expanduser(), "weights")
     if isinstance(table.get("params"), str | os.PathLike):
         table |= _from_file(base / Path(table["params"]).expanduser(), table.get("source"), base)
     source = table.get("source") or table.get("name")
@@ -100,14 +111,17 @@ def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
 def resolve_source(source: str, base: Path) -> str:
     """A strategy's name as it is installed, or its file's absolute path. This imports nothing."""
     if is_path(source):
-        path = base / Path(source).expanduser()
-        if not path.is_file():
-            raise InputError(f"no such strategy file: {path}")
-        return str(path.resolve())
+        return _existing(base / Path(source).expanduser(), "strategy")
     names = {name.casefold(): name for name in installed()}
     if source not in installed() and source.strip().casefold() not in names:
         load_strategy(source)  # refuses it, and names the nearest
     return source if source in installed() else names[source.strip().casefold()]
+
+
+def _existing(path: Path, kind: str) -> str:
+    if not path.is_file():
+        raise InputError(f"no such {kind} file: {path}")
+    return str(path.resolve())
 
 
 def _from_file(path: Path, source: Any, base: Path) -> dict[str, Any]:

@@ -19,6 +19,7 @@ KINDS = {
     "review": "tichu_sim.studies.analysis.reviewing",
     "sweep": "tichu_sim.studies.sweeping.conduct",
     "tune": "tichu_sim.studies.tuning.conduct",
+    "train": "tichu_sim.studies.training.conduct",
     "calls": "tichu_sim.studies.call_study.conduct",
 }
 

@@ -156,6 +156,7 @@ def _entry(spec: PlayerSpec, partner: PlayerSpec | None = None) -> Entry:
     return Entry.model_construct(
         source=spec.source,
         params=dict(spec.params),
+        weights=spec.weights,
         player=_entry(spec.player) if spec.player else None,
         partner=_entry(partner) if partner and partner != spec else None,
     )

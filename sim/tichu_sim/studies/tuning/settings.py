@@ -1,7 +1,6 @@
 """The settings of a tuning run: docs/author-tools.md describes each key."""
 
 from collections.abc import Mapping
-from hashlib import sha256
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -69,9 +68,7 @@ class TuneSettings(config.Table):
         return self.check or min(CHECK_FACTOR * self.count, MAX_COUNT)
 
     def seed_for(self, purpose: str) -> int:
-        """A seed that nobody would type, so that no tournament replays the cards of a fit."""
-        digest = sha256(f"tune {self.seed} {purpose}".encode()).digest()
-        return int.from_bytes(digest[:6], "big")  # small enough for any reader of JSON
+        return config.private_seed(f"tune {self.seed} {purpose}")
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude={"workers", "address"}, exclude_none=True)

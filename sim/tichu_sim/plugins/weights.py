@@ -1,0 +1,46 @@
+"""How a strategy declares the learned arrays that it plays with."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+
+from tichu_sim.errors import InputError, did_you_mean
+
+VERSION_KEY, STRATEGY_KEY = "version", "strategy"
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Arrays in an .npz file, which a hook reads end to end, in this order, as `view.weights`.
+
+    `file` lies in the strategy's folder, and a config can name another. A file's text entry
+    "version" must equal `version`: change that whenever the numbers come to mean something else.
+    """
+
+    file: str
+    _: KW_ONLY
+    version: str
+    shapes: Mapping[str, tuple[int, ...]]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.file, str | os.PathLike) or not isinstance(self.version, str):
+            raise InputError("Weights takes the name of an .npz file, and a version as text.")
+        object.__setattr__(self, "file", os.fspath(self.file))
+        if not isinstance(self.shapes, Mapping) or not all(map(_is_shape, self.shapes.values())):
+            raise InputError(
+                "Weights: shapes is a dict such as {'layer': (64, 32), 'bias': (32,)}."
+            )
+        if VERSION_KEY in self.shapes or STRATEGY_KEY in self.shapes:
+            raise InputError(f"Weights: no array can be named {VERSION_KEY!r} or {STRATEGY_KEY!r}.")
+
+    def start(self, name: str) -> int:
+        """Where an array begins in `view.weights`. Keep it in a global for compiled hooks."""
+        if name not in self.shapes:
+            raise InputError(f"Weights has no array {name!r}. {did_you_mean(name, self.shapes)}")
+        before = list(self.shapes.values())[: list(self.shapes).index(name)]
+        return sum(map(math.prod, before))
+
+
+def _is_shape(shape: object) -> bool:
+    return isinstance(shape, tuple) and all(isinstance(n, int) and n > 0 for n in shape)

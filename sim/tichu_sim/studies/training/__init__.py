@@ -1,0 +1,1 @@
+"""`tichu-sim train`: teach `neural` by imitation, then improve it in rounds."""

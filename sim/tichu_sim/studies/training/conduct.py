@@ -1,0 +1,114 @@
+"""Carry a training run from wherever it stands to its weights."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from tichu_sim.engine.rules import RulesLike
+from tichu_sim.errors import InputError
+from tichu_sim.fanout.folder import PathArgument, new_run, read_run, reopened_run
+from tichu_sim.fanout.jobs import Fault
+from tichu_sim.fanout.pool import Pool
+from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.runs.admission import require_same_code
+from tichu_sim.runs.tournaments import EntryLike
+from tichu_sim.studies.resuming import pool_to_resume
+from tichu_sim.studies.training.results import Training, write_outputs
+from tichu_sim.studies.training.settings import settle
+from tichu_sim.studies.training.stored import StoredTraining
+
+
+def train(
+    config: PathArgument | None = None,
+    *,
+    teacher: EntryLike | None = None,
+    imitation: int | str | None = None,
+    rounds: int | None = None,
+    deals: int | str | None = None,
+    match: int | str | None = None,
+    seed: int | None = None,
+    rules: RulesLike | None = None,
+    time_limit: float | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    out: PathArgument | None = None,
+    progress: bool = True,
+) -> Training:
+    """Make weights for `neural`: imitate a teacher, then improve in rounds. It needs PyTorch.
+
+    Each option overrides the config's key of the same name; see docs/neural.md.
+    """
+    options = {
+        **{"teacher": teacher, "imitation": imitation, "rounds": rounds, "deals": deals},
+        **{"match": match, "seed": seed, "rules": rules, "time_limit": time_limit},
+        **{"workers": workers, "address": address},
+    }
+    settings = settle(config, options)
+    _require_torch()
+    pool = Pool(
+        settings.workers, settings.address, time_limit=settings.time_limit, progress=progress
+    )
+    stem = Path(config).stem if config else None
+    with new_run(out, "train", {"settings": settings.to_json()}, stem) as folder:
+        return _carry_on(StoredTraining(folder), pool, progress)
+
+
+def resume_run(
+    folder: PathArgument,
+    *,
+    workers: int | None,
+    address: str | None,
+    time_limit: float | None,
+    progress: bool,
+) -> Training:
+    with reopened_run(folder) as opened:
+        run = StoredTraining(opened)
+        if run.is_complete:
+            return write_outputs(run)
+        _require_torch()
+        pool = pool_to_resume(opened, workers, address, time_limit, progress)
+        return _carry_on(run, pool, progress)
+
+
+def load_run(folder: PathArgument) -> Training:
+    return Training(StoredTraining(read_run(folder)))
+
+
+def report_run(folder: PathArgument) -> Training:
+    with reopened_run(folder) as opened:
+        return write_outputs(StoredTraining(opened))
+
+
+def _require_torch() -> None:
+    if find_spec("torch") is None:
+        raise InputError("training needs PyTorch: pip install 'tichu-sim[train]'")
+
+
+def _carry_on(run: StoredTraining, pool: Pool, progress: bool) -> Training:
+    from tichu_sim.studies.training.rounds import Coach
+
+    with pool:
+        run.folder.save(fault=_admit(run, pool))
+        try:
+            if not run.folder.manifest["fault"]:
+                Coach(run, pool).play_rounds(progress=progress)
+        except Fault as fault:
+            run.folder.save(fault={"source": fault.series, "reason": str(fault)})
+        except KeyboardInterrupt:
+            write_outputs(run)
+            raise
+    return write_outputs(run)
+
+
+def _admit(run: StoredTraining, pool: Pool) -> dict[str, Any] | None:
+    """Load everybody. Returns the fault of one that cannot load."""
+    settings, code = run.settings, {}
+    specs = {"teacher": settings.teacher.spec, "the learner": PlayerSpec("neural")}
+    specs |= {f"opponents[{at}]": one.spec for at, one in enumerate(settings.opponents)}
+    for place, found in pool.inspect(specs).items():
+        if isinstance(found, Fault):
+            return {"source": specs[place].source, "reason": str(found)}
+        code |= found.code
+    require_same_code(run.path, "a strategy", run.folder.manifest.get("code", code), code)
+    run.folder.save(code=code)
+    return None

@@ -1,0 +1,70 @@
+"""Who meets whom in each step of training."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tichu_sim.engine.rules import Rules
+from tichu_sim.fanout.jobs import Series
+from tichu_sim.plugins.weight_files import FlatWeights
+from tichu_sim.studies.training.jobs import Practice, Side, Timed
+from tichu_sim.studies.training.recorder import IMITATION, ROLLOUTS, SELF_PLAY
+from tichu_sim.studies.training.settings import TrainSettings
+from tichu_sim.studies.training.tape import Tape
+
+METHODS = {"ppo": SELF_PLAY, "rollouts": ROLLOUTS}
+# Kinds of opponent, as the critic knows them. Those of the settings follow.
+_ITSELF, _EARLIER, _FIRST_NAMED = range(3)
+
+Lesson = Series[Timed[list[Tape]]]
+
+
+class Step(NamedTuple):
+    """A range of deal numbers, which no other step of the run has, and who plays them."""
+
+    first: int
+    count: int
+    policy: FlatWeights
+    critic: FlatWeights
+
+
+class _Meeting(NamedTuple):
+    name: str
+    share: float
+    kind: int
+    rival: Side
+    rules: Rules
+
+
+def imitation(settings: TrainSettings, step: Step) -> list[Lesson]:
+    teacher, seed = Side(settings.teacher.spec), settings.seed_for("imitation")
+    job = Practice(
+        (teacher, teacher), settings.rules, seed, IMITATION, 2, _ITSELF, step.policy, step.critic
+    )
+    return [Series("imitation", job, step.first + step.count, step.first, step=1)]
+
+
+def practice(settings: TrainSettings, step: Step, earlier: Sequence[FlatWeights]) -> list[Lesson]:
+    """The step's deals, shared out among the opponents. One earlier version plays in each step."""
+    seed, rules, learner = settings.seed_for("practice"), settings.rules, Side(weights=step.policy)
+    generator = np.random.default_rng([seed, step.first])
+    older = Side(weights=earlier[generator.integers(len(earlier))])
+    meetings = [
+        _Meeting("self-play", max(settings.self_play, 0), _ITSELF, learner, rules),
+        _Meeting("earlier", settings.earlier, _EARLIER, older, rules),
+    ]
+    for at, variant in enumerate(settings.variants):
+        meetings.append(_Meeting(f"variants[{at}]", variant.share, _ITSELF, learner, variant.rules))
+    for at, one in enumerate(settings.opponents):
+        kind = _FIRST_NAMED + at
+        meetings.append(_Meeting(f"opponents[{at}]", one.share, kind, Side(one.spec), rules))
+    shares = np.array([one.share for one in meetings])
+    counts = generator.multinomial(step.count, shares / shares.sum()).tolist()
+    lessons, first, method = [], step.first, METHODS[settings.method]
+    for one, count in zip(meetings, counts, strict=True):
+        sides, teams = (learner, one.rival), 2 if one.kind == _ITSELF else 1
+        job = Practice(sides, one.rules, seed, method, teams, one.kind, step.policy, step.critic)
+        lessons.append(Series(one.name, job, first + count, first, step=1))
+        first += count
+    return lessons

@@ -1,0 +1,80 @@
+"""The state of one who writes a tape, and how an option's worth gets onto it."""
+
+import math
+
+import numpy as np
+
+from tichu_sim.engine.board import (
+    answer_question,
+    board_on_stack,
+    fork,
+    play_out,
+    pose_question,
+)
+from tichu_sim.engine.jit import Record, kernel
+from tichu_sim.engine.native import struct
+from tichu_sim.engine.scoring import team_of
+from tichu_sim.engine.state import INT, MAX_PLAYS
+from tichu_sim.engine.streams import STREAM
+from tichu_sim.studies.training.tape import POINTS_PER_UNIT, Tape
+
+IMITATION, SELF_PLAY, ROLLOUTS = range(3)
+
+# A deal has about 80 decisions and 400 options. What goes beyond these bounds is not recorded.
+MOST_STEPS, MOST_OPTIONS = 512, 4 * MAX_PLAYS
+NOT_KEPT = -1
+
+# How much of the next decision's advantage is credited to this one as well: GAE's lambda.
+TRACE = 0.9
+# Rollouts leave out the options that the policy would hardly ever take.
+LEAST_CHANCE = 0.01
+
+_STEP = struct(("team", INT), ("value", np.float64), ("outcome", INT), ("position", INT))
+RECORDER = struct(
+    ("method", INT),
+    ("teams", INT),  # the teams that learn: 1 for the first, 2 for both
+    ("opponent", INT),  # its kind, for the critic
+    ("stream", STREAM),
+    ("decisions", INT),  # the rows of the tape that are used
+    ("options", INT),
+    ("positions", INT),
+    ("last_option", INT),  # that this deal may use
+    ("step_count", INT),
+    ("steps", _STEP, MOST_STEPS),  # this deal's decisions, with their rows or NOT_KEPT
+)
+
+
+@kernel
+def lead_of(deal: Record, team: int) -> float:
+    return (deal.score[team] - deal.score[1 - team]) / POINTS_PER_UNIT
+
+
+@kernel
+def credit_steps(recorder: Record, tape: Tape, deal: Record) -> None:
+    """Work back from the final score to each decision's advantage (Schulman et al., 2016)."""
+    later_value, advantage = lead_of(deal, 0), 0.0  # for the first team
+    for index in range(recorder.step_count - 1, -1, -1):
+        step = recorder.steps[index]
+        sign = 1 - 2 * step.team
+        advantage = later_value - sign * step.value + TRACE * advantage
+        later_value = sign * step.value
+        if step.outcome != NOT_KEPT:
+            tape.outcomes[step.outcome].advantage = sign * advantage
+        if step.position != NOT_KEPT:
+            tape.returns[step.position] = step.value + sign * advantage
+
+
+@kernel
+def roll_out(board: Record, answer: int) -> float:
+    """What this answer comes to on the true layout, if everybody then does their best."""
+    copy = board_on_stack()
+    fork(copy, board)
+    answer_question(copy, pose_question(copy), answer)
+    play_out(copy)
+    return lead_of(copy.deal, team_of(board.deal.actor))
+
+
+@kernel
+def rollout_credit(outcome: Record) -> float:
+    chance = math.exp(outcome.log_chance)
+    return chance if chance >= LEAST_CHANCE else 0.0

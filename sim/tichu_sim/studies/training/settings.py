@@ -1,0 +1,90 @@
+"""The settings of a training run: docs/neural.md describes each key."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from tichu_sim.engine.rules import Rules
+from tichu_sim.errors import InputError
+from tichu_sim.fanout.folder import PathArgument
+from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, MAX_WORKERS
+from tichu_sim.runs import config
+from tichu_sim.runs.entries import Entry
+
+# A match's result for each swapped pair is held in memory, and so is the tape of one step.
+MAX_MATCH, MAX_STEP = 10_000_000, 50_000
+
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Amount = Annotated[float, Field(ge=0)]
+# From the first step to the last, in a straight line. One number stands for both ends.
+_Schedule = Annotated[
+    tuple[_Amount, _Amount],
+    BeforeValidator(lambda given: [given] * 2 if isinstance(given, int | float) else given),
+]
+
+
+class Opponent(Entry):
+    share: _Share = 0.1
+
+
+class Variant(config.Table):
+    """Self-play under other house rules."""
+
+    rules: config.HouseRules
+    share: _Share = 0.05
+
+
+class TrainSettings(config.Table):
+    format: config.Count = config.FORMAT
+    teacher: Entry = Entry(source="heuristic")
+    imitation: Annotated[int, config.whole_number(0, 10**9)] = 40_000
+    method: Literal["ppo", "rollouts"] = "ppo"
+    rounds: Annotated[int, config.whole_number(0, 100_000)] = 5
+    deals: Annotated[int, config.whole_number(1, 10**9)] = 100_000
+    step: Annotated[int, config.whole_number(1, MAX_STEP)] = 1000
+    match: Annotated[config.EvenCount, config.whole_number(4, MAX_MATCH)] = 10_000
+    opponents: tuple[Opponent, ...] = (
+        Opponent(source="heuristic", share=0.15),
+        Opponent(source="greedy", share=0.03),
+        Opponent(source="random", share=0.02),
+    )
+    earlier: _Share = 0.1
+    variants: tuple[Variant, ...] = ()
+    learning_rate: _Schedule = (1e-3, 1e-4)
+    entropy: _Schedule = (2.0, 0.5)
+    threads: Annotated[int, config.whole_number(1, 1024)] = 1
+    seed: config.Seed = 0
+    rules: config.HouseRules = Rules()
+    time_limit: config.Seconds = DEFAULT_TIME_LIMIT
+    workers: Annotated[int, config.whole_number(0, MAX_WORKERS)] | None = None
+    address: str | None = None
+
+    @property
+    def self_play(self) -> float:
+        """The share of the deals that the others leave."""
+        return 1 - self.earlier - sum(one.share for one in (*self.opponents, *self.variants))
+
+    def seed_for(self, purpose: str) -> int:
+        return config.private_seed(f"train {self.seed} {purpose}")
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"workers", "address"}, exclude_none=True)
+
+
+def settle(path: PathArgument | None, options: Mapping[str, Any]) -> TrainSettings:
+    """Settings from a config and the options that override it."""
+    settings, where = (
+        config.read_settings(TrainSettings, path, options),
+        f"{path}: " if path else "",
+    )
+    if settings.self_play < -1e-9:
+        raise InputError(
+            f"{where}the shares of earlier, opponents and variants add up to "
+            f"{1 - settings.self_play:.3g}, which is more than 1."
+        )
+    if any(one.partner for one in (settings.teacher, *settings.opponents)):
+        raise InputError(f"{where}a teacher or an opponent plays both seats, and takes no partner.")
+    if options.get("workers") == 0 and options.get("address") is None:
+        return settings.model_copy(update={"address": None})
+    return settings
