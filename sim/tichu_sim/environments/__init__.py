@@ -1,0 +1,1 @@
+"""Environments for those who train their own players, and the way back into a tournament."""

@@ -1,0 +1,48 @@
+"""A deal in progress as text."""
+
+import textwrap
+
+from tichu_sim.engine.jit import Record
+from tichu_sim.engine.notation import format_cards
+from tichu_sim.engine.position import DealRecord
+from tichu_sim.engine.state import HOOK_NAMES, OVER
+from tichu_sim.environments.actions import ACTION_NAMES
+from tichu_sim.environments.drafts import describe_legal_actions
+from tichu_sim.environments.room import Room
+from tichu_sim.reports.viewer.frames import frames_of
+from tichu_sim.reports.viewer.story import Story
+from tichu_sim.reports.viewer.transcript import transcript
+from tichu_sim.reports.viewer.wording import CALLS
+
+_WIDTH = 80
+
+
+def render_deal(room: Room, slot: Record) -> str:
+    """What the asked seat knows, and its choices. Once the deal is over, all of it."""
+    deal = slot.deal
+    story = Story(f"Deal {slot.number}", DealRecord.of(deal, room.rules), room.names)
+    if deal.decision == OVER:
+        return transcript(story, frames_of(story), None)
+    seat, now = int(deal.actor), deal.table.now
+    frames = frames_of(story, seat) if now.exchanged else []
+    past = transcript(story, frames, seat).rstrip()
+    calls = [f"{story.who(by)} has called {CALLS[c]}." for by, c in enumerate(now.calls) if c]
+    lines = [*calls, *_question(story.who(seat), slot)]
+    wrapped = (textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in lines)
+    return "\n".join([past, "", *wrapped])
+
+
+def _question(who: str, slot: Record) -> list[str]:
+    deal, draft = slot.deal, slot.draft
+    chosen = [
+        f"{format_cards(card)} to {(deal.actor + step) & 3}"
+        for step, card in enumerate(draft.gifts[: draft.gift_count], start=1)
+    ]
+    if shape := draft["shape"]:
+        chosen = [ACTION_NAMES[shape], *format_cards(draft.cards).split()]
+    return [
+        f"{who} holds {format_cards(deal.hands[deal.actor])}",
+        f"To decide: {HOOK_NAMES[deal.decision]}",
+        *([f"Chosen so far: {', '.join(chosen)}"] if chosen else []),
+        f"Actions: {describe_legal_actions(draft)}",
+    ]
