@@ -24,7 +24,13 @@ def everything(env):
 
 
 # PettingZoo's advice on dict observations and empty masks exempts its own games by name.
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings(
+    "error",
+    "ignore:Observation is not a NumPy array",
+    "ignore:Observation space for each agent probably should be",
+    "ignore:Action mask numpy array is all zeros",
+    "ignore:reset ignores the option 'options'",
+)
 @pytest.mark.parametrize("opponents", [None, {0: "greedy", 3: "random"}])
 def test_pettingzoos_own_tests_pass(opponents):
     api_test(ts.aec_env(opponents=opponents), num_cycles=300)
@@ -64,9 +70,23 @@ def test_chosen_cards_come_first_and_the_rest_follows_the_seed():
     assert rests[0] == rests[1] != rests[2]
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_goes_on_by_itself(clone, any_action):
-    env = ts.aec_env(opponents={1: "random"})
+def pickled_read_only(env):
+    """As Ray hands an object to a worker."""
+    buffers = []
+    data = pickle.dumps(env, protocol=5, buffer_callback=buffers.append)
+    return pickle.loads(data, buffers=[bytes(buffer.raw()) for buffer in buffers])
+
+
+@pytest.mark.parametrize(
+    ("clone", "opponent"),
+    [
+        (copy.deepcopy, "random"),
+        (copy.deepcopy, ts.policy_strategy("even", lambda observation, mask: mask)),
+        (pickled_read_only, "random"),
+    ],
+)
+def test_a_copy_goes_on_by_itself(clone, opponent, any_action):
+    env = ts.aec_env(opponents={1: opponent})
     env.reset(seed=3)
     for _ in range(20):
         env.step(any_action(env.last()[0]["action_mask"]))
@@ -77,6 +97,9 @@ def test_a_copy_goes_on_by_itself(clone, any_action):
     for action in actions:
         twin.step(action)
     assert twin.infos == env.infos
+    env.reset()
+    twin.reset()
+    np.testing.assert_equal(everything(twin), everything(env))
 
 
 def test_the_mode_human_prints_each_step(capsys):
@@ -134,6 +157,8 @@ def test_a_misspelt_option_is_pointed_out():
     [
         ({"opponents": "greedy"}, "strategies by seat"),
         ({"opponents": {4: "greedy"}}, "an opponent's seat"),
+        ({"opponents": {1: None}}, r"opponents\[1\]: must be a name, a path"),
+        ({"opponents": {1: lambda observation, mask: 0}}, "with policy_strategy"),
         ({"opponents": {1: "gredy"}}, "Did you mean 'greedy'"),
         ({"opponents": {1: {"source": "greedy", "partner": "random"}}}, "has a partner"),
         ({"opponents": dict.fromkeys(range(4), "greedy")}, "Leave at least one"),

@@ -1,7 +1,7 @@
 """What both environments are made of: slots for deals, the opponents, and the deals' numbers."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -34,28 +34,34 @@ class Room:
         self._opponents = _read_opponents({} if opponents is None else opponents)
         self.agent_seats = [seat for seat in range(SEATS) if seat not in self._opponents]
         self.slots = np.zeros(size, SLOT)
-        self._wire()
+        self._wire(_players(self._opponents))
         write_rules(self.slots[0].deal.table.rules, self.rules)
         self.slots[0].agents = sum(1 << seat for seat in self.agent_seats)
         self.slots[1:] = self.slots[0]
         self._is_seeded = False
         self._hindrance: str | None = "there is no deal yet"
 
-    def _wire(self) -> None:
-        players = [_player(self._opponents.get(seat, Strategy("agent"))) for seat in range(SEATS)]
+    def _wire(self, players: Sequence[Player]) -> None:
         self._lineup = Lineup(players, self.rules, seed=0)
         self.board = self._lineup.board
         # For the kernels of a single step: Numba takes seven microseconds to unpack a record.
         self.addresses = python_address(self.board), int(self.slots.ctypes.data)
 
     # The board holds addresses, so a copy of the room needs one of its own.
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Room":
+        """The players are shared: all that they remember of a deal is in its slot."""
+        twin = Room.__new__(Room)
+        vars(twin).update(vars(self), slots=self.slots.copy())
+        twin._wire(self._lineup.players)
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
         wired = ("_lineup", "board", "addresses")
         return {name: part for name, part in vars(self).items() if name not in wired}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._wire()
+        vars(self).update(state, slots=state["slots"].copy())  # Ray unpickles arrays read-only
+        self._wire(_players(self._opponents))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -114,10 +120,20 @@ def _read_opponents(given: Mapping[int, Opponent]) -> dict[int, PlayerSpec | Str
 def _read_opponent(seat: int, given: Any) -> PlayerSpec | Strategy:
     if isinstance(given, Strategy):
         return given
+    if not isinstance(given, str | PathLike | Mapping):
+        hint = " Make a policy one with policy_strategy(name, policy)." if callable(given) else ""
+        raise InputError(
+            f"opponents[{seat}]: must be a name, a path, a table or a Strategy, "
+            f"not {given!r:.60}.{hint}"
+        )
     entry = validate(Entry, given, f"opponents[{seat}]", base=Path.cwd())
     if entry.partner is not None:
         raise InputError(f"opponents[{seat}]: has a partner. Give each seat its own strategy.")
     return entry.spec
+
+
+def _players(opponents: Mapping[int, PlayerSpec | Strategy]) -> list[Player]:
+    return [_player(opponents.get(seat, Strategy("agent"))) for seat in range(SEATS)]
 
 
 def _player(opponent: PlayerSpec | Strategy) -> Player:
