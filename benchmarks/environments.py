@@ -1,6 +1,6 @@
 """Steps a CPU second of the two environments on one core, and the ratio between them.
 
-    python benchmarks/environments.py [--size 2048] [--rounds 7] [--steps 600]
+    python benchmarks/environments.py [--size 2048] [--rounds 7] [--calls 600]
 
 A step is one action in one deal, with the next observation and mask. All four seats are agents who
 choose at random. The environments take turns, so that both see the same machine. Each figure is a
@@ -8,10 +8,12 @@ median, with its range. There are two measures:
 
 - alone: the actions are drawn beforehand, so only the environments are timed.
 - sampling: drawing is timed too; by `action_space.sample(mask)`, as in PettingZoo's own loop, and
-  by a compiled function over the batch's masks.
+  by a compiled function over the batch's masks. The two draws differ in cost, so this compares
+  whole loops rather than environments.
 """
 
 import argparse
+import statistics
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -22,10 +24,12 @@ from numpy.typing import NDArray
 from scaling import spread
 
 import tichu_sim as ts
+from tichu_sim.cli.options import count
 from tichu_sim.engine.native import lowest_bit, popcount
 
 SEED = 1
-AEC_STEPS_PER_CALL = 50  # to take about as long as the batch
+TARGET_RATIO = 100
+AEC_STEPS_PER_CALL = 50  # so that an AEC round is about as long as a batched one
 
 
 class Rates(NamedTuple):
@@ -44,10 +48,10 @@ def draw_actions(bits: NDArray[np.int64], fractions: NDArray[np.float64]) -> NDA
     """For each row of a mask's bits, one of those that are set."""
     actions = np.empty(len(bits), np.int64)
     for table in range(len(bits)):
-        count = 0
+        legal = 0
         for word in range(bits.shape[1]):
-            count += popcount(bits[table, word])
-        skip, word = int(fractions[table] * count), 0
+            legal += popcount(bits[table, word])
+        skip, word = int(fractions[table] * legal), 0
         while skip >= popcount(bits[table, word]):
             skip -= popcount(bits[table, word])
             word += 1
@@ -90,10 +94,12 @@ def replaying(record: list[Any]) -> Callable[..., Any]:
     return lambda *_: next(actions)
 
 
-def measure(size: int = 2048, rounds: int = 7, calls: int = 600) -> dict[str, Rates]:
+def measure(size: int, rounds: int, calls: int) -> dict[str, Rates]:
     """The rates "alone" and "sampling", with `size` tables stepped `calls` times a round."""
     aec, batched, generator = ts.aec_env(), ts.BatchEnv(size), np.random.default_rng(SEED)
     steps = calls * AEC_STEPS_PER_CALL
+    for seat, agent in enumerate(aec.possible_agents):
+        aec.action_space(agent).seed(SEED + seat)
     words = np.zeros((size, -(-len(batched.action_names) // 64) * 8), np.uint8)
 
     def sample_one(agent: str, observation: Any) -> Any:
@@ -119,13 +125,14 @@ def measure(size: int = 2048, rounds: int = 7, calls: int = 600) -> dict[str, Ra
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=2048, help="tables in the batch")
-    parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--steps", type=int, default=600, help="of the batch, in each round")
+    parser.add_argument("--size", type=count, default=2048, help="tables in the batch")
+    parser.add_argument("--rounds", type=count, default=7)
+    parser.add_argument("--calls", type=count, default=600, help="of the batch, in each round")
     args = parser.parse_args()
-    for name, rates in measure(args.size, args.rounds, args.steps).items():
+    for name, rates in measure(args.size, args.rounds, args.calls).items():
         print(f"{name}: AEC {spread(rates.aec)} steps/s, batched {spread(rates.batched)} steps/s")
-        print(f"{name}: batched is {spread(rates.ratios)} times AEC")
+        verdict = "meets" if statistics.median(rates.ratios) >= TARGET_RATIO else "misses"
+        print(f"{name}: batched is {spread(rates.ratios)} times AEC: {verdict} {TARGET_RATIO}")
 
 
 if __name__ == "__main__":
