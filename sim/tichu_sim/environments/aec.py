@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium import spaces
@@ -29,7 +29,7 @@ _OPTIONS = ("hands", "deal")
 class TichuEnv(AECEnv):  # type: ignore[misc]
     """An episode is a deal. The agents are the seats that no opponent holds."""
 
-    metadata = {  # noqa: RUF012 (PettingZoo's convention)
+    metadata: ClassVar[dict[str, Any]] = {
         "name": "tichu_v0",
         "render_modes": ["ansi", "human"],
         "is_parallelizable": False,

@@ -2,14 +2,22 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numpy.typing import NDArray
 
 from tichu_sim.engine.jit import inlined
 from tichu_sim.engine.native import intrinsic
 
 _CACHE_LINE = 64
+
+
+@inlined
+def start_of(array: NDArray[Any]) -> int:
+    """The address of an array's first item, signed as the engine's addresses are."""
+    return int(np.int64(array.ctypes.data))
 
 
 @intrinsic

@@ -21,7 +21,7 @@ from tichu_sim.engine.scoring import points_in
 from tichu_sim.engine.state import BOMB_TICHU, HOOK_NAMES, OVER, SEATS
 from tichu_sim.environments.actions import ACTION_COUNT
 from tichu_sim.environments.drafts import MASK_WORDS
-from tichu_sim.environments.instructions import store_32_bits
+from tichu_sim.environments.instructions import start_of, store_32_bits
 
 QUESTIONS = (
     *("grand", "tichu", "exchange with 1", "exchange with 2", "exchange with 3"),
@@ -74,7 +74,7 @@ OBSERVATION_FIELDS: Mapping[str, slice] = MappingProxyType(
 @inlined
 def _write_bits(target: NDArray[Any], start: int, bits: int, count: int) -> None:
     """Write from 32 to 64 bits as bytes, in two stores that may overlap."""
-    address = np.int64(target.ctypes.data) + start
+    address = start_of(target) + start
     store_32_bits(address, bits)
     store_32_bits(address + count - 32, bits >> count - 32)
 
@@ -94,7 +94,7 @@ def write_mask(row: NDArray[Any], draft: Record) -> None:
 @inlined
 def write_observation(row: NDArray[Any], seat: Record, draft: Record) -> None:
     """Fill a contiguous row of OBSERVATION_SIZE bytes. A seat that is not asked has OVER posed."""
-    out, table = _observation_at(np.int64(row.ctypes.data)), table_at(seat.table)
+    out, table = _observation_at(start_of(row)), table_at(seat.table)
     clear_record(out)
     _write_seats(out, seat, table)
     _write_trick(out, seat.number, table.now)

@@ -126,7 +126,8 @@ def _read_opponent(seat: int, given: Any) -> PlayerSpec | Strategy:
             f"opponents[{seat}]: must be a name, a path, a table or a Strategy, "
             f"not {given!r:.60}.{hint}"
         )
-    entry = validate(Entry, given, f"opponents[{seat}]", base=Path.cwd())
+    written: Any = given  # an Entry is also read from a bare name or path
+    entry = validate(Entry, written, f"opponents[{seat}]", base=Path.cwd())
     if entry.partner is not None:
         raise InputError(f"opponents[{seat}]: has a partner. Give each seat its own strategy.")
     return entry.spec

@@ -28,7 +28,7 @@ from tichu_sim.engine.state import DEAL, INT, OVER, PLAY, SEATS, TABLE
 from tichu_sim.engine.tricks import take_turn
 from tichu_sim.environments.actions import PASS_ACTION
 from tichu_sim.environments.drafts import DRAFT, UNFINISHED, allows, extend_draft, open_draft
-from tichu_sim.environments.instructions import prefetch
+from tichu_sim.environments.instructions import prefetch, start_of
 from tichu_sim.environments.observations import write_mask, write_observation
 
 _RESTING_SEAT = struct(*((name, SEAT[name]) for name in ("gave", "received", "stream", "memory")))
@@ -220,8 +220,8 @@ def _fetch_ahead(slots: NDArray[Any], out: Any, index: int) -> None:
         prefetch(address_of(near.deal.table.events[near.deal.table.now.event_count]), 1)
         for seat in range(SEATS):
             prefetch(address_of(near.seats[seat]), _GIFT_BYTES)
-        prefetch(np.int64(out.observation[index + 1].ctypes.data), out.observation.shape[1])
-        prefetch(np.int64(out.mask[index + 1].ctypes.data), out.mask.shape[1])
+        prefetch(start_of(out.observation[index + 1]), out.observation.shape[1])
+        prefetch(start_of(out.mask[index + 1]), out.mask.shape[1])
 
 
 @kernel
