@@ -16,7 +16,7 @@ from tichu_sim.plugins.hooks import is_compiled
 from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.strategy import HOOKS
 
-BUILT_IN = ["random", "greedy", "caller", "heuristic", "search"]
+BUILT_IN = ["random", "greedy", "caller", "heuristic", "neural", "search"]
 ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1)
 
 
@@ -24,7 +24,8 @@ ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_it_plays_legally_and_repeatably_under_any_rules(name, rules):
     thrifty = {"rollouts": 16, "call_rollouts": 4, "gift_rollouts": 6, "horizon": 56, "swaps": 2}
-    who, deals = (player(name, **thrifty), 30) if name == "search" else (player(name), 3000)
+    who = player(name, **thrifty) if name == "search" else player(name)
+    deals = {"search": 30, "neural": 1000}.get(name, 3000)
     rows = lineup(who, "random", rules).play_deals(0, deals)
     assert np.array_equal(lineup(who, "random", rules).play_deals(deals - 5, 5), rows[-5:])
     assert lineup(who, who, rules).play_games(0, 1, 50)["game_end"][-1] in (1, 2)

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from numbers import Real
 from os import PathLike
 from types import ModuleType
@@ -53,6 +54,9 @@ class Params(ModuleType):
             for name, param in params.items()
         }
         vars(self).update({name: index for index, name in enumerate(params)})
+
+    def __reduce__(self) -> tuple[Callable[[], "Params"], tuple[()]]:
+        return partial(Params, **self.__declared__), ()
 
     def __repr__(self) -> str:
         return f"Params({', '.join(self.__declared__)})"

@@ -3,7 +3,7 @@
 The network imitates a teacher, then improves in rounds against itself, its
 earlier versions and other bots. A round's result is accepted only if it beats
 the last accepted one on fresh cards. Flags override the config. It needs
-PyTorch: pip install 'tichu-sim[train]'.
+PyTorch, which the extra `train` installs.
 
 Examples:
   tichu-sim train --rounds 3 --deals 100k

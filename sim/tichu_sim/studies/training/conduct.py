@@ -81,7 +81,7 @@ def report_run(folder: PathArgument) -> Training:
 
 def _require_torch() -> None:
     if find_spec("torch") is None:
-        raise InputError("training needs PyTorch: pip install 'tichu-sim[train]'")
+        raise InputError("training needs PyTorch: pip install '.[train]' in tichu-sim's folder.")
 
 
 def _carry_on(run: StoredTraining, pool: Pool, progress: bool) -> Training:

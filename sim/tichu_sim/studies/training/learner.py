@@ -26,6 +26,7 @@ CLIP = 0.2
 SMOOTHING = 0.03
 # More is at stake in a call than in a play, so it takes more entropy to keep both options in use.
 CALL_ENTROPY = 3
+SPARSITY = 2e-3
 _OPTIONS_STEP = 1024  # PyTorch compiles a kernel for each new shape, so shapes are rounded up
 
 
@@ -106,19 +107,20 @@ class Learner:
     def imitate(self, tape: Tape, rate: float) -> None:
         for batch in batches(tape):
             targets = (1 - SMOOTHING) * batch.credits + SMOOTHING / batch.counts
-            loss = -(batch.weights * targets * self.log_chances(batch)).sum()
-            self.policy.descend(loss / BATCH, rate)
+            log_chances, penalty = self.judge(batch)
+            fit = (batch.weights * targets * log_chances).sum()
+            self.policy.descend((penalty - fit) / BATCH, rate)
 
     def improve(self, tape: Tape, rate: float, entropy: float) -> None:
         """`entropy` is in points: what one nat of doubt about a play is taken to be worth."""
         for batch in batches(tape):
-            log_chances = self.log_chances(batch)
+            log_chances, penalty = self.judge(batch)
             ratios = (log_chances - batch.log_chances).clamp(max=10).exp()
             clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
             gains = batch.credits * torch.min(ratios * batch.advantages, clipped * batch.advantages)
             worth = entropy / POINTS_PER_UNIT * torch.where(batch.is_call, CALL_ENTROPY, 1)
             gains = gains - worth * log_chances.exp() * log_chances
-            self.policy.descend(-(batch.weights * gains).sum() / BATCH, rate)
+            self.policy.descend((penalty - (batch.weights * gains).sum()) / BATCH, rate)
 
     def fit_critic(self, tape: Tape, rate: float) -> None:
         for first, stop in _spans(len(tape.returns)):
@@ -127,14 +129,16 @@ class Learner:
             errors = values[: stop - first] - torch.from_numpy(tape.returns[first:stop])
             self.critic.descend(errors.square().sum() / BATCH, rate)
 
-    def log_chances(self, batch: Batch) -> Tensor:
+    def judge(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """The log of each option's chance, and the penalty that keeps the network quick."""
         owners, zeros = batch.owners, torch.zeros(len(batch.situations))
-        scores = models.option_scores(
+        scores, excess = models.option_scores(
             self.policy.parameters, batch.situations, batch.options, owners
         )
         best = zeros.scatter_reduce(0, owners, scores.detach(), "amax", include_self=False)
         scores = scores - best[owners]
-        return scores - zeros.index_add(0, owners, scores.exp()).index_select(0, owners).log()
+        totals = zeros.index_add(0, owners, scores.exp()).index_select(0, owners)
+        return scores - totals.log(), SPARSITY * excess
 
 
 @contextmanager

@@ -20,6 +20,9 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 _ON_INPUTS = ("situation", "option", "position")
 # About this many inputs of a row are not zero.
 _ACTIVE_INPUTS = 40
+# The compiled code skips units that are zero, so each should be active for few rows. Left alone,
+# over half are. One row in `_SAMPLED` tells how often it is.
+_ACTIVE_SHARE, _SAMPLED = 0.2, 13
 
 
 def fresh(declared: Weights, seed: int) -> Parameters:
@@ -47,18 +50,29 @@ def imported(declared: Weights, flat: NDArray[np.float32]) -> Parameters:
 
 def option_scores(
     policy: Parameters, situations: Tensor, options: Tensor, owners: Tensor
-) -> Tensor:
-    """A score for each row of `options`; `owners` are their rows of `situations`."""
+) -> tuple[Tensor, Tensor]:
+    """A score for each row of `options`, and a penalty for units that are too often active.
+
+    `owners` are the options' rows of `situations`.
+    """
     hidden = _layer(policy, "situation", situations.float()).relu_()
-    context = _layer(policy, "context", _layer(policy, "trunk", hidden).relu_())
+    trunk = _layer(policy, "trunk", hidden).relu_()
+    context = _layer(policy, "context", trunk)
     matrix = policy["option"] / ONE
     joint = torch.addmm(_Repeat.apply(context, owners), options.float(), matrix).relu_()
-    return _layer(policy, "head", joint).relu_() @ policy["score"]
+    scores = _layer(policy, "head", joint).relu_() @ policy["score"]
+    return scores, len(situations) * (_excess(hidden) + _excess(trunk) + _excess(joint))
 
 
 def position_values(critic: Parameters, positions: Tensor) -> Tensor:
     hidden = _layer(critic, "position", positions.float()).relu_()
     return _layer(critic, "trunk", hidden).relu_() @ critic["value"]
+
+
+def _excess(units: Tensor) -> Tensor:
+    """The units' mean outputs, each weighted by how far it is above `_ACTIVE_SHARE`."""
+    shares = units.detach()[::_SAMPLED].sign().mean(dim=0)
+    return units.sum(dim=0) @ ((shares - _ACTIVE_SHARE).clamp(min=0) / len(units))
 
 
 def _layer(parameters: Parameters, name: str, inputs: Tensor) -> Tensor:

@@ -16,7 +16,7 @@ from tichu_sim.runs.entries import Entry
 MAX_MATCH, MAX_STEP = 10_000_000, 50_000
 
 _Share = Annotated[float, Field(ge=0, le=1)]
-_Amount = Annotated[float, Field(ge=0)]
+_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 # From the first step to the last, in a straight line. One number stands for both ends.
 _Schedule = Annotated[
     tuple[_Amount, _Amount],

@@ -1,0 +1,103 @@
+"""The tapes that compiled code writes, and what PyTorch makes of them."""
+
+import numpy as np
+import pytest
+import torch
+
+from seats import lineup, player
+from tichu_sim import Rules
+from tichu_sim.plugins.seating import Player
+from tichu_sim.studies.training import models
+from tichu_sim.studies.training.critic import value_of
+from tichu_sim.studies.training.jobs import Practice, Side
+from tichu_sim.studies.training.learner import Learner, batches
+from tichu_sim.studies.training.muon import Muon
+from tichu_sim.studies.training.recorder import IMITATION, ROLLOUTS, SELF_PLAY
+from tichu_sim.studies.training.tape import joined
+from tichu_strategies.neural.network import ROOM
+from tichu_strategies.neural.questions import TOPICS
+
+
+@pytest.fixture
+def learner():
+    return Learner(1, player("neural").weights)
+
+
+def record(learner, method, deals, teacher="neural", first=0):
+    job = Practice((Side(), Side()), Rules(), 1, method, 2, 0, *learner.weights())
+    return joined(job.run([player(teacher)] * 2, None, first, deals).value)
+
+
+def log_chances(learner, tape):
+    with torch.no_grad():
+        return np.concatenate([learner.judge(one)[0][one.weights > 0] for one in batches(tape)])
+
+
+def test_compiled_inference_matches_pytorch(learner):
+    tape = record(learner, IMITATION, 100)
+    assert set(tape.decisions["topic"]) == set(range(TOPICS))
+    expected = log_chances(learner, tape)
+    assert expected.std() > 1
+    np.testing.assert_allclose(tape.outcomes["log_chance"], expected, atol=1e-3)
+
+
+def test_the_hooks_take_the_option_that_pytorch_scores_highest(learner):
+    """In imitation the teacher's hooks choose, and the tape credits their choice."""
+    tape = record(learner, IMITATION, 100)
+    scores, counts = log_chances(learner, tape), tape.decisions["option_count"].astype(int)
+    best = np.maximum.reduceat(scores, np.cumsum(counts) - counts)
+    np.testing.assert_allclose(scores[tape.outcomes["credit"] == 1], best, atol=1e-3)
+
+
+def test_the_compiled_critic_matches_pytorch(learner):
+    rows, room = record(learner, SELF_PLAY, 10).positions, np.empty(ROOM, np.float32)
+    expected = models.position_values(learner.critic.parameters, torch.from_numpy(rows))
+    critic = learner.weights()[1]
+    found = [value_of(critic, row, room) for row in rows]
+    np.testing.assert_allclose(found, expected.detach(), atol=1e-4)
+
+
+@pytest.mark.parametrize("method", [IMITATION, SELF_PLAY, ROLLOUTS])
+def test_a_tape_does_not_depend_on_how_its_deals_are_shared_out(learner, method):
+    parts = joined([record(learner, method, 3), record(learner, method, 5, first=3)])
+    for whole, pieced in zip(record(learner, method, 8), parts, strict=True):
+        assert np.array_equal(whole, pieced)
+
+
+@pytest.mark.parametrize("method", [SELF_PLAY, ROLLOUTS])
+def test_a_step_makes_the_better_options_likelier(learner, method):
+    tape = record(learner, method, 40)
+    learner.improve(tape, 1e-4, entropy=0)
+    change = np.exp(log_chances(learner, tape) - tape.outcomes["log_chance"]) - 1
+    for side in (1, -1):
+        chosen = side * tape.outcomes["advantage"] * tape.outcomes["credit"] > 0
+        assert side * change[chosen].mean() > 0
+
+
+def test_imitation_comes_to_play_like_the_teacher():
+    learner = Learner(1, None)
+
+    def agreement():
+        tape = record(learner, IMITATION, 50, "greedy", first=10_000)
+        return np.exp(tape.outcomes["log_chance"][tape.outcomes["credit"] == 1]).mean()
+
+    before = agreement()
+    for first in range(0, 1500, 60):
+        learner.imitate(record(learner, IMITATION, 60, "greedy", first), 1e-2)
+    assert before < 0.4 and agreement() > 0.75
+    pupil = Player(player("neural").strategy, weights=learner.weights()[0])
+    assert (lineup(pupil, "random").play_deals(0, 200)["score"] @ [1, -1]).mean() > 100
+
+
+def test_muon_steps_as_pytorchs_own_does():
+    if not hasattr(torch.optim, "Muon"):
+        pytest.skip("this PyTorch has no Muon")
+    generator = torch.Generator().manual_seed(1)
+    ours, theirs = torch.zeros(24, 8), torch.zeros(24, 8)
+    muon = Muon([ours])
+    muon.param_groups[0]["lr"] = 0.1
+    twin = torch.optim.Muon([theirs], 0.1, 0.01, 0.9, adjust_lr_fn="match_rms_adamw")
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(24, 8, generator=generator)
+        muon.step(), twin.step()
+    assert (ours - theirs).norm() < 0.05 * theirs.norm()
