@@ -17,6 +17,15 @@ from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.strategy import HOOKS
 
 BUILT_IN = ["random", "greedy", "caller", "heuristic", "neural", "search"]
+# The baselines' never change. Another changes only with a new version, never for speed.
+SIGNATURES = {
+    "random": (5000, "cd39ed7b3950"),
+    "greedy": (5000, "2d1e4a55b02d"),
+    "caller": (5000, "d8fc87532b8c"),
+    "heuristic": (5000, "33231ff40a86"),
+    "neural": (1000, ""),
+    "search": (20, "5d081cb71883"),
+}
 ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1)
 
 
@@ -51,12 +60,10 @@ def test_they_use_public_names_only():
             assert not node.attr.startswith("_")
 
 
-@pytest.mark.parametrize(
-    ("name", "signature"),
-    [("random", "cd39ed7b3950"), ("greedy", "2d1e4a55b02d"), ("caller", "d8fc87532b8c")],
-)
-def test_the_baselines_never_change(name, signature):
-    """Nor do the shuffle, the streams and the order of the plays, which stored runs rely on."""
-    rows = lineup(name).play_deals(0, 5000)
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_its_play_is_unchanged(name):
+    """So are the shuffle, the streams and the order of the plays, which stored runs rely on."""
+    deals, signature = SIGNATURES[name]
+    rows = lineup(name).play_deals(0, deals)
     outcome = [rows[column].tolist() for column in ("score", "turns", "call", "place", "bombs")]
     assert sha256(repr(outcome).encode()).hexdigest()[:12] == signature
