@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numba import njit
 
 from seats import lead, lineup, player
 from tichu_sim.engine.rows import A_WON
 from tichu_sim.plugins.loading import load_strategy
 from tichu_strategies.neural.layers import layer, readout
-from tichu_strategies.neural.rows import lean
 
 
 def test_it_beats_heuristic_in_deals_and_in_games():
@@ -37,7 +37,7 @@ def test_its_weights_are_small():
 def test_a_layer_is_a_product_of_matrices(kind):
     apply, read = layer(128, 512), readout(512)
 
-    @lean
+    @njit
     def both(source, matrix, start, target, column):
         apply(source, matrix, start, target)
         return read(target, column)

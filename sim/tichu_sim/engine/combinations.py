@@ -144,15 +144,12 @@ def add_runs(
     of the `patchable` ranks. In a run with no gap it can take the place of a `replaceable` card.
     """
     width = 2 if kind == STAIRS else 1
-    shortest = length if length else 4 if kind == STAIRS else SHORTEST_STRAIGHT
-    whole, patched, ranks = complete, patchable, 1  # where runs of that many ranks start
-    while whole | patched and ranks * width != length:
-        shift = BITS_PER_RANK * ranks
-        patched = patched & complete >> shift | whole & patchable >> shift
-        whole &= complete >> shift
-        ranks += 1
-        starts = whole | patched if ranks * width >= shortest else 0
-        starts &= ~up_to_rank(max(above - ranks + 1, 0))
+    ranks = length // width if length else 2 if kind == STAIRS else SHORTEST_STRAIGHT
+    whole, patched = complete, patchable  # where runs of that many ranks start
+    for reached in range(1, ranks):
+        whole, patched = lengthen_runs(whole, patched, complete, patchable, reached)
+    while whole | patched:
+        starts = (whole | patched) & ~up_to_rank(max(above - ranks + 1, 0))
         while starts:
             bit = lowest_bit(starts)
             starts &= starts - 1
@@ -164,6 +161,19 @@ def add_runs(
             while spares:
                 add(plays, run ^ spares & -spares | PHOENIX, key)
                 spares &= spares - 1
+        if length:
+            return
+        whole, patched = lengthen_runs(whole, patched, complete, patchable, ranks)
+        ranks += 1
+
+
+@inlined
+def lengthen_runs(
+    whole: RankSet, patched: RankSet, complete: RankSet, patchable: RankSet, ranks: int
+) -> tuple[RankSet, RankSet]:
+    """Of the starts of runs of that many ranks, without and with the Phoenix, those that go on."""
+    shift = BITS_PER_RANK * ranks
+    return whole & complete >> shift, patched & complete >> shift | whole & patchable >> shift
 
 
 @kernel

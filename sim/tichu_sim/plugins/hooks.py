@@ -49,7 +49,7 @@ def _compiled_entry(function: Callable[[View], Any], encoder: Callable[[Any], in
     def hook(address: int) -> int:
         return encoder(function(view_at(address)))
 
-    dispatcher = CachedDispatcher(hook)
+    dispatcher = CachedDispatcher(hook, no_cpython_wrapper=True)
     dispatcher.compile(types.int64(types.int64))
     (result,) = dispatcher.overloads.values()
     return Entry(result.library.get_pointer_to_function(result.fndesc.llvm_func_name), dispatcher)

@@ -28,7 +28,6 @@ CALLS = ("none", "tichu", "grand")
 GAME_ENDS = ("none", "a", "b", "capped")
 
 _TOTALS_KEY = b"tichu_sim.totals"
-_NUMBERS = ("deal", "pair", "game")
 
 
 @dataclass(frozen=True)
@@ -71,14 +70,15 @@ class PairingJob(Job[bytes]):
 
     def encode(self, rows: NDArray[Any], totals: Totals) -> bytes:
         table = _table(rows, self.names, in_games=self.max_game_deals is not None)
-        columns = table.column_names
+        words = [one.name for one in table.schema if pa.types.is_dictionary(one.type)]
+        numbers = [one.name for one in table.schema if pa.types.is_integer(one.type)]
         sink = pa.BufferOutputStream()
         with pq.ParquetWriter(
             sink,
             table.schema,
             compression="zstd",
-            use_dictionary=[name for name in columns if name not in _NUMBERS],
-            column_encoding={name: "DELTA_BINARY_PACKED" for name in _NUMBERS if name in columns},
+            use_dictionary=words,
+            column_encoding=dict.fromkeys(numbers, "DELTA_BINARY_PACKED"),
             write_statistics=False,
         ) as writer:
             writer.write_table(table)

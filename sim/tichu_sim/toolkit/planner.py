@@ -24,7 +24,7 @@ from tichu_sim.engine.cards import (
     ranks_in,
     up_to_rank,
 )
-from tichu_sim.engine.combinations import layers
+from tichu_sim.engine.combinations import lengthen_runs
 from tichu_sim.engine.jit import inlined, kernel
 
 # What a play costs its holder, in tenths of a lead: a low one needs a lead, a high one wins one.
@@ -97,8 +97,10 @@ def take_bombs(hand: Cards) -> tuple[Cards, int]:
 @inlined
 def group_ranks(cards: Cards) -> tuple[RankSet, RankSet, RankSet, RankSet]:
     """The ranks of singles, lone pairs, triples and stairs, among cards with no four of a kind."""
-    first, second, third = layers(cards)
-    one, two, three = ranks_in(first), ranks_in(second), ranks_in(third)
+    either, both = cards | cards >> 1, cards & cards >> 1  # of the suits 0 and 1, or 2 and 3
+    one = (either | either >> 2) & ALL_RANKS
+    two = (both | both >> 2 | either & either >> 2) & ALL_RANKS
+    three = (both & either >> 2 | either & both >> 2) & ALL_RANKS
     pairs = two ^ three
     low = pairs & BELOW_ACE
     stairs = low & (low << BITS_PER_RANK | low >> BITS_PER_RANK)
@@ -163,9 +165,7 @@ def straight_starts(cards: Cards) -> RankSet:
     gaps = ALL_RANKS & ~held if cards & PHOENIX else 0
     whole, patched = held, gaps
     for step in range(1, SHORTEST_STRAIGHT):
-        shift = BITS_PER_RANK * step
-        patched = patched & held >> shift | whole & gaps >> shift
-        whole &= held >> shift
+        whole, patched = lengthen_runs(whole, patched, held, gaps, step)
     return whole | patched
 
 

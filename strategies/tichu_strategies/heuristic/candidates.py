@@ -1,7 +1,8 @@
 """Which plays deserve a thought. Weighing a hand is the slow step, and most plays are absurd."""
 
 from tichu_sim import PHOENIX, Plan, Play, View, highest_card, lowest_card
-from tichu_strategies.heuristic.hands import EVERY_RANK, SPECIALS, small
+from tichu_strategies.compiling import small
+from tichu_strategies.heuristic.hands import EVERY_RANK, SPECIALS
 
 SMALL_HAND = 5  # with this many cards or fewer, every play deserves one
 

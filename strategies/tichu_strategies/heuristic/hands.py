@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from numba import njit
-
 from tichu_sim import (
     DOG,
     DRAGON,
@@ -16,14 +14,12 @@ from tichu_sim import (
     count_cards,
     plan_hand,
 )
+from tichu_strategies.compiling import lean, small
 from tichu_strategies.heuristic.params import P
 
 ME, NEXT, PARTNER, PREVIOUS = range(4)
 SPECIALS = DOG | MAHJONG | PHOENIX | DRAGON
 EVERY_RANK = 0x11111111111110  # the lowest bit of each rank from 2 to Ace
-
-# Merged into their callers, and without checks for a division by zero that cannot happen.
-small = njit(forceinline=True, error_model="numpy")
 
 
 class Threats(NamedTuple):
@@ -113,7 +109,7 @@ def play_holds(view: View, threats: Threats, play: Play) -> float:
     return run_holds(view, threats, higher, play.length)
 
 
-@njit(error_model="numpy")
+@lean
 def weigh_plan(view: View, threats: Threats, hand: int, plan: Plan) -> Weight:
     p = view.params
     burden = plan.run_count * p[P.run_cost] - plan.bomb_count * p[P.bomb_worth]

@@ -15,6 +15,7 @@ from tichu_sim import (
     plan_hand,
     rank_of,
 )
+from tichu_strategies.compiling import lean, small
 from tichu_strategies.heuristic.hands import (
     ME,
     NEXT,
@@ -23,7 +24,6 @@ from tichu_strategies.heuristic.hands import (
     SPECIALS,
     Threats,
     read_threats,
-    small,
     weigh,
 )
 from tichu_strategies.heuristic.params import P
@@ -48,7 +48,7 @@ def spare_cards(hand: int) -> int:
     return cards | lowest_card(suited or hand & ~SPECIALS) | hand & DOG
 
 
-@njit(error_model="numpy")
+@lean
 def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> int:
     p, options = view.params, spare_cards(hand)
     best, least = 0, 1e9
@@ -65,7 +65,7 @@ def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> i
     return best
 
 
-@njit(error_model="numpy")
+@lean
 def for_partner(view: View, threats: Threats, hand: int) -> int:
     """The best card for a partner who has called; otherwise as good a one as can be spared."""
     p, plan = view.params, plan_hand(hand)

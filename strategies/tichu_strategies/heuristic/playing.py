@@ -3,6 +3,7 @@
 from numba import njit
 
 from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Play, View, card_points, plan_hand, rank_of
+from tichu_strategies.compiling import lean, small
 from tichu_strategies.heuristic.candidates import is_sensible_lead, sensible_singles, wastes_phoenix
 from tichu_strategies.heuristic.hands import (
     ME,
@@ -12,7 +13,6 @@ from tichu_strategies.heuristic.hands import (
     Weight,
     play_holds,
     read_threats,
-    small,
     weigh,
     weigh_plan,
 )
@@ -101,7 +101,7 @@ def score_lead(view: View, play: Play, after: Weight, holds: float, pressure: fl
     return score
 
 
-@njit(error_model="numpy")
+@lean
 def lead(view: View) -> int:
     threats, plan = read_threats(view), plan_hand(view.hand)
     singles = sensible_singles(view, plan, -1)
@@ -158,7 +158,7 @@ def points_sign(view: View) -> float:
     return 0.0 if view.top.cards == DRAGON else 1.0
 
 
-@njit(error_model="numpy")
+@lean
 def follow(view: View, bomb_bias: float) -> int:
     p, threats = view.params, read_threats(view)
     plan = plan_hand(view.hand)

@@ -13,7 +13,8 @@ from tichu_sim import (
     plan_hand,
     rank_of,
 )
-from tichu_strategies.neural.rows import Columns, Row, flag, lean, put, small
+from tichu_strategies.compiling import lean, small
+from tichu_strategies.neural.rows import Columns, Row, flag, put
 
 SPECIALS = DOG | MAHJONG | PHOENIX | DRAGON
 EVERY_RANK = 0x11111111111110  # the lowest bit of each rank from 2 to Ace

@@ -11,10 +11,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from tichu_sim import View, Weights
+from tichu_strategies.compiling import lean
 from tichu_strategies.neural.layers import layer, readout
 from tichu_strategies.neural.options import OPTION_WIDTH, describe_option
 from tichu_strategies.neural.questions import Question, option_at, option_count
-from tichu_strategies.neural.rows import Row, lean
+from tichu_strategies.neural.rows import Row
 from tichu_strategies.neural.situation import SITUATION_WIDTH, describe_situation
 
 Floats: TypeAlias = NDArray[np.float32]

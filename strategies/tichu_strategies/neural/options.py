@@ -1,6 +1,7 @@
 """The inputs that tell one option from another: what it spends, and the hand that it leaves."""
 
 from tichu_sim import DRAGON, Play, View, card_points, cards_of_rank, count_cards, rank_of
+from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.hands import (
     DECK_SIZE,
@@ -13,7 +14,7 @@ from tichu_strategies.neural.hands import (
     single_beaters,
     without_suits,
 )
-from tichu_strategies.neural.rows import Columns, Row, clear, flag, flag_bits, lean, put, small
+from tichu_strategies.neural.rows import Columns, Row, clear, flag, flag_bits, put
 from tichu_strategies.neural.situation import KINDS, Outlook, kind_number
 
 _columns = Columns()

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from tichu_sim import View, bomb_cards, count_cards
+from tichu_strategies.compiling import small
 from tichu_strategies.neural.hands import EVERY_RANK, SPECIALS, ranks_in
-from tichu_strategies.neural.rows import small
 
 ME, NEXT, PARTNER, PREVIOUS = range(4)
 

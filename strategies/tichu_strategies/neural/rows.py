@@ -3,19 +3,15 @@
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tichu_sim import count_cards
+from tichu_strategies.compiling import small
 
 Row: TypeAlias = NDArray[np.uint8]
 
 ONE = 16
 WIDTH_STEP = 64  # the network looks for non-zero inputs this many at a time
-
-# Without Numba's runtime, handing an array on counts no references.
-lean = njit(error_model="numpy", _nrt=False)
-small = njit(error_model="numpy", _nrt=False, forceinline=True)
 
 
 class Columns:

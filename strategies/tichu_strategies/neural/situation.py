@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tichu_sim import DRAGON, PHOENIX, Play, View, card_points, cards_of_rank, count_cards, rank_of
+from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural.hands import (
     BELOW_ACE,
     BELOW_EIGHT,
@@ -18,7 +19,7 @@ from tichu_strategies.neural.hands import (
     without_suits,
 )
 from tichu_strategies.neural.questions import NEXT, PARTNER, TOPICS, Question, hand_in
-from tichu_strategies.neural.rows import Columns, Row, clear, flag, flag_bits, lean, put, small
+from tichu_strategies.neural.rows import Columns, Row, clear, flag, flag_bits, put
 
 KINDS, FACES = 9, 17  # kinds of play; the special cards and the ranks
 PLAYED_WIDTH, HABITS_WIDTH = 8, 8
