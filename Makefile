@@ -8,7 +8,7 @@ tournament: .venv/installed
 	$(BIN)/tichu-sim tournament configs/round-robin.toml
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -16,7 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# make benchmark BASELINE=path/to/program also prints ratios; see docs/speed.md.
+# make benchmark BASELINE=path/to/program also prints ratios to that program; see docs/speed.md.
 benchmark: .venv/installed
 	$(BIN)/python benchmarks/speed.py $(if $(BASELINE),--baseline $(BASELINE))
 

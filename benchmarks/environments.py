@@ -13,15 +13,14 @@ median, with its range. There are two measures:
 """
 
 import argparse
-import statistics
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from measuring import ratios, spread, verdict
 from numba import njit
 from numpy.typing import NDArray
-from scaling import spread
 
 import tichu_sim as ts
 from tichu_sim.cli.options import count
@@ -37,10 +36,6 @@ class Rates(NamedTuple):
 
     aec: list[float]
     batched: list[float]
-
-    @property
-    def ratios(self) -> list[float]:
-        return [batched / aec for aec, batched in zip(self.aec, self.batched, strict=True)]
 
 
 @njit
@@ -131,8 +126,8 @@ def main() -> None:
     args = parser.parse_args()
     for name, rates in measure(args.size, args.rounds, args.calls).items():
         print(f"{name}: AEC {spread(rates.aec)} steps/s, batched {spread(rates.batched)} steps/s")
-        verdict = "meets" if statistics.median(rates.ratios) >= TARGET_RATIO else "misses"
-        print(f"{name}: batched is {spread(rates.ratios)} times AEC: {verdict} {TARGET_RATIO}")
+        gains = ratios(rates.batched, rates.aec)
+        print(f"{name}: batched is {spread(gains)} times AEC: {verdict(gains, least=TARGET_RATIO)}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,13 @@
 import os
 
+import pytest
+
 # Before Numba is imported, here and in every process that a test starts: compiled code then
 # raises where it would otherwise read out of bounds silently.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing takes longer than a small run, and tests/reports looks at it."""
+    monkeypatch.setattr("tichu_sim.reports.tournament.tournament_figures", lambda summary: {})

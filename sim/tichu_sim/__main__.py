@@ -1,5 +1,5 @@
 import sys
 
-from tichu_sim.cli.main import main
+from tichu_sim.cli.main import program
 
-sys.exit(main())
+sys.exit(program())

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import subprocess
 import sys
 from textwrap import dedent
@@ -7,7 +8,7 @@ from textwrap import dedent
 import pytest
 
 from seats import lineup
-from tichu_sim import InputError
+from tichu_sim import InputError, Param, Params
 from tichu_sim.fanout.pool import Pool
 from tichu_sim.plugins.loading import load_strategy, source_files
 
@@ -145,3 +146,8 @@ def test_a_player_is_found_beside_the_strategy(tmp_path):
     )
     write_bot(tmp_path / "bold", calls=True)
     assert lineup(tmp_path / "thinker.py").play_deals(0, 1)["call"].all()
+
+
+def test_params_can_be_pickled():
+    params = pickle.loads(pickle.dumps(Params(low=1, risk=Param(0.5, 0, 1))))
+    assert params.risk == 1 and params.__declared__["risk"] == Param(0.5, 0, 1)

@@ -6,6 +6,7 @@ anything slow inside `run`, so that `--help` answers at once.
 """
 
 import argparse
+import gc
 import importlib
 import os
 import pkgutil
@@ -66,6 +67,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     finally:
         signal.signal(signal.SIGTERM, previous_handler)
+
+
+def program() -> int:
+    """`main` as a whole process, where the cycle collector is worth less than it costs."""
+    gc.set_threshold(50_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()  # or Python would search Numba's many objects for cycles as it exits
 
 
 def _tell(message: str, cause: BaseException) -> None:

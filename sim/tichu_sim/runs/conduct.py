@@ -26,9 +26,7 @@ def begin_run(
     where: str,
     progress: bool,
 ) -> Results:
-    pool = Pool(
-        settings.workers, settings.address, time_limit=settings.time_limit, progress=progress
-    )
+    pool = settings.pool(progress=progress)
     stem = None if config is None else Path(config).stem
     with new_run(out, kind, {"settings": settings.to_json()}, stem) as folder:
         run = StoredRun(folder)

@@ -36,6 +36,8 @@ FORMAT = 1
 MAX_CONFIG_BYTES = 1_000_000
 MAX_SEED = 2**63 - 1
 
+# Only one key of each pair can be set, so an option for one overrides the config's other too.
+_RIVALS = ({"deals", "games"}, {"param", "rule"})
 _MOST_REPAIRS = 50
 _LINE_OF_ERROR = re.compile(r"\(at line (\d+), column \d+\)")
 # `deals = 1M`, `rules = Czech`, `wish = False`: not TOML, but only one thing can be meant.
@@ -193,6 +195,8 @@ def read_settings(
     path = Path(config).expanduser()
     if not (written := read_toml(path)):
         raise InputError(f"{path}: sets nothing. For the defaults, give no config.")
-    kept = {key: value for key, value in written.items() if key.casefold() not in chosen}
+    rivals = (pair for pair in _RIVALS if pair & chosen.keys() and pair <= set(model.model_fields))
+    overridden = set(chosen).union(*rivals)
+    kept = {key: value for key, value in written.items() if key.casefold() not in overridden}
     bottom = validate(model, kept, str(path), base=path.absolute().parent)
     return bottom.model_copy(update={key: getattr(top, key) for key in chosen})

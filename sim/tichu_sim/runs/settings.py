@@ -9,13 +9,12 @@ import tomli_w
 from pydantic import Field
 
 from tichu_sim.engine.rows import DEALS_PER_GAME
-from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
-from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.runs import config
 from tichu_sim.runs.counts import MAX_COUNT
 from tichu_sim.runs.entries import Entry, Name
+from tichu_sim.runs.pool_settings import PoolSettings
 
 # With nothing else given, the main job. configs/round-robin.toml says the same.
 DEFAULT_STRATEGIES = ("random", "greedy", "caller", "heuristic")
@@ -25,23 +24,16 @@ MAX_STRATEGIES = 100
 MAX_GAMES = 10**9
 
 # These say where a run is played, and have no bearing on its rows.
-_NOT_STORED = {"workers", "address"}
 
 
-class Settings(config.Table):
-    format: config.Count = config.FORMAT
+class Settings(PoolSettings):
     title: Name | None = None
     deals: config.EvenCount | None = None
     games: Annotated[config.EvenCount, config.whole_number(1, MAX_GAMES)] | None = None
     start: Annotated[int, config.whole_number(0, MAX_COUNT)] = 0
-    seed: config.Seed = 0
     gauntlet: bool = False
     max_game_deals: Annotated[int, config.whole_number(1, DEALS_PER_GAME)] = 1000
     totals_only: bool = False
-    time_limit: config.Seconds = DEFAULT_TIME_LIMIT
-    workers: Annotated[int, config.whole_number(0, MAX_WORKERS)] | None = None
-    address: str | None = None
-    rules: config.HouseRules = Rules()
     strategies: tuple[Entry, ...] = ()
 
     @property
@@ -58,9 +50,6 @@ class Settings(config.Table):
         """The pairings, as indices into `strategies`."""
         everyone = combinations(range(len(self.strategies)), 2)
         return [(a, b) for a, b in everyone if a == 0 or not self.gauntlet]
-
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude=_NOT_STORED, exclude_none=True)
 
     def to_toml(self) -> bytes:
         return tomli_w.dumps(_tidy(self.to_json())).encode()
@@ -92,15 +81,8 @@ def settle(
     """Complete settings from a config and the options that override it."""
     if isinstance(options.get("strategies"), str):
         raise InputError("strategies is a list, such as ['random', 'greedy'].")
-    settings = config.read_settings(model, path, options)
+    settings = model.read(path, options)
     changes: dict[str, Any] = {}
-    for key, rival in (("deals", "games"), ("games", "deals")):
-        if options.get(key) is not None and options.get(rival) is None:
-            changes[rival] = None
-    if options.get("workers") == 0 and options.get("address") is None:
-        changes["address"] = None
-    if options.get("address") and options.get("workers") is None and settings.workers == 0:
-        changes["workers"] = None
     if not settings.count:
         changes["deals"] = default_deals
     if "strategies" not in settings.model_fields_set:

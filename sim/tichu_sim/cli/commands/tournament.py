@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="A",
-        help="names, .py files or .toml parameter files",
+        help="names, .py files, .toml parameters or .npz weights",
     )
     options.add_deals_or_games(parser, "per pairing")
     options.add_seed(parser)

@@ -47,9 +47,7 @@ def calls(
         **{"workers": workers, "address": address},
     }
     settings = settle(config, options)
-    pool = Pool(
-        settings.workers, settings.address, time_limit=settings.time_limit, progress=progress
-    )
+    pool = settings.pool(progress=progress)
     manifest: dict[str, Any] = {"calls_format": FORMAT, "settings": settings.to_json()}
     if logs is not None:
         manifest["logs"] = count_logged_calls(logs, settings.moment, progress=progress)

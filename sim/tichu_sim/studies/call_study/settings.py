@@ -5,12 +5,11 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BeforeValidator
 
-from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
-from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.runs import config
 from tichu_sim.runs.entries import Entry, Name
+from tichu_sim.runs.pool_settings import PoolSettings
 
 Moment: TypeAlias = Literal["eight_cards", "before_exchange", "first_turn"]
 
@@ -23,19 +22,13 @@ def _word(given: Any) -> Any:
     return given.strip().casefold().replace("-", "_").replace(" ", "_")
 
 
-class CallSettings(config.Table):
-    format: config.Count = config.FORMAT
+class CallSettings(PoolSettings):
     title: Name | None = None
     call: Annotated[Literal["grand", "tichu"], BeforeValidator(_word)] | None = None
     when: Annotated[Literal["before_exchange", "first_turn"], BeforeValidator(_word)] | None = None
     later_tichu: bool | None = None
     strategy: Entry = Entry(source="heuristic")
     deals: config.Count = DEFAULT_DEALS
-    seed: config.Seed = 0
-    rules: config.HouseRules = Rules()
-    time_limit: config.Seconds = DEFAULT_TIME_LIMIT
-    workers: Annotated[int, config.whole_number(0, MAX_WORKERS)] | None = None
-    address: str | None = None
 
     @property
     def moment(self) -> Moment:
@@ -60,13 +53,10 @@ class CallSettings(config.Table):
         """Before the play, declining only puts the question off; at the first turn it is final."""
         return self.moment != "first_turn" if self.later_tichu is None else self.later_tichu
 
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"workers", "address"}, exclude_none=True)
-
 
 def settle(path: PathArgument | None, options: Mapping[str, Any]) -> CallSettings:
     """Complete settings from a config and the options that override it."""
-    settings = config.read_settings(CallSettings, path, options)
+    settings = CallSettings.read(path, options)
     changes: dict[str, Any] = {}
     if settings.call == "grand" and settings.when is not None:
         # An option that overrides one of the two keys makes the config's other key moot.
@@ -76,8 +66,6 @@ def settle(path: PathArgument | None, options: Mapping[str, Any]) -> CallSetting
                 f"{where}when is for Tichu only: Grand Tichu is always called on eight cards."
             )
         changes["when" if options.get("when") is None else "call"] = None
-    if options.get("workers") == 0 and options.get("address") is None:
-        changes["address"] = None
     if settings.strategy.partner is not None:
         raise InputError("strategy: in a call study all four seats play it, so it has no partner.")
     return settings.model_copy(update=changes)

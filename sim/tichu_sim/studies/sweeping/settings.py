@@ -48,14 +48,6 @@ class SweepSettings(configs.Table):
 
 def settle(config: PathArgument | None, options: Mapping[str, Any]) -> SweepSettings:
     settings = configs.read_settings(SweepSettings, config, options)
-    for one, rival in (
-        ("deals", "games"),
-        ("games", "deals"),
-        ("param", "rule"),
-        ("rule", "param"),
-    ):
-        if options[one] is not None and options[rival] is None:
-            settings = settings.model_copy(update={rival: None})
     try:
         return _checked(settings)
     except InputError as error:

@@ -45,9 +45,7 @@ def train(
     }
     settings = settle(config, options)
     _require_torch()
-    pool = Pool(
-        settings.workers, settings.address, time_limit=settings.time_limit, progress=progress
-    )
+    pool = settings.pool(progress=progress)
     stem = Path(config).stem if config else None
     with new_run(out, "train", {"settings": settings.to_json()}, stem) as folder:
         return _carry_on(StoredTraining(folder), pool, progress)
@@ -102,7 +100,8 @@ def _carry_on(run: StoredTraining, pool: Pool, progress: bool) -> Training:
 
 def _admit(run: StoredTraining, pool: Pool) -> dict[str, Any] | None:
     """Load everybody. Returns the fault of one that cannot load."""
-    settings, code = run.settings, {}
+    settings = run.settings
+    code: dict[str, Any] = {}
     specs = {"teacher": settings.teacher.spec, "the learner": PlayerSpec("neural")}
     specs |= {f"opponents[{at}]": one.spec for at, one in enumerate(settings.opponents)}
     for place, found in pool.inspect(specs).items():

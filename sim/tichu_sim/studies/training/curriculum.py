@@ -24,7 +24,7 @@ class Step(NamedTuple):
     """A range of deal numbers, which no other step of the run has, and who plays them."""
 
     first: int
-    count: int
+    deals: int
     policy: FlatWeights
     critic: FlatWeights
 
@@ -42,25 +42,25 @@ def imitation(settings: TrainSettings, step: Step) -> list[Lesson]:
     job = Practice(
         (teacher, teacher), settings.rules, seed, IMITATION, 2, _ITSELF, step.policy, step.critic
     )
-    return [Series("imitation", job, step.first + step.count, step.first, step=1)]
+    return [Series("imitation", job, step.first + step.deals, step.first, step=1)]
 
 
 def practice(settings: TrainSettings, step: Step, earlier: Sequence[FlatWeights]) -> list[Lesson]:
     """The step's deals, shared out among the opponents. One earlier version plays in each step."""
     seed, rules, learner = settings.seed_for("practice"), settings.rules, Side(weights=step.policy)
     generator = np.random.default_rng([seed, step.first])
-    older = Side(weights=earlier[generator.integers(len(earlier))])
+    older = Side(weights=earlier[int(generator.integers(len(earlier)))])
     meetings = [
         _Meeting("self-play", max(settings.self_play, 0), _ITSELF, learner, rules),
         _Meeting("earlier", settings.earlier, _EARLIER, older, rules),
     ]
     for at, variant in enumerate(settings.variants):
         meetings.append(_Meeting(f"variants[{at}]", variant.share, _ITSELF, learner, variant.rules))
-    for at, one in enumerate(settings.opponents):
+    for at, rival in enumerate(settings.opponents):
         kind = _FIRST_NAMED + at
-        meetings.append(_Meeting(f"opponents[{at}]", one.share, kind, Side(one.spec), rules))
+        meetings.append(_Meeting(f"opponents[{at}]", rival.share, kind, Side(rival.spec), rules))
     shares = np.array([one.share for one in meetings])
-    counts = generator.multinomial(step.count, shares / shares.sum()).tolist()
+    counts = generator.multinomial(step.deals, shares / shares.sum()).tolist()
     lessons, first, method = [], step.first, METHODS[settings.method]
     for one, count in zip(meetings, counts, strict=True):
         sides, teams = (learner, one.rival), 2 if one.kind == _ITSELF else 1

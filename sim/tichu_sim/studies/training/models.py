@@ -59,7 +59,8 @@ def option_scores(
     trunk = _layer(policy, "trunk", hidden).relu_()
     context = _layer(policy, "context", trunk)
     matrix = policy["option"] / ONE
-    joint = torch.addmm(_Repeat.apply(context, owners), options.float(), matrix).relu_()
+    repeated = _Repeat.apply(context, owners)  # type: ignore[no-untyped-call]
+    joint = torch.addmm(repeated, options.float(), matrix).relu_()
     scores = _layer(policy, "head", joint).relu_() @ policy["score"]
     return scores, len(situations) * (_excess(hidden) + _excess(trunk) + _excess(joint))
 

@@ -43,7 +43,7 @@ class Coach:
         teacher = load_strategy(settings.teacher.source)
         # The network need not imitate a network of its own kind: it starts as a copy.
         self._is_copy = teacher.weights is not None and teacher.weights.version == WEIGHTS.version
-        file = settings.teacher.weights or (teacher.weights and teacher.weights.file)
+        file = settings.teacher.weights or (teacher.weights.file if teacher.weights else None)
         start = load_weights(LEARNER, WEIGHTS, file) if self._is_copy and not done else None
         self._learner = Learner(settings.seed_for("start"), start)
         if done:
@@ -106,7 +106,7 @@ class Coach:
             return Timed(self._learner.weights(), seconds)
 
         weights = self._learner.weights()
-        average = weights[0]
+        average = weights[0].copy()
         with ThreadPoolExecutor(1) as thread:
             learning: Future[Timed[tuple[FlatWeights, FlatWeights]]] | None = None
             for index, first in enumerate([*deals, deals.stop]):
@@ -115,7 +115,7 @@ class Coach:
                 tapes = [tape for part in parts for tape in part]
                 if learning is not None:
                     weights = self._counted(learning.result())
-                    average = average + (weights[0] - average) * (_RECENCY + 1) / (index + _RECENCY)
+                    average += (weights[0] - average) * (_RECENCY + 1) / (index + _RECENCY)
                 learning = thread.submit(timed, joined(tapes), step) if tapes else None
         return average
 

@@ -5,18 +5,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
-from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.runs import config
 from tichu_sim.runs.entries import Entry
+from tichu_sim.runs.pool_settings import PoolSettings
 
 # A match's result for each swapped pair is held in memory, and so is the tape of one step.
 MAX_MATCH, MAX_STEP = 10_000_000, 50_000
 
 _Share = Annotated[float, Field(ge=0, le=1)]
-_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Amount = Annotated[float, Field(ge=0)]
 # From the first step to the last, in a straight line. One number stands for both ends.
 _Schedule = Annotated[
     tuple[_Amount, _Amount],
@@ -35,8 +34,7 @@ class Variant(config.Table):
     share: _Share = 0.05
 
 
-class TrainSettings(config.Table):
-    format: config.Count = config.FORMAT
+class TrainSettings(PoolSettings):
     teacher: Entry = Entry(source="heuristic")
     imitation: Annotated[int, config.whole_number(0, 10**9)] = 40_000
     method: Literal["ppo", "rollouts"] = "ppo"
@@ -54,30 +52,20 @@ class TrainSettings(config.Table):
     learning_rate: _Schedule = (1e-3, 1e-4)
     entropy: _Schedule = (2.0, 0.5)
     threads: Annotated[int, config.whole_number(1, 1024)] = 1
-    seed: config.Seed = 0
-    rules: config.HouseRules = Rules()
-    time_limit: config.Seconds = DEFAULT_TIME_LIMIT
-    workers: Annotated[int, config.whole_number(0, MAX_WORKERS)] | None = None
-    address: str | None = None
 
     @property
     def self_play(self) -> float:
         """The share of the deals that the others leave."""
-        return 1 - self.earlier - sum(one.share for one in (*self.opponents, *self.variants))
+        shares = [one.share for one in self.opponents] + [one.share for one in self.variants]
+        return 1 - self.earlier - sum(shares)
 
     def seed_for(self, purpose: str) -> int:
         return config.private_seed(f"train {self.seed} {purpose}")
 
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"workers", "address"}, exclude_none=True)
-
 
 def settle(path: PathArgument | None, options: Mapping[str, Any]) -> TrainSettings:
     """Settings from a config and the options that override it."""
-    settings, where = (
-        config.read_settings(TrainSettings, path, options),
-        f"{path}: " if path else "",
-    )
+    settings, where = TrainSettings.read(path, options), f"{path}: " if path else ""
     if settings.self_play < -1e-9:
         raise InputError(
             f"{where}the shares of earlier, opponents and variants add up to "
@@ -85,6 +73,4 @@ def settle(path: PathArgument | None, options: Mapping[str, Any]) -> TrainSettin
         )
     if any(one.partner for one in (settings.teacher, *settings.opponents)):
         raise InputError(f"{where}a teacher or an opponent plays both seats, and takes no partner.")
-    if options.get("workers") == 0 and options.get("address") is None:
-        return settings.model_copy(update={"address": None})
     return settings

@@ -43,7 +43,8 @@ def blank_tape(decisions: int, options: int) -> Tape:
 
 def start_of(tape: Tape, decisions: int, options: int, positions: int) -> Tape:
     lengths = (decisions, decisions, options, options, positions, positions)
-    return Tape._make(table[:length] for table, length in zip(tape, lengths, strict=True))
+    tables: Sequence[NDArray[Any]] = tape
+    return Tape._make(table[:length] for table, length in zip(tables, lengths, strict=True))
 
 
 def joined(tapes: Sequence[Tape]) -> Tape:

@@ -65,9 +65,7 @@ def tune(
         **{"time_limit": time_limit, "workers": workers, "address": address},
     }
     settings = settle(config, options)
-    pool = Pool(
-        settings.workers, settings.address, time_limit=settings.time_limit, progress=progress
-    )
+    pool = settings.pool(progress=progress)
     stem = Path(config).stem if config else f"tune-{file_stem(Path(settings.subject.source).stem)}"
     with new_run(out, "tune", {"settings": settings.to_json()}, stem) as folder:
         return _carry_on(StoredTuning(folder), pool, progress)

@@ -6,12 +6,11 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from tichu_sim.engine.rows import DEALS_PER_GAME
-from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
-from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.runs import config
 from tichu_sim.runs.entries import Entry, Params
+from tichu_sim.runs.pool_settings import PoolSettings
 
 DEFAULT_DEALS = 4000
 CHECK_FACTOR = 25
@@ -23,8 +22,7 @@ _Generations = Annotated[int, config.whole_number(1, 100_000)]
 _one_or_more = BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given)
 
 
-class TuneSettings(config.Table):
-    format: config.Count = config.FORMAT
+class TuneSettings(PoolSettings):
     strategy: Entry | None = None
     opponents: Annotated[tuple[Entry, ...], _one_or_more] = ()
     params: Annotated[tuple[str, ...], _one_or_more] = ()
@@ -36,12 +34,7 @@ class TuneSettings(config.Table):
     step: Annotated[float, Field(gt=0, le=1)] = 0.15
     average: _Generations | None = None
     check: _Count | None = None
-    seed: config.Seed = 0
-    rules: config.HouseRules = Rules()
     max_game_deals: Annotated[int, config.whole_number(1, DEALS_PER_GAME)] = 1000
-    time_limit: config.Seconds = DEFAULT_TIME_LIMIT
-    workers: Annotated[int, config.whole_number(0, MAX_WORKERS)] | None = None
-    address: str | None = None
 
     @property
     def subject(self) -> Entry:
@@ -70,19 +63,11 @@ class TuneSettings(config.Table):
     def seed_for(self, purpose: str) -> int:
         return config.private_seed(f"tune {self.seed} {purpose}")
 
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude={"workers", "address"}, exclude_none=True)
-
 
 def settle(path: PathArgument | None, options: Mapping[str, Any]) -> TuneSettings:
     """Settings from a config and the options that override it."""
-    settings = config.read_settings(TuneSettings, path, options)
+    settings = TuneSettings.read(path, options)
     changes: dict[str, Any] = {"strategy": settings.subject, "start": {}}
-    for key, rival in (("deals", "games"), ("games", "deals")):
-        if options.get(key) is not None and options.get(rival) is None:
-            changes[rival] = None
-    if options.get("workers") == 0 and options.get("address") is None:
-        changes["address"] = None
     settings = settings.model_copy(update=changes)
     if settings.deals and settings.games:
         raise InputError(f"{f'{path}: ' if path else ''}give deals or games, not both.")
