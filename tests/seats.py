@@ -37,7 +37,7 @@ def everything_in(view):
     sequences = {
         name: list(getattr(view, name)) for name in ("plays", "history", "params", "memory")
     }
-    return facts | sequences
+    return facts | sequences | {"weights": view.weights.tolist()}
 
 
 def at_random(look=lambda view, hook: None):

@@ -45,7 +45,7 @@ def test_the_rows_are_those_that_the_stored_config_plays(stored, tmp_path, no_fi
 def test_a_config_with_parameters_and_weights_plays_as_it_did(stored, tmp_path, no_figures):
     results = ts.tournament(stored / "cup.toml", workers=0, out=tmp_path / "cup")
     assert set(results.strategies["name"]) == {"caller", "params", "old weights"}
-    assert results.deals[["score_a", "score_b", "turns"]].sum().tolist() == []
+    assert results.deals[["score_a", "score_b", "turns"]].sum().tolist() == [2850, 5850, 2819]
 
 
 def test_tuned_parameters_still_name_a_strategy(stored, tmp_path, no_figures):

@@ -16,9 +16,14 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def lean(function: Function) -> Function:
-    return cast(Function, register_jitable(forceinline=False, **_OPTIONS)(function))
+    return _register(function, forceinline=False, **_OPTIONS)
 
 
 def small(function: Function) -> Function:
     """Always merged into its callers."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _register(function, forceinline=True, **_OPTIONS)
+
+
+def _register(function: Function, **options: Any) -> Function:
+    vars(function)["jit_options"] = options  # for the key under which compiled code is kept
+    return cast(Function, register_jitable(**options)(function))

@@ -36,7 +36,7 @@ def test_without_a_folder_nothing_is_written(analyze, tmp_path):
 def test_what_only_a_folder_needs_is_not_imported_at_the_start():
     code = (
         "import sys, tichu_sim.studies.analysis.analyzing, tichu_sim.studies.analysis.printing\n"
-        "assert 'tichu_sim.studies.folders' not in sys.modules"
+        "assert 'tichu_sim.reports.study_page' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True, timeout=120)
 

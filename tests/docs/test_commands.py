@@ -45,7 +45,8 @@ SMALL_SCRIPTS = {
     "benchmarks/environments.py": "--size 8 --rounds 1 --calls 2",
     "benchmarks/fit_calls.py": "--deals 500",
     "benchmarks/memory.py": "--deals 10 --workers 0",
-    "benchmarks/speed.py": "--rounds 1 --seconds 0.01 --strategies random --only self-play start",
+    "benchmarks/speed.py": "--rounds 1 --seconds 0.01 --strategies random "
+    "--only self-play workers start",
 }
 
 
@@ -55,14 +56,15 @@ def starting_with(*programs):
 
 def shrunk(words):
     name, more = words[0], SMALL.get(words[0], "").split()
-    if "--games" in words:
-        more = ["--games", "2"]
+    if "--games" in words or "configs/sweep-target-score.toml" in words:
+        more = ["--games", "4"]
     return [*words, *more, *["--workers", "0"] * ("--workers" in PARSERS[name].format_help())]
 
 
 @pytest.mark.parametrize("command", starting_with("tichu-sim"))
 def test_it_runs(command, reader, no_figures):
-    _, *words = (PLACEHOLDERS.get(word, word) for word in shlex.split(command, comments=True))
+    typed = shlex.split(command.partition("tichu-sim")[2], comments=True)
+    words = [PLACEHOLDERS.get(word, word) for word in typed]
     if len(words) == 1 and command not in IN_HELP.get(words[0], ()):
         with pytest.raises(SystemExit, match="0"):  # a sentence names the command
             main([*words, "--help"])

@@ -58,7 +58,8 @@ def test_redealing_the_hidden_cards_leaves_the_view_unchanged():
 
 def test_that_test_reads_the_whole_view():
     public = {name for name in dir(View) if not name.startswith("_")}
-    assert public == {*FACTS, "plays", "history", "params", "memory", "random", "random_below"}
+    sequences = ("plays", "history", "params", "memory", "weights")
+    assert public == {*FACTS, *sequences, "random", "random_below"}
 
 
 def test_a_view_agrees_with_itself():

@@ -9,8 +9,10 @@ import pytest
 
 from seats import lineup
 from tichu_sim import InputError, Param, Params
+from tichu_sim.engine.fingerprint import fingerprint
 from tichu_sim.fanout.pool import Pool
 from tichu_sim.plugins.loading import load_strategy, source_files
+from tichu_strategies.compiling import lean, small
 
 BOT = """
     from pathlib import Path
@@ -151,3 +153,11 @@ def test_a_player_is_found_beside_the_strategy(tmp_path):
 def test_params_can_be_pickled():
     params = pickle.loads(pickle.dumps(Params(low=1, risk=Param(0.5, 0, 1))))
     assert params.risk == 1 and params.__declared__["risk"] == Param(0.5, 0, 1)
+
+
+def test_the_options_of_a_jitable_helper_are_part_of_the_cache_key():
+    def helper():
+        return 1
+
+    before = fingerprint(lean(helper))
+    assert before and fingerprint(small(helper)) != before

@@ -112,3 +112,12 @@ def test_a_run_does_not_go_on_with_changed_weights(bot, tmp_path, name):
     save(tmp_path / name, 1.0)
     with pytest.raises(ts.InputError, match=name):
         ts.extend(tmp_path / "run", deals=40, workers=0)
+
+
+def test_tuned_parameters_keep_the_weights_that_they_were_fitted_with(tmp_path, no_figures):
+    save(tmp_path / "bold.npz")
+    bot = write_bot(tmp_path, "bold", BOLD % "", "grand=grand, weights=W, params=Params(x=1)")
+    rash = {"source": bot, "weights": save(tmp_path / "rash.npz", 1.0)}
+    small = {"deals": 4, "generations": 1, "check": 4, "workers": 0}
+    tuning = ts.tune(rash, out=tmp_path / "fit", **small)
+    assert (play(tmp_path / "run", [tuning.file, "greedy"]).deals["call_0"] == "grand").all()

@@ -94,7 +94,6 @@ class TestRows:
         [replay] = replays("summed")
         assert list(replay.deal_numbers()) == deals.deal.tolist()
         last = int(deals.deal.iloc[-1])
-        assert replay.has_deal(last) and not replay.has_deal(last + 1)
         assert replay.record(last) == replays("cup")[0].record(last) != replay.record(0)
 
 

@@ -17,7 +17,6 @@ def test_a_mean_has_students_interval():
     values = np.array([3, 9, -4, 12, 7])
     expected = tuple(stats.ttest_1samp(values, 0).confidence_interval())
     assert expected == bounds(estimates.mean(values))
-    assert expected == bounds(estimates.mean_from_sums(5, values.sum(), (values**2).sum()))
 
 
 @pytest.mark.parametrize(
@@ -31,7 +30,7 @@ def test_a_proportion_has_wilsons_interval_and_the_exact_one_at_the_edges(made, 
 
 def test_nothing_to_estimate_gives_none():
     assert estimates.proportion(0, 0) is None
-    assert estimates.mean([]) is estimates.mean([4]) is estimates.mean_from_sums(1, 4, 16) is None
+    assert estimates.mean([]) is estimates.mean([4]) is None
     assert estimates.ratio([0, 0], [0, 0]) is estimates.to_json(None) is None
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numba import njit
 
+from running import play
 from seats import lead, lineup, player
 from tichu_sim.engine.rows import A_WON
 from tichu_sim.plugins.loading import load_strategy
@@ -33,21 +34,30 @@ def test_its_weights_are_small():
     assert Path(load_strategy("neural").weights.file).stat().st_size < 2_000_000
 
 
-@pytest.mark.parametrize("kind", [np.uint8, np.float32])
-def test_a_layer_is_a_product_of_matrices(kind):
-    apply, read = layer(128, 512), readout(512)
+def test_another_strategy_can_borrow_its_hooks_and_weights(tmp_path, no_figures):
+    (bot := tmp_path / "shy.py").write_text(
+        "from dataclasses import replace\nfrom tichu_strategies import neural\n"
+        "strategy = replace(neural.strategy, name='shy', grand=None, tichu=None)"
+    )
+    [pairing] = play(tmp_path / "run", [bot, "random"]).summary["pairings"]
+    assert pairing["points_per_deal"]["low"] > 150
+
+
+@pytest.mark.parametrize(("kind", "width"), [(np.uint8, 384), (np.float32, 512)])
+def test_a_layer_is_a_product_of_matrices(kind, width):
+    apply, read = layer(128, width), readout(256)
 
     @njit
     def both(source, matrix, start, target, column):
         apply(source, matrix, start, target)
         return read(target, column)
 
-    generator, target = np.random.default_rng(1), np.empty(512, np.float32)
-    matrix = generator.normal(size=(128, 512)).astype(np.float32)
-    start, column = generator.normal(size=(2, 512)).astype(np.float32)
+    generator, target = np.random.default_rng(1), np.zeros(2 * width, np.float32)
+    matrix = generator.normal(size=(128, width)).astype(np.float32)
+    start, column = generator.normal(size=(2, width)).astype(np.float32)
     for source in (np.zeros(128), np.full(128, 255), generator.integers(-100, 100, 128)):
         source = source.astype(kind)
         score = both(source, matrix.ravel(), start, target, column)
         expected = start + source.clip(min=0).astype(float) @ matrix
-        np.testing.assert_allclose(target, expected, atol=0.01)
-        assert score == pytest.approx(expected.clip(min=0) @ column, rel=1e-4)
+        np.testing.assert_allclose(target, [*expected, *[0] * width], atol=0.01)
+        assert score == pytest.approx(expected[:256].clip(min=0) @ column[:256], rel=1e-4)

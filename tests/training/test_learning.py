@@ -30,7 +30,7 @@ def record(learner, method, deals, teacher="neural", first=0):
 
 def log_chances(learner, tape):
     with torch.no_grad():
-        return np.concatenate([learner.judge(one)[0][one.weights > 0] for one in batches(tape)])
+        return np.concatenate([learner.judge(one)[0][one.importances > 0] for one in batches(tape)])
 
 
 def test_compiled_inference_matches_pytorch(learner):

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 import tichu_sim as ts
 from running import play, write_bot
 from tichu_sim.cli.main import main
+from tichu_sim.fanout.pool import Pool
 from tichu_sim.studies.training import conduct, rounds
 from tichu_sim.studies.training.settings import settle
 from tichu_sim.studies.training.stored import StoredTraining
@@ -17,7 +19,10 @@ TINY = {"imitation": 60, "rounds": 2, "deals": 80, "match": 100, "progress": Fal
 
 
 def train(out, **options):
-    return ts.train(CONFIG, out=out, **{"workers": 0, **TINY, **options})
+    """The shipped config, in steps so short that a round has several."""
+    config = out.with_name(f"{out.name}.toml")
+    config.write_text("step = 25\n" + CONFIG.read_text())
+    return ts.train(config, out=out, **{"workers": 0, **TINY, **options})
 
 
 def outcome(training):
@@ -51,9 +56,43 @@ def test_only_a_clear_winner_is_accepted(tmp_path, monkeypatch):
     assert training.file.read_bytes() == (tmp_path / "versions" / "round-0001.npz").read_bytes()
 
 
-def test_no_two_purposes_share_their_cards():
-    settings, purposes = settle(CONFIG, {}), ["imitation", "practice", "champion 1", "champion 2"]
-    assert len({settings.seed, *map(settings.seed_for, purposes)}) == 5
+def test_no_cards_are_played_twice_nor_are_they_a_tournaments(tmp_path, monkeypatch):
+    played, run = [], Pool.run
+
+    def spy(pool, series, **options):
+        played.extend((one.job.seed, at) for one in series for at in range(one.start, one.stop))
+        return run(pool, series, **options)
+
+    monkeypatch.setattr(Pool, "run", spy)
+    train(tmp_path)
+    assert len(set(played)) == len(played) == 60 + 2 * 80 + 5 * 100
+    assert min(seed for seed, _ in played) > 1_000_000
+
+
+def test_a_damaged_folder_is_named_and_costs_no_good_file(tiny, tmp_path):
+    run = shutil.copytree(tiny.folder, tmp_path / "run")
+    for version in run.glob("versions/*"):
+        version.write_bytes(version.read_bytes()[:1000])
+    with pytest.raises(ts.InputError, match=r"round-000.\.npz"):
+        ts.report(run)
+    assert (run / "trained.npz").read_bytes() == tiny.file.read_bytes()
+
+    manifest = json.loads((run / "run.json").read_text())
+    del manifest["rounds"][-1]  # whose checkpoint is the only one
+    (run / "run.json").write_text(json.dumps(manifest))
+    with pytest.raises(ts.InputError, match="start a new run with --teacher"):
+        ts.resume(run, workers=0)
+
+    manifest["rounds"][0]["over_teacher"] = None
+    (run / "run.json").write_text(json.dumps(manifest))
+    with pytest.raises(ts.InputError, match=r"run.json: rounds\[0\].over_teacher"):
+        ts.load(run)
+
+
+def test_diverging_weights_stop_the_run(tmp_path):
+    (config := tmp_path / "wild.toml").write_text("learning_rate = 1e9")
+    with pytest.raises(ts.InputError, match="lower learning_rate"):
+        ts.train(config, out=tmp_path / "run", workers=0, **TINY)
 
 
 def test_a_stopped_run_resumes_on_ray_to_the_same_weights(tiny, tmp_path, monkeypatch, capsys):
@@ -67,7 +106,7 @@ def test_a_stopped_run_resumes_on_ray_to_the_same_weights(tiny, tmp_path, monkey
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr(StoredTraining, "add", stop_in_round_two)
         train(tmp_path)
-    assert len(ts.load(tmp_path).progress) == 2
+    assert len(ts.load(tmp_path).progress) == 2 and ts.load(tmp_path).file.is_file()
     capsys.readouterr()
     assert main(["resume", str(tmp_path), "--workers", "2", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["complete"]

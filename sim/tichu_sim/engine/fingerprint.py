@@ -101,6 +101,7 @@ def _describe_function(function: FunctionType, seen: dict[Any, int]) -> Iterator
         return  # engine_digest covers the rest
     # The whole file counts, since an @overload beside a function is not reachable from it.
     yield _file_digest(code.co_filename)
+    yield repr(getattr(function, "jit_options", None))  # what `register_jitable` keeps to itself
     yield from _describe_code(code)
     yield from _describe(function.__defaults__, names, seen)
     for name in names:

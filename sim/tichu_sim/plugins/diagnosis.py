@@ -14,9 +14,9 @@ from numba.core.ir import Loc
 from tichu_sim.engine.facts import Event, Play, RuleFacts
 from tichu_sim.engine.view import View
 from tichu_sim.errors import did_you_mean
+from tichu_sim.plugins.faults import OUR_CODE
 from tichu_sim.plugins.strategy import Params
 
-_OUR_CODE = Path(__file__).parents[1]
 _NOISE = re.compile(r"Failed in |During:|File \"|\^|<source|raised from|Pass ")
 _LONGEST_CAUSE = 200
 
@@ -102,7 +102,7 @@ def _cause(text: str) -> str:
 def _users_line(error: Exception, text: str) -> list[str]:
     for filename, number in _places(error, text):
         path = Path(filename).absolute()
-        is_users = _OUR_CODE not in path.resolve().parents and "numba" not in path.parts
+        is_users = OUR_CODE not in path.resolve().parents and "numba" not in path.parts
         linecache.checkcache(str(path))  # the file may have been edited since it last failed
         if is_users and (source := linecache.getline(str(path), int(number)).strip()):
             return [f"  {path.name}, line {number}:", f"    {source}"]

@@ -3,7 +3,7 @@
 import traceback
 from pathlib import Path
 
-_OUR_CODE = Path(__file__).parents[1]
+OUR_CODE = Path(__file__).parents[1]
 
 
 class StrategyFault(Exception):
@@ -26,7 +26,7 @@ def describe_exception(error: BaseException) -> str:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith("<") and _OUR_CODE not in Path(frame.filename).parents
+        if not frame.filename.startswith("<") and OUR_CODE not in Path(frame.filename).parents
     ]
     own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
     return f"{text} ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else text

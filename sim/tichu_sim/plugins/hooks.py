@@ -30,7 +30,7 @@ class _LastPythonCall(threading.local):
 last_python_call = _LastPythonCall()
 
 
-class Entry(NamedTuple):
+class HookEntry(NamedTuple):
     address: int
     owner: object  # keeps the code alive
 
@@ -39,23 +39,25 @@ def is_compiled(function: Any) -> bool:
     return isinstance(function, Dispatcher)
 
 
-def entry_for(function: Callable[[View], Any], hook: str) -> Entry:
+def entry_for(function: Callable[[View], Any], hook: str) -> HookEntry:
     make = _compiled_entry if is_compiled(function) else _python_entry
     return make(function, encode_wish if hook == "wish" else encode)
 
 
 @cache
-def _compiled_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]) -> Entry:
+def _compiled_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]) -> HookEntry:
     def hook(address: int) -> int:
         return encoder(function(view_at(address)))
 
     dispatcher = CachedDispatcher(hook, no_cpython_wrapper=True)
     dispatcher.compile(types.int64(types.int64))
     (result,) = dispatcher.overloads.values()
-    return Entry(result.library.get_pointer_to_function(result.fndesc.llvm_func_name), dispatcher)
+    return HookEntry(
+        result.library.get_pointer_to_function(result.fndesc.llvm_func_name), dispatcher
+    )
 
 
-def _python_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]) -> Entry:
+def _python_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]) -> HookEntry:
     def hook(result: Any, _: Any, address: int) -> int:
         view = View(address)
         try:
@@ -69,4 +71,4 @@ def _python_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]
         return 0
 
     callback = _NumbaFunction(hook)
-    return Entry(ctypes.cast(callback, ctypes.c_void_p).value or 0, callback)
+    return HookEntry(ctypes.cast(callback, ctypes.c_void_p).value or 0, callback)

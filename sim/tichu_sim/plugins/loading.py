@@ -41,7 +41,8 @@ def source_files(source: str) -> tuple[Path, dict[str, Path]]:
         root = file.parents[module.__name__.count(".") + (file.name == "__init__.py")]
         code = sibling_modules(file, root)
     data = data_files(module, strategy)
-    if strategy.weights and (weights := Path(strategy.weights.file)).is_file():
+    weights = Path(strategy.weights.file if strategy.weights else "")
+    if weights.is_file() and weights.is_relative_to(root):  # else they are another strategy's
         data.append(weights)
     return root, {path.relative_to(root).as_posix(): path for path in sorted({*code, *data})}
 
@@ -67,7 +68,7 @@ def _load(source: str) -> tuple[Strategy, ModuleType]:
         strategy = replace(strategy, player=str(beside))
     if strategy.weights:
         own = Path(strategy.weights.file)
-        if own.is_absolute() or ".." in own.parts:
+        if ".." in own.parts:
             raise InputError(f"{source}: its weights, {own}, must lie in the strategy's folder.")
         beside = Path(module.__file__ or "").parent / own
         strategy = replace(strategy, weights=replace(strategy.weights, file=str(beside)))

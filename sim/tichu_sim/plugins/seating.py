@@ -8,7 +8,7 @@ from tichu_sim.engine.state import HOOK_NAMES
 from tichu_sim.engine.view_weights import lend
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.diagnosis import explain_compile_error
-from tichu_sim.plugins.hooks import Entry, entry_for
+from tichu_sim.plugins.hooks import HookEntry, entry_for
 from tichu_sim.plugins.strategy import HOOKS, Strategy, resolve_params
 from tichu_sim.plugins.weight_files import FlatWeights, load_weights
 
@@ -44,7 +44,7 @@ class Player:
     def address(self) -> int:
         return python_address(self._record)
 
-    def _entry(self, hook: str) -> Entry:
+    def _entry(self, hook: str) -> HookEntry:
         try:
             return entry_for(getattr(self.strategy, hook), hook)
         except Exception as error:  # Numba's errors have no common base

@@ -14,8 +14,8 @@ VERSION_KEY, STRATEGY_KEY = "version", "strategy"
 class Weights:
     """Arrays in an .npz file, which a hook reads end to end, in this order, as `view.weights`.
 
-    `file` lies in the strategy's folder, and a config can name another. A file's text entry
-    "version" must equal `version`: change that whenever the numbers come to mean something else.
+    `file` is absolute, or lies in the strategy's folder; a config can name another. A file's text
+    entry "version" must equal `version`: change that when the numbers come to mean something else.
     """
 
     file: str

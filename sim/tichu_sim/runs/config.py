@@ -8,10 +8,9 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
-from hashlib import sha256
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -36,8 +35,6 @@ FORMAT = 1
 MAX_CONFIG_BYTES = 1_000_000
 MAX_SEED = 2**63 - 1
 
-# Only one key of each pair can be set, so an option for one overrides the config's other too.
-_RIVALS = ({"deals", "games"}, {"param", "rule"})
 _MOST_REPAIRS = 50
 _LINE_OF_ERROR = re.compile(r"\(at line (\d+), column \d+\)")
 # `deals = 1M`, `rules = Czech`, `wish = False`: not TOML, but only one thing can be meant.
@@ -89,6 +86,8 @@ class Table(BaseModel):
     """A table whose keys may be in any letter case, with hyphens for underscores."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    RIVALS: ClassVar[tuple[set[str], ...]] = ()
+    """Keys of which only one can be set, so that an option for one overrides them all."""
 
     @model_validator(mode="before")
     @classmethod
@@ -136,12 +135,6 @@ def _rules(given: Any) -> Rules:
     if "target_score" in options:
         options["target_score"] = parse_count(options["target_score"])
     return resolve_rules(options)
-
-
-def private_seed(purpose: str) -> int:
-    """A seed that nobody would type, so that no tournament replays the cards of a fit."""
-    digest = sha256(purpose.encode()).digest()
-    return int.from_bytes(digest[:6], "big")  # small enough for any reader of JSON
 
 
 def whole_number(least: int, most: int) -> BeforeValidator:
@@ -195,8 +188,7 @@ def read_settings(
     path = Path(config).expanduser()
     if not (written := read_toml(path)):
         raise InputError(f"{path}: sets nothing. For the defaults, give no config.")
-    rivals = (pair for pair in _RIVALS if pair & chosen.keys() and pair <= set(model.model_fields))
-    overridden = set(chosen).union(*rivals)
+    overridden = set(chosen).union(*(keys for keys in model.RIVALS if keys & chosen.keys()))
     kept = {key: value for key, value in written.items() if key.casefold() not in overridden}
     bottom = validate(model, kept, str(path), base=path.absolute().parent)
     return bottom.model_copy(update={key: getattr(top, key) for key in chosen})

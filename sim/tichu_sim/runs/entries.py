@@ -11,10 +11,9 @@ from pydantic import PlainValidator, StringConstraints, ValidationInfo, model_va
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.loading import installed, is_path, load_strategy
 from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
 from tichu_sim.plugins.weight_files import strategy_named_in
 from tichu_sim.runs.config import Count, Table, read_toml, validate
-
-MAX_NAME_LENGTH = 200
 
 
 def _param(value: Any) -> Any:
@@ -33,6 +32,7 @@ Name = Annotated[
 class ParameterFile(Table):
     format: Count = 1
     strategy: str | None = None
+    weights: str | None = None
     params: Params
 
 
@@ -77,6 +77,11 @@ class Entry(Table):
         return PlayerSpec(self.source, dict(self.params), player, self.weights)
 
     @property
+    def label(self) -> str:
+        """What to call it before its strategy is loaded."""
+        return self.name or Path(self.source).stem
+
+    @property
     def team(self) -> tuple[PlayerSpec, PlayerSpec]:
         return self.spec, (self.partner or self).spec
 
@@ -96,12 +101,12 @@ def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
         if "weights" in table:
             raise InputError("give a weights file as the source or as weights, not both.")
         path = base / Path(source).expanduser()
-        named = resolve_source(strategy_named_in(path), path.parent)
-        table = {"name": path.stem, **table, "weights": source, "source": named}
+        table = {"name": path.stem, **table, "weights": source, "source": _owner_of(path)}
     if isinstance(table.get("weights"), str | os.PathLike):
         table["weights"] = _existing(base / Path(table["weights"]).expanduser(), "weights")
     if isinstance(table.get("params"), str | os.PathLike):
-        table |= _from_file(base / Path(table["params"]).expanduser(), table.get("source"), base)
+        found = _from_file(base / Path(table["params"]).expanduser(), table.get("source"), base)
+        table |= found | {"weights": table.get("weights") or found["weights"]}
     source = table.get("source") or table.get("name")
     if not isinstance(source, str | os.PathLike):
         raise InputError("needs a source: a strategy's name, or the path of its file.")
@@ -116,6 +121,14 @@ def resolve_source(source: str, base: Path) -> str:
     if source not in installed() and source.strip().casefold() not in names:
         load_strategy(source)  # refuses it, and names the nearest
     return source if source in installed() else names[source.strip().casefold()]
+
+
+def _owner_of(weights: Path) -> str:
+    named = strategy_named_in(weights)
+    try:
+        return resolve_source(named, weights.parent)
+    except InputError as error:
+        raise InputError(f"{weights}: {error}") from None
 
 
 def _existing(path: Path, kind: str) -> str:
@@ -133,7 +146,9 @@ def _from_file(path: Path, source: Any, base: Path) -> dict[str, Any]:
         source = resolve_source(str(source), base)
         if not is_path(source) and source != named.casefold():
             raise InputError(f"{path} holds parameters for {named!r}, not for {source!r}.")
-    return {"source": source, "params": file.params, "params_file": str(path.resolve())}
+    weights = file.weights and _existing(path.parent / file.weights, "weights")
+    found = {"source": source, "params": file.params, "weights": weights}
+    return found | {"params_file": str(path.resolve())}
 
 
 def labelled(entries: Sequence[Entry], own_names: Mapping[str, str]) -> tuple[Entry, ...]:

@@ -1,6 +1,7 @@
 """The settings that tournaments, call studies, tuning and training have in common."""
 
 from collections.abc import Mapping
+from hashlib import sha256
 from typing import Annotated, Any, Self
 
 from tichu_sim.engine.rules import Rules
@@ -33,3 +34,9 @@ class PoolSettings(config.Table):
     def to_json(self) -> dict[str, Any]:
         """What is stored with a run: where it was played makes no difference."""
         return self.model_dump(mode="json", exclude={"workers", "address"}, exclude_none=True)
+
+
+def private_seed(purpose: str) -> int:
+    """A seed that nobody would type, so that no tournament replays the cards of a fit."""
+    digest = sha256(purpose.encode()).digest()
+    return int.from_bytes(digest[:6], "big")  # small enough for any reader of JSON

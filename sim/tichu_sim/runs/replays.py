@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tichu_sim.engine.position import DealRecord
-from tichu_sim.engine.rows import DEALS_PER_GAME
 from tichu_sim.engine.rules import Rules
 from tichu_sim.fanout.folder import PathArgument, read_run
 from tichu_sim.fanout.shipping import pack
@@ -56,12 +55,6 @@ class Replay:
         for chunk in self._run.store.chunks(self._pairing.series):
             for number in range(chunk.first, chunk.first + chunk.count):
                 yield from self._deals_of(number) if self.in_games else [number]
-
-    def has_deal(self, deal: int) -> bool:
-        number = deal // DEALS_PER_GAME if self.in_games else deal
-        chunks = self._run.store.chunks(self._pairing.series)
-        is_stored = any(0 <= number - chunk.first < chunk.count for chunk in chunks)
-        return is_stored and (not self.in_games or deal in self._deals_of(number))
 
     def _deals_of(self, game: int) -> list[int]:
         rows = self.lineup.play_games(game, 1, self._run.settings.max_game_deals)

@@ -23,10 +23,10 @@ DEFAULT_DEALS = 200_000
 MAX_STRATEGIES = 100
 MAX_GAMES = 10**9
 
-# These say where a run is played, and have no bearing on its rows.
-
 
 class Settings(PoolSettings):
+    RIVALS = ({"deals", "games"},)
+
     title: Name | None = None
     deals: config.EvenCount | None = None
     games: Annotated[config.EvenCount, config.whole_number(1, MAX_GAMES)] | None = None

@@ -124,16 +124,6 @@ def grouped_proportion(
     return rate(value, variance, groups - 1, units=groups, doubt=doubt(errors), alpha=alpha)
 
 
-def mean_from_sums(
-    count: int, total: float, squares: float, *, alpha: float = ALPHA
-) -> Estimate | None:
-    """The mean of independent values, from their number, their sum and their sum of squares."""
-    if count < 2:
-        return None
-    variance = (squares - total * total / count) / (count * (count - 1))
-    return around(total / count, variance, count - 1, alpha=alpha)
-
-
 def mean(values: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:
     """The mean of independent values. For a paired comparison, pass the differences."""
     return ratio(values, np.ones(np.shape(values)), alpha=alpha)

@@ -53,6 +53,8 @@ def _describe_installed(name: str) -> dict[str, Any]:
 
 
 def _describe(source: str) -> dict[str, Any]:
+    if Path(source).suffix.lower() in (".npz", ".toml"):
+        raise InputError(f"{source}: name the strategy itself, or its .py file.")
     strategy = load_strategy(source)
     return {
         "name": strategy.name,

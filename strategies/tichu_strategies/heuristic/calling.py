@@ -15,8 +15,9 @@ from tichu_sim import (
     count_cards,
     rank_of,
 )
+from tichu_strategies.cards import NEXT, PARTNER, PREVIOUS
 from tichu_strategies.compiling import small
-from tichu_strategies.heuristic.hands import NEXT, PARTNER, PREVIOUS, read_threats, weigh
+from tichu_strategies.heuristic.hands import read_threats, weigh
 from tichu_strategies.heuristic.params import P
 
 POINTS_PER_DEAL = 110  # how fast the leading team nears the target

@@ -1,8 +1,8 @@
 """Which plays deserve a thought. Weighing a hand is the slow step, and most plays are absurd."""
 
 from tichu_sim import PHOENIX, Plan, Play, View, highest_card, lowest_card
+from tichu_strategies.cards import SPECIALS, ranks_in
 from tichu_strategies.compiling import small
-from tichu_strategies.heuristic.hands import EVERY_RANK, SPECIALS
 
 SMALL_HAND = 5  # with this many cards or fewer, every play deserves one
 
@@ -10,7 +10,7 @@ SMALL_HAND = 5  # with this many cards or fewer, every play deserves one
 @small
 def whole_ranks(cards: int) -> int:
     """All four cards of each rank that occurs."""
-    return ((cards | cards >> 1 | cards >> 2 | cards >> 3) & EVERY_RANK) * 15
+    return ranks_in(cards) * 15
 
 
 @small

@@ -14,12 +14,17 @@ from tichu_sim import (
     count_cards,
     plan_hand,
 )
+from tichu_strategies.cards import (
+    EVERY_RANK,
+    NEXT,
+    PARTNER,
+    PREVIOUS,
+    SPECIALS,
+    ranks_in,
+    repeated_ranks,
+)
 from tichu_strategies.compiling import lean, small
 from tichu_strategies.heuristic.params import P
-
-ME, NEXT, PARTNER, PREVIOUS = range(4)
-SPECIALS = DOG | MAHJONG | PHOENIX | DRAGON
-EVERY_RANK = 0x11111111111110  # the lowest bit of each rank from 2 to Ace
 
 
 class Threats(NamedTuple):
@@ -45,10 +50,7 @@ class Weight(NamedTuple):
 def read_threats(view: View) -> Threats:
     counts = view.counts
     cards = view.unseen & ~view.gave[PARTNER]
-    red, green = cards & EVERY_RANK, cards >> 1 & EVERY_RANK
-    blue, black = cards >> 2 & EVERY_RANK, cards >> 3 & EVERY_RANK
-    pairs = red & green | blue & black | (red | green) & (blue | black)
-    triples = red & green & (blue | black) | blue & black & (red | green)
+    pairs, triples, _ = repeated_ranks(cards)
     per_card = 1 / max(count_cards(cards), 1)
     share = min(1.0, (counts[NEXT] + counts[PREVIOUS]) * per_card)
     return Threats(cards, pairs, triples, share, max(counts[NEXT], counts[PREVIOUS]), per_card)
@@ -90,8 +92,7 @@ def run_holds(view: View, threats: Threats, higher: int, length: int) -> float:
 @small
 def ranks_above(card: int) -> int:
     """The bits of all ranks above that of one suited card."""
-    lowest_of_rank = (card | card >> 1 | card >> 2 | card >> 3) & EVERY_RANK
-    return -(lowest_of_rank << 4) & (EVERY_RANK * 15)
+    return -(ranks_in(card) << 4) & (EVERY_RANK * 15)
 
 
 @small

@@ -15,17 +15,9 @@ from tichu_sim import (
     plan_hand,
     rank_of,
 )
+from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS, SPECIALS
 from tichu_strategies.compiling import lean, small
-from tichu_strategies.heuristic.hands import (
-    ME,
-    NEXT,
-    PARTNER,
-    PREVIOUS,
-    SPECIALS,
-    Threats,
-    read_threats,
-    weigh,
-)
+from tichu_strategies.heuristic.hands import Threats, read_threats, weigh
 from tichu_strategies.heuristic.params import P
 
 

@@ -3,19 +3,10 @@
 from numba import njit
 
 from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Play, View, card_points, plan_hand, rank_of
+from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS
 from tichu_strategies.compiling import lean, small
 from tichu_strategies.heuristic.candidates import is_sensible_lead, sensible_singles, wastes_phoenix
-from tichu_strategies.heuristic.hands import (
-    ME,
-    NEXT,
-    PARTNER,
-    PREVIOUS,
-    Weight,
-    play_holds,
-    read_threats,
-    weigh,
-    weigh_plan,
-)
+from tichu_strategies.heuristic.hands import Weight, play_holds, read_threats, weigh, weigh_plan
 from tichu_strategies.heuristic.params import P
 
 DECISIVE = 100.0

@@ -13,11 +13,10 @@ from tichu_sim import (
     plan_hand,
     rank_of,
 )
+from tichu_strategies.cards import SPECIALS, ranks_in, repeated_ranks
 from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural.rows import Columns, Row, flag, put
 
-SPECIALS = DOG | MAHJONG | PHOENIX | DRAGON
-EVERY_RANK = 0x11111111111110  # the lowest bit of each rank from 2 to Ace
 DECK_SIZE = 56
 BELOW_EIGHT, BELOW_JACK, BELOW_KING, BELOW_ACE = ((1 << 4 * (r - 1)) - 1 for r in (8, 11, 13, 14))
 
@@ -38,25 +37,16 @@ class Threats(NamedTuple):
 
 
 @small
-def ranks_in(cards: int) -> int:
-    return (cards | cards >> 1 | cards >> 2 | cards >> 3) & EVERY_RANK
-
-
-@small
 def without_suits(cards: int) -> int:
     """The same number of cards of each rank, in the lowest suits."""
-    red, green = cards & EVERY_RANK, cards >> 1 & EVERY_RANK
-    blue, black = cards >> 2 & EVERY_RANK, cards >> 3 & EVERY_RANK
-    two = red & green | blue & black | (red | green) & (blue | black)
-    three = red & green & (blue | black) | blue & black & (red | green)
-    four = red & green & blue & black
+    two, three, four = repeated_ranks(cards)
     return cards & SPECIALS | ranks_in(cards) | two << 1 | three << 2 | four << 3
 
 
 @small
 def threats_in(cards: int) -> Threats:
-    plain = without_suits(cards)
-    return Threats(cards, plain >> 1 & EVERY_RANK, plain >> 2 & EVERY_RANK)
+    pairs, triples, _ = repeated_ranks(cards)
+    return Threats(cards, pairs, triples)
 
 
 @small

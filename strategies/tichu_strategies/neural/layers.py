@@ -4,6 +4,7 @@ Every sum is taken in one fixed order with fused multiply-adds, so all machines 
 Nothing here checks an array's length.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -28,7 +29,7 @@ def layer(inputs: int, outputs: int) -> Callable[..., None]:
             source, matrix, start, target = _data(context, builder, signature, args)
             # As many sums at once as stay in registers.
             has_wide_registers = "+avx512f" in context.codegen().magic_tuple()[2]
-            block = min(outputs, 256 if has_wide_registers else 64)
+            block = math.gcd(outputs, 256 if has_wide_registers else 64)
             for first in range(0, outputs, block):
                 sums = cgutils.alloca_once_value(builder, _load(builder, start, first, block))
                 for group in range(0, inputs, WIDTH_STEP):
@@ -43,6 +44,7 @@ def layer(inputs: int, outputs: int) -> Callable[..., None]:
 
 def readout(inputs: int) -> Callable[..., float]:
     """A compiled `f(source, column)`: max(source, 0) @ column, for a power of two of floats."""
+    assert inputs.bit_count() == 1
 
     def typed(typing: Any, source: Any, column: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -4,6 +4,7 @@ situation -> 256 -> 128 -> 128 -+-> 128 -> 64 -> score
 option -------------------------+
 """
 
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -24,7 +25,7 @@ WIDE, NARROW, JOINT, LAST = 256, 128, 128, 64
 
 # Stored weights rely on every input column as well as on these shapes.
 WEIGHTS = Weights(
-    "weights.npz",
+    str(Path(__file__).with_name("weights.npz")),
     version="neural-1",
     shapes={
         "situation": (SITUATION_WIDTH, WIDE),

@@ -1,16 +1,15 @@
 """The inputs that tell one option from another: what it spends, and the hand that it leaves."""
 
 from tichu_sim import DRAGON, Play, View, card_points, cards_of_rank, count_cards, rank_of
+from tichu_strategies.cards import NEXT, PREVIOUS, SPECIALS, ranks_in
 from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.hands import (
     DECK_SIZE,
     QUALITY_WIDTH,
-    SPECIALS,
     Threats,
     above,
     describe_quality,
-    ranks_in,
     single_beaters,
     without_suits,
 )
@@ -78,7 +77,7 @@ def describe_play(row: Row, view: View, outlook: Outlook, play: Play) -> None:
     beaters = count_beaters(outlook.threats, play)
     put(row, BEATERS, 3 * min(beaters, 10))
     flag(row, UNBEATEN, beaters == 0)
-    flag(row, TOO_LONG, play.length > max(counts[questions.NEXT], counts[questions.PREVIOUS]))
+    flag(row, TOO_LONG, play.length > max(counts[NEXT], counts[PREVIOUS]))
     for seat in range(1, 4):
         flag(row, FITS + seat - 1, counts[seat] == play.length)
 

@@ -3,10 +3,8 @@
 from typing import NamedTuple
 
 from tichu_sim import View, bomb_cards, count_cards
+from tichu_strategies.cards import EVERY_RANK, NEXT, SPECIALS, ranks_in
 from tichu_strategies.compiling import small
-from tichu_strategies.neural.hands import EVERY_RANK, SPECIALS, ranks_in
-
-ME, NEXT, PARTNER, PREVIOUS = range(4)
 
 TOPICS = 10
 GRAND, EARLY_TICHU, TICHU, TO_PARTNER, TO_NEXT, TO_PREVIOUS, PLAY, BOMB, WISH, GIFT = range(TOPICS)

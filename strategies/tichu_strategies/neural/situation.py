@@ -3,22 +3,21 @@
 from typing import NamedTuple
 
 from tichu_sim import DRAGON, PHOENIX, Play, View, card_points, cards_of_rank, count_cards, rank_of
+from tichu_strategies.cards import EVERY_RANK, NEXT, PARTNER, SPECIALS
 from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural.hands import (
     BELOW_ACE,
     BELOW_EIGHT,
     BELOW_JACK,
     DECK_SIZE,
-    EVERY_RANK,
     QUALITY_WIDTH,
-    SPECIALS,
     Threats,
     describe_quality,
     single_beaters,
     threats_in,
     without_suits,
 )
-from tichu_strategies.neural.questions import NEXT, PARTNER, TOPICS, Question, hand_in
+from tichu_strategies.neural.questions import TOPICS, Question, hand_in
 from tichu_strategies.neural.rows import Columns, Row, clear, flag, flag_bits, put
 
 KINDS, FACES = 9, 17  # kinds of play; the special cards and the ranks

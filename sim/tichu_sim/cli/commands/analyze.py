@@ -7,7 +7,7 @@ order of play: me, next, partner, previous. It plays in this process unless
 
 Examples:
   tichu-sim analyze --hand "Dragon Phoenix A A Q 8 6 2"
-  tichu-sim analyze --hand "Dr A K K 9 9 4 3" --score 650 900 --called next=grand
+  tichu-sim analyze --hand "Dr A K K 9 9 4 3" --score 650 0 --called next=grand
   tichu-sim analyze configs/position.toml
   tichu-sim analyze game.tch --deal 3 --move 17
 """
@@ -111,10 +111,10 @@ def run(args: argparse.Namespace) -> int:
 
 def present(results: "Analysis", args: argparse.Namespace) -> int:
     """A stored analysis."""
-    from tichu_sim.studies import folders
+    from tichu_sim.reports import study_page
     from tichu_sim.studies.analysis.printing import print_analysis
 
     summary = results.summary
-    warnings = folders.warnings(summary)
+    warnings = study_page.warnings(summary)
     present_run(cast(Stored, results), args, lambda: print_analysis(summary, warnings), warnings)
     return options.STRATEGY_FAILED if summary["fault"] else 0

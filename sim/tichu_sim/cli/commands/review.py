@@ -36,8 +36,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "Review", args: argparse.Namespace) -> int:
+    from tichu_sim.reports.study_page import print_page
     from tichu_sim.studies.analysis import review_findings
-    from tichu_sim.studies.folders import print_page
 
     summary = results.summary
     page = review_findings.page(summary)

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "Sweep", args: argparse.Namespace) -> int:
-    from tichu_sim.studies.folders import print_page
+    from tichu_sim.reports.study_page import print_page
     from tichu_sim.studies.sweeping import findings
 
     page = findings.page(results.summary)

@@ -48,7 +48,7 @@ class Method(config.Table):
 
     @property
     def strategy_name(self) -> str:
-        return self.strategy.name or Path(self.strategy.source).stem
+        return self.strategy.label
 
 
 @dataclass(frozen=True, repr=False)

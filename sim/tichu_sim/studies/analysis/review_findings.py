@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tichu_sim.reports import study_page
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, counted, plus_minus
 from tichu_sim.stats.estimates import ALPHA, to_json
-from tichu_sim.studies import folders
 from tichu_sim.studies.analysis.comparing import BY_POINTS, Mean
 
 FORMAT = 1
@@ -45,16 +45,16 @@ def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [{column: row[column] for column in COLUMNS} for row in flat]
 
 
-def page(summary: Mapping[str, Any]) -> folders.Page:
+def page(summary: Mapping[str, Any]) -> study_page.Page:
     players, strategy = summary["players"], summary["strategy"]
     deals = len({row["deal"] for row in summary["decisions"]})
     decisions = counted(len(summary["decisions"]), "decision")
     skipped = [f"Deal {one['deal']} was left out: {one['reason']}" for one in summary["skipped"]]
-    return folders.Page(
+    return study_page.Page(
         title=f"Review of {summary['log']}",
         overview=f"{summary['log']}: {decisions} in "
         f"{counted(deals, 'deal')}, judged by playing on with {strategy} in all seats.",
-        warnings=[*skipped, *folders.warnings(summary)],
+        warnings=[*skipped, *study_page.warnings(summary)],
         findings=[
             f"{one['name']}: no mistake was confirmed in {counted(one['decisions'], 'decision')}."
             for one in players

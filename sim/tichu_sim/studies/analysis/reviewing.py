@@ -17,15 +17,16 @@ from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.formats.logged_deal import LoggedDeal
 from tichu_sim.formats.replayer import replay_deal
+from tichu_sim.reports import study_page
 from tichu_sim.reports.about import described_entry
 from tichu_sim.runs import config
-from tichu_sim.studies import folders
+from tichu_sim.studies import lifecycle
 from tichu_sim.studies.analysis import review_findings
 from tichu_sim.studies.analysis.analyzing import Method, require_no_partner
 from tichu_sim.studies.analysis.review_jobs import ReviewJob, decisions
 from tichu_sim.studies.analysis.sampling import seed_for
+from tichu_sim.studies.lifecycle import stored_settings
 from tichu_sim.studies.one_log import deals_of, numbered_deal
-from tichu_sim.studies.resuming import stored_settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -173,9 +174,9 @@ def _series(run: RunFolder, settings: ReviewSettings) -> list[Series[bytes]]:
 def _play(run: RunFolder, pool: Pool) -> None:
     settings = stored_settings(ReviewSettings, run)
     name, store = settings.strategy_name, ChunkStore(run.path, ".json")
-    if folders.admit(run, pool, {"strategy": settings.strategy.spec}):
+    if lifecycle.admit(run, pool, {"strategy": settings.strategy.spec}):
         series = _series(run, settings)
-        folders.fill(run, pool, store, series, "decisions", lambda f: f"{name}'s {f.reason}.")
+        lifecycle.fill(run, pool, store, series, "decisions", lambda f: f"{name}'s {f.reason}.")
 
 
 def _results(run: RunFolder) -> Review:
@@ -200,8 +201,8 @@ def _write(run: RunFolder, results: Review) -> None:
     summary, settings = results.summary, stored_settings(ReviewSettings, run)
     page, rows = review_findings.page(summary), {"decisions": review_findings.flat_rows(summary)}
     about = {"strategy": described_entry(settings.strategy)}
-    folders.write_report(run, summary, page, rows, results.figures(), ["mistakes"], about)
+    study_page.write_report(run, summary, page, rows, results.figures(), ["mistakes"], about)
 
 
-_STEPS = folders.Kind(_play, _results, _write)
+_STEPS = lifecycle.Kind(_play, _results, _write)
 resume_run, load_run, report_run = _STEPS.resume_run, _STEPS.load_run, _STEPS.report_run

@@ -11,13 +11,14 @@ from tichu_sim.fanout.folder import PathArgument, RunFolder, new_run
 from tichu_sim.fanout.jobs import Series
 from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.store import ChunkStore
+from tichu_sim.reports import study_page
 from tichu_sim.reports.about import described_entry, described_rules
-from tichu_sim.studies import folders
+from tichu_sim.studies import lifecycle
 from tichu_sim.studies.analysis import printing, summaries
 from tichu_sim.studies.analysis.analyzing import GROUNDWORK, Analysis, Method, analysed
 from tichu_sim.studies.analysis.stored_subjects import subject_from_json, subject_to_json
 from tichu_sim.studies.analysis.subjects import Subject
-from tichu_sim.studies.resuming import stored_settings
+from tichu_sim.studies.lifecycle import stored_settings
 
 KIND = "analyze"
 
@@ -59,8 +60,8 @@ def _filled(pool: Pool, store: ChunkStore, series: Series[bytes]) -> bytes:
 
 def _play(run: RunFolder, pool: Pool) -> None:
     method, subject = stored_settings(Method, run), _subject(run)
-    if folders.admit(run, pool, {"strategy": method.strategy.spec}):
-        with folders.keeping_fault(run, lambda f: f"{method.strategy_name}'s {f.reason}."):
+    if lifecycle.admit(run, pool, {"strategy": method.strategy.spec}):
+        with lifecycle.keeping_fault(run, lambda f: f"{method.strategy_name}'s {f.reason}."):
             analysed(subject, method, partial(_filled, pool, ChunkStore(run.path)))
 
 
@@ -76,10 +77,10 @@ def _results(run: RunFolder) -> Analysis:
 
 def _write(run: RunFolder, results: Analysis) -> None:
     summary = results.summary
-    page = folders.Page(
+    page = study_page.Page(
         title="Analysis",
         overview=" ".join(f"{line}." for line in printing.situation(summary["position"])),
-        warnings=folders.warnings(summary),
+        warnings=study_page.warnings(summary),
         findings=[summary["advice"], *printing.details(summary)],
         tables=list(printing.tables(summary)),
         method=printing.method(summary),
@@ -89,8 +90,8 @@ def _write(run: RunFolder, results: Analysis) -> None:
         "strategy": described_entry(stored_settings(Method, run).strategy),
         "rules": described_rules(_subject(run).question.rules),
     }
-    folders.write_report(run, summary, page, rows, results.figures(), _RANKINGS, about)
+    study_page.write_report(run, summary, page, rows, results.figures(), _RANKINGS, about)
 
 
-_STEPS = folders.Kind(_play, _results, _write)
+_STEPS = lifecycle.Kind(_play, _results, _write)
 resume_run, load_run, report_run = _STEPS.resume_run, _STEPS.load_run, _STEPS.report_run

@@ -9,13 +9,12 @@ from tichu_sim.fanout.folder import PathArgument, new_run, read_run, reopened_ru
 from tichu_sim.fanout.jobs import Fault
 from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.progress import notice
-from tichu_sim.runs.admission import require_same_code
 from tichu_sim.runs.faults import fault_record
 from tichu_sim.studies.call_study.people import count_logged_calls
 from tichu_sim.studies.call_study.results import CallResults, write_outputs
 from tichu_sim.studies.call_study.settings import settle
 from tichu_sim.studies.call_study.stored import FORMAT, StoredStudy
-from tichu_sim.studies.resuming import pool_to_resume
+from tichu_sim.studies.lifecycle import load_strategies, pool_to_resume
 
 
 def calls(
@@ -94,12 +93,9 @@ def _play(study: StoredStudy, pool: Pool, where: str) -> None:
     will_play = any(study.store.gaps(one) for one in series)
     try:
         with pool:
-            [found] = pool.inspect({f"{where}strategy": spec}, start_workers=will_play).values()
-            if isinstance(found, Fault):
-                raise found
-            code = study.folder.manifest.get("code", found.code)
-            require_same_code(study.path, study.name, code, found.code)
-            study.folder.save(code=code, name=found.name, fault=None)
+            specs = {f"{where}strategy": spec}
+            [found] = load_strategies(study.folder, pool, specs, start_workers=will_play).values()
+            study.folder.save(name=found.name, fault=None)
             pool.fill(study.store, series)
     except Fault as fault:
         record = fault_record(fault, None)

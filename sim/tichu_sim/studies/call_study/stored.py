@@ -1,7 +1,6 @@
 """A call study in its folder: settings, series and rows."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -47,7 +46,7 @@ class StoredStudy:
     def name(self) -> str:
         """The strategy's."""
         entry = self.settings.strategy
-        return str(entry.name or self.folder.manifest.get("name") or Path(entry.source).stem)
+        return str(entry.name or self.folder.manifest.get("name") or entry.label)
 
     @property
     def fault(self) -> dict[str, Any] | None:

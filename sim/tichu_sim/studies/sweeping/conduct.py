@@ -12,12 +12,13 @@ from tichu_sim.fanout.jobs import Fault, Series
 from tichu_sim.fanout.pool import Pool
 from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.reports import study_page
 from tichu_sim.reports.about import described_entry, described_rules
 from tichu_sim.runs import config as configs
 from tichu_sim.runs.chunks import PairingJob, totals_in
 from tichu_sim.stats.totals import Totals
-from tichu_sim.studies import folders
-from tichu_sim.studies.resuming import stored_settings
+from tichu_sim.studies import lifecycle
+from tichu_sim.studies.lifecycle import stored_settings
 from tichu_sim.studies.sweeping import findings
 from tichu_sim.studies.sweeping.settings import SweepSettings, settle
 
@@ -132,9 +133,9 @@ def _play(run: RunFolder, pool: Pool) -> None:
     settings = stored_settings(SweepSettings, run)
 
     def blame(fault: Fault) -> str:
-        return f"{folders.name_of(settings.teams[fault.player % 2])} failed in {fault}."
+        return f"{settings.teams[fault.player % 2].label} failed in {fault}."
 
-    if not (profiles := folders.admit(run, pool, _specs(settings))):
+    if not (profiles := lifecycle.admit(run, pool, _specs(settings))):
         return
     params = profiles["strategy"].params
     current = configs.folded(params if settings.param else asdict(settings.rules))
@@ -143,7 +144,7 @@ def _play(run: RunFolder, pool: Pool) -> None:
         raise InputError(f"values: {baseline} is the baseline. Give another to compare with it.")
     run.save(baseline=baseline)
     series = [_series(settings, *numbered) for numbered in enumerate(_values(run, settings))]
-    folders.fill(run, pool, ChunkStore(run.path, ".parquet"), series, settings.unit, blame)
+    lifecycle.fill(run, pool, ChunkStore(run.path, ".parquet"), series, settings.unit, blame)
 
 
 def _results(run: RunFolder) -> Sweep:
@@ -161,7 +162,7 @@ def _results(run: RunFolder) -> Sweep:
             "rule": settings.rule,
             "baseline": run.manifest.get("baseline"),
         },
-        **{"strategy": folders.name_of(strategy), "opponent": folders.name_of(opponent)},
+        **{"strategy": strategy.label, "opponent": opponent.label},
         "self_play": bool(settings.rule) and strategy.team == opponent.team,
         **{"unit": settings.unit, "count": settings.count, "seed": settings.seed},
         **{"complete": 0 < len(finished) == len(values), "fault": run.manifest.get("fault")},
@@ -173,7 +174,7 @@ def _write(run: RunFolder, results: Sweep) -> None:
     summary, settings = results.summary, stored_settings(SweepSettings, run)
     rows = {"effects": findings.flat_rows(summary)}
     about = dict(zip(("strategy", "opponent"), map(described_entry, settings.teams), strict=True))
-    folders.write_report(
+    study_page.write_report(
         run,
         summary,
         findings.page(summary),
@@ -184,5 +185,5 @@ def _write(run: RunFolder, results: Sweep) -> None:
     )
 
 
-_STEPS = folders.Kind(_play, _results, _write)
+_STEPS = lifecycle.Kind(_play, _results, _write)
 resume_run, load_run, report_run = _STEPS.resume_run, _STEPS.load_run, _STEPS.report_run

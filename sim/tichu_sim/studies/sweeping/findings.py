@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tichu_sim.reports import study_page
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
 from tichu_sim.stats import pairings
@@ -19,7 +20,6 @@ from tichu_sim.stats.estimates import (
 )
 from tichu_sim.stats.pooled import strategy_rates
 from tichu_sim.stats.totals import Totals
-from tichu_sim.studies import folders
 
 FORMAT = 1
 
@@ -118,7 +118,7 @@ def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [{"value": row["value"], **flatten(row, estimates)} for row in summary["values"]]
 
 
-def page(summary: Mapping[str, Any]) -> folders.Page:
+def page(summary: Mapping[str, Any]) -> study_page.Page:
     name, keys = summary["param"] or summary["rule"], shown(summary)
     parts = {
         "Results": [key for key in keys if key not in _CALLS],
@@ -130,11 +130,11 @@ def page(summary: Mapping[str, Any]) -> folders.Page:
         if summary["rule"] or topic == "Results":
             title = f"{topic}: change from {label(summary['baseline'])}, on the same cards"
             tables.append(_table(summary, title, part, "_change"))
-    return folders.Page(
+    return study_page.Page(
         title=f"Sweep of {name}",
         overview=f"{summary['strategy']} against {summary['opponent']}: the same "
         f"{summary['count']:,} {summary['unit']} at each value of {name}.",
-        warnings=folders.warnings(summary),
+        warnings=study_page.warnings(summary),
         findings=list(_findings(summary)) if summary["complete"] else [],
         tables=tables,
         method=f"All figures are those of {summary['strategy']}'s team: calls per hand, made per "

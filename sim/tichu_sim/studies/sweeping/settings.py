@@ -21,6 +21,8 @@ _WORDS = {"true": True, "false": False}
 
 
 class SweepSettings(configs.Table):
+    RIVALS = ({"deals", "games"}, {"param", "rule"})
+
     format: configs.Count = configs.FORMAT
     param: str | None = None
     rule: str | None = None

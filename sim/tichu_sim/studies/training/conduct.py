@@ -2,17 +2,17 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from tichu_sim.engine.rules import RulesLike
 from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument, new_run, read_run, reopened_run
 from tichu_sim.fanout.jobs import Fault
 from tichu_sim.fanout.pool import Pool
+from tichu_sim.fanout.progress import notice
 from tichu_sim.plugins.players import PlayerSpec
-from tichu_sim.runs.admission import require_same_code
+from tichu_sim.reports.display import points
 from tichu_sim.runs.tournaments import EntryLike
-from tichu_sim.studies.resuming import pool_to_resume
+from tichu_sim.studies.lifecycle import load_strategies, pool_to_resume
 from tichu_sim.studies.training.results import Training, write_outputs
 from tichu_sim.studies.training.settings import settle
 from tichu_sim.studies.training.stored import StoredTraining
@@ -85,29 +85,22 @@ def _require_torch() -> None:
 def _carry_on(run: StoredTraining, pool: Pool, progress: bool) -> Training:
     from tichu_sim.studies.training.rounds import Coach
 
-    with pool:
-        run.folder.save(fault=_admit(run, pool))
-        try:
-            if not run.folder.manifest["fault"]:
-                Coach(run, pool).play_rounds(progress=progress)
-        except Fault as fault:
-            run.folder.save(fault={"source": fault.series, "reason": str(fault)})
-        except KeyboardInterrupt:
-            write_outputs(run)
-            raise
-    return write_outputs(run)
-
-
-def _admit(run: StoredTraining, pool: Pool) -> dict[str, Any] | None:
-    """Load everybody. Returns the fault of one that cannot load."""
     settings = run.settings
-    code: dict[str, Any] = {}
     specs = {"teacher": settings.teacher.spec, "the learner": PlayerSpec("neural")}
     specs |= {f"opponents[{at}]": one.spec for at, one in enumerate(settings.opponents)}
-    for place, found in pool.inspect(specs).items():
-        if isinstance(found, Fault):
-            return {"source": specs[place].source, "reason": str(found)}
-        code |= found.code
-    require_same_code(run.path, "a strategy", run.folder.manifest.get("code", code), code)
-    run.folder.save(code=code)
-    return None
+    run.folder.save(fault=None)
+    try:
+        with pool:
+            load_strategies(run.folder, pool, specs)
+            for done in Coach(run, pool).rounds():
+                write_outputs(run)
+                if progress:
+                    verdict = "accepted" if done.accepted else "not accepted"
+                    notice(
+                        f"Round {done.number} of {settings.rounds}: {points(done.over_teacher)} "
+                        f"points per deal over the teacher; {verdict}."
+                    )
+    except Fault as fault:
+        run.folder.save(fault={"source": fault.series, "reason": str(fault)})
+        return write_outputs(run)
+    return Training(run)

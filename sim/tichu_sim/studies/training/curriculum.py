@@ -29,11 +29,11 @@ class Step(NamedTuple):
     critic: FlatWeights
 
 
-class _Meeting(NamedTuple):
+class _Rival(NamedTuple):
     name: str
     share: float
     kind: int
-    rival: Side
+    side: Side
     rules: Rules
 
 
@@ -50,20 +50,20 @@ def practice(settings: TrainSettings, step: Step, earlier: Sequence[FlatWeights]
     seed, rules, learner = settings.seed_for("practice"), settings.rules, Side(weights=step.policy)
     generator = np.random.default_rng([seed, step.first])
     older = Side(weights=earlier[int(generator.integers(len(earlier)))])
-    meetings = [
-        _Meeting("self-play", max(settings.self_play, 0), _ITSELF, learner, rules),
-        _Meeting("earlier", settings.earlier, _EARLIER, older, rules),
+    rivals = [
+        _Rival("self-play", max(settings.self_play, 0), _ITSELF, learner, rules),
+        _Rival("earlier", settings.earlier, _EARLIER, older, rules),
     ]
     for at, variant in enumerate(settings.variants):
-        meetings.append(_Meeting(f"variants[{at}]", variant.share, _ITSELF, learner, variant.rules))
+        rivals.append(_Rival(f"variants[{at}]", variant.share, _ITSELF, learner, variant.rules))
     for at, rival in enumerate(settings.opponents):
         kind = _FIRST_NAMED + at
-        meetings.append(_Meeting(f"opponents[{at}]", rival.share, kind, Side(rival.spec), rules))
-    shares = np.array([one.share for one in meetings])
+        rivals.append(_Rival(f"opponents[{at}]", rival.share, kind, Side(rival.spec), rules))
+    shares = np.array([one.share for one in rivals])
     counts = generator.multinomial(step.deals, shares / shares.sum()).tolist()
     lessons, first, method = [], step.first, METHODS[settings.method]
-    for one, count in zip(meetings, counts, strict=True):
-        sides, teams = (learner, one.rival), 2 if one.kind == _ITSELF else 1
+    for one, count in zip(rivals, counts, strict=True):
+        sides, teams = (learner, one.side), 2 if one.kind == _ITSELF else 1
         job = Practice(sides, one.rules, seed, method, teams, one.kind, step.policy, step.critic)
         lessons.append(Series(one.name, job, first + count, first, step=1))
         first += count

@@ -33,7 +33,7 @@ from tichu_strategies.neural.questions import Question, option_at, option_count
 from tichu_strategies.neural.situation import describe_situation
 
 # By the engine's decision.
-TOPICS = (
+TOPIC_BY_DECISION = (
     *(questions.GRAND, questions.EARLY_TICHU, questions.TO_PARTNER, questions.TICHU),
     *(questions.PLAY, questions.BOMB, questions.TICHU, questions.WISH, questions.GIFT),
 )
@@ -90,7 +90,7 @@ def record_deal(board: Record, recorder: Record, nets: Networks, tape: Tape) -> 
 def is_a_choice(seat: Record) -> bool:
     if seat.decision == PLAY:
         return bool(seat.plays.count > 1)
-    return questions.is_open(view_at(address_of(seat)), TOPICS[seat.decision])
+    return questions.is_open(view_at(address_of(seat)), TOPIC_BY_DECISION[seat.decision])
 
 
 @kernel
@@ -104,7 +104,9 @@ def forget_gifts(seat: Record, bits: int) -> None:
 def decide(board: Record, seat: Record, recorder: Record, nets: Networks, tape: Tape) -> int:
     taught = ask(board, seat) if recorder.method == IMITATION else 0
     if seat.decision != EXCHANGE:
-        return pick(board, recorder, nets, tape, Question(TOPICS[seat.decision], 0, 0), taught)
+        return pick(
+            board, recorder, nets, tape, Question(TOPIC_BY_DECISION[seat.decision], 0, 0), taught
+        )
     question = Question(questions.TO_PARTNER, 0, 0)
     to_partner = pick(board, recorder, nets, tape, question, gift_in(taught, 1))
     question = Question(questions.TO_NEXT, to_partner, 0)

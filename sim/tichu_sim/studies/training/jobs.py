@@ -20,7 +20,7 @@ from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.plugins.weight_files import FlatWeights
 from tichu_sim.studies.training.episodes import Networks, record_deals
 from tichu_sim.studies.training.recorder import RECORDER
-from tichu_sim.studies.training.tape import Tape, blank_tape, start_of
+from tichu_sim.studies.training.tape import Tape, blank_tape, first_rows
 from tichu_strategies.neural.network import ROOM
 
 LEARNER = "neural"
@@ -98,7 +98,7 @@ class Practice(_Meeting[list[Tape]]):
         while first < stop:
             with lineup.blaming():
                 first = record_deals(lineup.board, recorder, nets, tape, self.seed, first, stop)
-            used = start_of(tape, recorder.decisions, recorder.options, recorder.positions)
+            used = first_rows(tape, recorder.decisions, recorder.options, recorder.positions)
             tapes.append(Tape._make(table.copy() for table in used))
         return tapes
 

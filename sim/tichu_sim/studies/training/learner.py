@@ -31,12 +31,12 @@ _OPTIONS_STEP = 1024  # PyTorch compiles a kernel for each new shape, so shapes 
 
 
 class Batch(NamedTuple):
-    """Some decisions; the last is padding, with no weight. All but the first are by option."""
+    """Some decisions; the last is padding, of no importance. All but the first are by option."""
 
     situations: Tensor
     options: Tensor
     owners: Tensor
-    weights: Tensor
+    importances: Tensor
     counts: Tensor
     is_call: Tensor
     log_chances: Tensor
@@ -108,7 +108,7 @@ class Learner:
         for batch in batches(tape):
             targets = (1 - SMOOTHING) * batch.credits + SMOOTHING / batch.counts
             log_chances, penalty = self.judge(batch)
-            fit = (batch.weights * targets * log_chances).sum()
+            fit = (batch.importances * targets * log_chances).sum()
             self.policy.descend((penalty - fit) / BATCH, rate)
 
     def improve(self, tape: Tape, rate: float, entropy: float) -> None:
@@ -120,7 +120,7 @@ class Learner:
             gains = batch.credits * torch.min(ratios * batch.advantages, clipped * batch.advantages)
             worth = entropy / POINTS_PER_UNIT * torch.where(batch.is_call, CALL_ENTROPY, 1)
             gains = gains - worth * log_chances.exp() * log_chances
-            self.policy.descend((penalty - (batch.weights * gains).sum()) / BATCH, rate)
+            self.policy.descend((penalty - (batch.importances * gains).sum()) / BATCH, rate)
 
     def fit_critic(self, tape: Tape, rate: float) -> None:
         for first, stop in _spans(len(tape.returns)):

@@ -1,6 +1,5 @@
 """What a training run made, and the files that it leaves."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +20,8 @@ PLOT = "progress.png"
 class Training:
     """A training run, as far as it got.
 
-    `file` holds the weights of the last accepted version, and will do wherever a strategy is
-    named. `summary` is what `--json` prints.
+    `file` holds the weights of the last accepted version, and a config or a flag can name it
+    as a strategy. `summary` is what `--json` prints.
     """
 
     def __init__(self, run: StoredTraining) -> None:
@@ -34,7 +33,7 @@ class Training:
             "method": run.settings.method,
             "match": run.settings.match,
             "complete": run.is_complete,
-            "rounds": [asdict(one) for one in run.rounds],
+            "rounds": [one.model_dump() for one in run.rounds],
             "fault": run.folder.manifest.get("fault"),
         }
 
@@ -70,7 +69,7 @@ def write_outputs(run: StoredTraining) -> Training:
     training = Training(run)
     write_summary(run.path, training.summary)
     if run.versions:
-        write_atomically(training.file, run.versions[-1].read_bytes())
+        write_atomically(training.file, run.champion())
         write_atomically(run.path / PLOT, png(training.figures()["progress"]))
         write_csv(run.path / "progress.csv", training._progress_rows())
     return training

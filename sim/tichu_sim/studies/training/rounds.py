@@ -1,7 +1,7 @@
 """The rounds of training: learn in steps, then play the matches that judge the result."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -10,12 +10,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from tichu_sim.errors import InputError
 from tichu_sim.fanout.jobs import Fault, Series
 from tichu_sim.fanout.pool import Pool
-from tichu_sim.fanout.progress import notice
 from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.weight_files import FlatWeights, load_weights, unflatten, weights_file
-from tichu_sim.reports.display import Interval, points
+from tichu_sim.reports.display import Interval
 from tichu_sim.stats import estimates
 from tichu_sim.studies.training import curriculum
 from tichu_sim.studies.training.curriculum import Lesson, Step
@@ -47,20 +47,21 @@ class Coach:
         start = load_weights(LEARNER, WEIGHTS, file) if self._is_copy and not done else None
         self._learner = Learner(settings.seed_for("start"), start)
         if done:
-            self._learner.restore(run.checkpoint(done[-1].number))
+            try:
+                self._learner.restore(run.checkpoint(done[-1].number))
+            except InputError as error:
+                raise InputError(
+                    f"the checkpoint is lost ({error}) To go on from the last accepted weights, "
+                    f"start a new run with --teacher {run.versions[-1]}"
+                ) from None
         self._versions = [load_weights(LEARNER, WEIGHTS, str(path)) for path in run.versions]
         self._cpu_seconds = 3600 * done[-1].cpu_hours if done else 0.0
 
-    def play_rounds(self, *, progress: bool) -> None:
-        last = self._settings.rounds
+    def rounds(self) -> Iterator[Round]:
+        """Play those that are left. Each is stored before it is yielded."""
         with using_threads(self._settings.threads):
-            for number in range(len(self._run.rounds), last + 1):
-                done = self._judge(number, self._practise(number) if number else self._imitate())
-                if progress:
-                    notice(
-                        f"Round {number} of {last}: {points(done.over_teacher)} points per deal "
-                        f"over the teacher; {'accepted' if done.accepted else 'not accepted'}."
-                    )
+            for number in range(len(self._run.rounds), self._settings.rounds + 1):
+                yield self._judge(number, self._practise(number) if number else self._imitate())
 
     def _imitate(self) -> FlatWeights:
         total = self._settings.imitation
@@ -115,6 +116,7 @@ class Coach:
                 tapes = [tape for part in parts for tape in part]
                 if learning is not None:
                     weights = self._counted(learning.result())
+                    _require_sane(weights)
                     average += (weights[0] - average) * (_RECENCY + 1) / (index + _RECENCY)
                 learning = thread.submit(timed, joined(tapes), step) if tapes else None
         return average
@@ -164,3 +166,8 @@ class Coach:
     def _counted(self, timed: Timed[T]) -> T:
         self._cpu_seconds += timed.cpu_seconds
         return timed.value
+
+
+def _require_sane(networks: Sequence[FlatWeights]) -> None:
+    if not all(np.abs(weights).max() <= np.finfo(np.float16).max for weights in networks):
+        raise InputError("the weights have diverged. Start again with a lower learning_rate.")

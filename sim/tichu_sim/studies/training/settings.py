@@ -9,10 +9,12 @@ from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
 from tichu_sim.runs import config
 from tichu_sim.runs.entries import Entry
-from tichu_sim.runs.pool_settings import PoolSettings
+from tichu_sim.runs.pool_settings import PoolSettings, private_seed
 
 # A match's result for each swapped pair is held in memory, and so is the tape of one step.
 MAX_MATCH, MAX_STEP = 10_000_000, 50_000
+# The defaults for a teacher that is copied. The usual ones would undo the end of its training.
+_FINE_TUNING = {"learning_rate": (2e-4, 3e-5), "entropy": (0.5, 0.4)}
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Amount = Annotated[float, Field(ge=0)]
@@ -60,7 +62,7 @@ class TrainSettings(PoolSettings):
         return 1 - self.earlier - sum(shares)
 
     def seed_for(self, purpose: str) -> int:
-        return config.private_seed(f"train {self.seed} {purpose}")
+        return private_seed(f"train {self.seed} {purpose}")
 
 
 def settle(path: PathArgument | None, options: Mapping[str, Any]) -> TrainSettings:
@@ -73,4 +75,7 @@ def settle(path: PathArgument | None, options: Mapping[str, Any]) -> TrainSettin
         )
     if any(one.partner for one in (settings.teacher, *settings.opponents)):
         raise InputError(f"{where}a teacher or an opponent plays both seats, and takes no partner.")
+    if settings.teacher.source == "neural":
+        unset = _FINE_TUNING.keys() - settings.model_fields_set
+        return settings.model_copy(update={key: _FINE_TUNING[key] for key in unset})
     return settings

@@ -1,18 +1,17 @@
 """A training run on disk: a record of each round, the accepted versions, and one checkpoint."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import MANIFEST, RunFolder
 from tichu_sim.fanout.store import write_atomically
+from tichu_sim.plugins.weight_files import opened_arrays
 from tichu_sim.reports.display import Interval
-from tichu_sim.studies.resuming import stored_settings
+from tichu_sim.runs import config
+from tichu_sim.studies.lifecycle import stored_settings
 from tichu_sim.studies.training.settings import TrainSettings
 
 
-@dataclass(frozen=True)
-class Round:
+class Round(config.Table):
     """Round 0 is the imitation. Counts are from the start of the run; leads are per deal."""
 
     number: int
@@ -23,6 +22,10 @@ class Round:
     accepted: bool
 
 
+class _History(config.Table):
+    rounds: list[Round]
+
+
 class StoredTraining:
     def __init__(self, folder: RunFolder) -> None:
         self.folder, self.path = folder, folder.path
@@ -30,10 +33,8 @@ class StoredTraining:
 
     @property
     def rounds(self) -> list[Round]:
-        try:
-            return [Round(**one) for one in self.folder.manifest.get("rounds", ())]
-        except TypeError as error:
-            raise InputError(f"{self.path / MANIFEST}: damaged ({error}).") from None
+        stored = {"rounds": self.folder.manifest.get("rounds", [])}
+        return config.validate(_History, stored, str(self.path / MANIFEST), base=None).rounds
 
     @property
     def is_complete(self) -> bool:
@@ -43,6 +44,12 @@ class StoredTraining:
     def versions(self) -> list[Path]:
         """The accepted weights, of which the last is the champion."""
         return [self._version(one.number) for one in self.rounds if one.accepted]
+
+    def champion(self) -> bytes:
+        """Its file, unless that is damaged."""
+        with opened_arrays(self.versions[-1]) as arrays:
+            dict(arrays)  # reading an array checks its sum
+        return self.versions[-1].read_bytes()
 
     def checkpoint(self, number: int) -> Path:
         return self.path / "chunks" / f"learner-{number:04}.npz"
@@ -55,7 +62,7 @@ class StoredTraining:
         for path, data in files.items():
             path.parent.mkdir(exist_ok=True)
             write_atomically(path, data)
-        self.folder.save(rounds=[asdict(one) for one in (*self.rounds, done)])
+        self.folder.save(rounds=[one.model_dump() for one in (*self.rounds, done)])
         self.checkpoint(done.number - 1).unlink(missing_ok=True)
 
     def _version(self, number: int) -> Path:

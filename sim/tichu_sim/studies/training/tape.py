@@ -41,7 +41,7 @@ def blank_tape(decisions: int, options: int) -> Tape:
     )
 
 
-def start_of(tape: Tape, decisions: int, options: int, positions: int) -> Tape:
+def first_rows(tape: Tape, decisions: int, options: int, positions: int) -> Tape:
     lengths = (decisions, decisions, options, options, positions, positions)
     tables: Sequence[NDArray[Any]] = tape
     return Tape._make(table[:length] for table, length in zip(tables, lengths, strict=True))

@@ -11,16 +11,14 @@ from tichu_sim.engine.rules import RulesLike
 from tichu_sim.fanout.folder import PathArgument, new_run, read_run, reopened_run
 from tichu_sim.fanout.jobs import Fault
 from tichu_sim.fanout.pool import Pool
-from tichu_sim.fanout.shipping import Profile
 from tichu_sim.fanout.store import write_atomically
 from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.reports.text import file_stem
-from tichu_sim.runs.admission import require_same_code
 from tichu_sim.runs.entries import Entry, labelled
 from tichu_sim.runs.settings import Settings
 from tichu_sim.runs.tournaments import EntryLike
-from tichu_sim.studies.resuming import pool_to_resume
+from tichu_sim.studies.lifecycle import load_strategies, pool_to_resume
 from tichu_sim.studies.tuning.evolution import check_winner, evolve
 from tichu_sim.studies.tuning.results import Tuning, write_outputs
 from tichu_sim.studies.tuning.settings import settle
@@ -115,14 +113,11 @@ def _admit(run: StoredTuning, pool: Pool) -> dict[str, Any] | None:
     entries = {"strategy": settings.subject}
     entries |= {f"opponents[{at}]": entry for at, entry in enumerate(settings.opponents)}
     entries |= {f"{at}.partner": entry.partner for at, entry in entries.items() if entry.partner}
-    profiles: dict[str, Profile] = {}
-    for place, found in pool.inspect({at: entry.spec for at, entry in entries.items()}).items():
-        if isinstance(found, Fault):
-            return {"source": entries[place].source, "reason": str(found), "command": None}
-        profiles[place] = found
-    code = {source: files for one in profiles.values() for source, files in one.code.items()}
+    try:
+        profiles = load_strategies(run.folder, pool, {at: one.spec for at, one in entries.items()})
+    except Fault as fault:
+        return {"source": fault.series, "reason": str(fault), "command": None}
     if run.axes:
-        require_same_code(run.path, "a strategy", run.folder.manifest["code"], code)
         return None
     subject = profiles["strategy"]
     axes = choose_axes(load_strategy(settings.subject.source), subject.params, settings.params)
@@ -132,7 +127,6 @@ def _admit(run: StoredTuning, pool: Pool) -> dict[str, Any] | None:
         opponents=[one.name for one in labelled(settings.opponents, own_names)] or ["its start"],
         start=subject.params,
         axes=[asdict(axis) for axis in axes],
-        code=code,
     )
     return None
 

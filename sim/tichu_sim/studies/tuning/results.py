@@ -102,4 +102,6 @@ def _parameter_file(run: StoredTuning, tuning: Tuning) -> bytes:
         source = os.path.relpath(source, run.path.resolve())
     note = "" if tuning.summary["complete"] else "# From an unfinished run, and not checked.\n"
     table = {"format": 1, "strategy": source, "params": tuning.params}
+    if weights := run.settings.subject.weights:
+        table["weights"] = os.path.relpath(weights, run.path.resolve())
     return (note + tomli_w.dumps(table)).encode()

@@ -10,7 +10,7 @@ from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
 from tichu_sim.runs import config
 from tichu_sim.runs.entries import Entry, Params
-from tichu_sim.runs.pool_settings import PoolSettings
+from tichu_sim.runs.pool_settings import PoolSettings, private_seed
 
 DEFAULT_DEALS = 4000
 CHECK_FACTOR = 25
@@ -23,6 +23,8 @@ _one_or_more = BeforeValidator(lambda given: [given] if isinstance(given, str | 
 
 
 class TuneSettings(PoolSettings):
+    RIVALS = ({"deals", "games"},)
+
     strategy: Entry | None = None
     opponents: Annotated[tuple[Entry, ...], _one_or_more] = ()
     params: Annotated[tuple[str, ...], _one_or_more] = ()
@@ -61,7 +63,7 @@ class TuneSettings(PoolSettings):
         return self.check or min(CHECK_FACTOR * self.count, MAX_COUNT)
 
     def seed_for(self, purpose: str) -> int:
-        return config.private_seed(f"tune {self.seed} {purpose}")
+        return private_seed(f"tune {self.seed} {purpose}")
 
 
 def settle(path: PathArgument | None, options: Mapping[str, Any]) -> TuneSettings:

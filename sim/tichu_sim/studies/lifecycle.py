@@ -1,37 +1,21 @@
-"""What the run folders of an analysis, a review and a sweep share: checks, and a report."""
+"""The life of a study in its folder: admit the strategies, play, keep a fault, resume."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic
+from typing import Any, Generic
 
-from tichu_sim.fanout.folder import PathArgument, RunFolder, read_run, reopened_run
+from tichu_sim._version import __version__
+from tichu_sim.errors import InputError
+from tichu_sim.fanout.folder import MANIFEST, PathArgument, RunFolder, read_run, reopened_run
 from tichu_sim.fanout.jobs import Fault, Series, T
-from tichu_sim.fanout.pool import Pool
+from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, Pool
 from tichu_sim.fanout.shipping import Profile
 from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.plugins.players import PlayerSpec
-from tichu_sim.reports import files
-from tichu_sim.reports.display import Table
+from tichu_sim.runs import config
 from tichu_sim.runs.admission import Code, require_same_code
-from tichu_sim.runs.entries import Entry
-from tichu_sim.studies.resuming import pool_to_resume
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True)
-class Page:
-    """What a result says, the same in the terminal and in report.html."""
-
-    title: str
-    overview: str
-    warnings: Sequence[str]
-    findings: Sequence[str]
-    tables: Sequence[Table]
-    method: str
 
 
 @dataclass(frozen=True)
@@ -72,26 +56,32 @@ class Kind(Generic[T]):
         return results
 
 
-def name_of(entry: Entry) -> str:
-    return entry.name or Path(entry.source).stem
+def load_strategies(
+    run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec], *, start_workers: bool = True
+) -> dict[str, Profile]:
+    """Load them, and refuse to go on with other code than the run began with.
 
-
-def admit(run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec]) -> dict[str, Profile]:
-    """Load the strategies, and refuse to go on with other code than the run began with.
-
-    If one hangs or dies, that is kept as the run's fault, and none is admitted.
+    One that hangs or dies raises its Fault, with its source for the series.
     """
     profiles: dict[str, Profile] = {}
     code: Code = {}
-    for place, found in pool.inspect(specs).items():
+    for place, found in pool.inspect(specs, start_workers=start_workers).items():
         if isinstance(found, Fault):
-            _keep(run, found, f"{Path(specs[place].source).stem} {found.reason}.")
-            return {}
+            raise replace(found, series=specs[place].source)
         profiles[place] = found
         code |= found.code
     require_same_code(run.path, "a strategy", run.manifest.get("code", code), code)
     run.save(code=code)
     return profiles
+
+
+def admit(run: RunFolder, pool: Pool, specs: Mapping[str, PlayerSpec]) -> dict[str, Profile]:
+    """As `load_strategies`, but a fault is kept for the report, and then none is admitted."""
+    try:
+        return load_strategies(run, pool, specs)
+    except Fault as fault:
+        _keep(run, fault, f"{Path(fault.series).stem} {fault.reason}.")
+        return {}
 
 
 def fill(
@@ -121,41 +111,34 @@ def _keep(run: RunFolder, fault: Fault, reason: str) -> None:
     run.save(fault={"reason": reason, "hook": fault.hook})
 
 
-def warnings(summary: Mapping[str, Any]) -> list[str]:
-    if summary["fault"]:
-        return [f"The run stopped early, because {summary['fault']['reason']}"]
-    return [] if summary["complete"] else ["It is not finished: `tichu-sim resume` plays the rest."]
+class _Patience(config.Table):
+    time_limit: config.Seconds
 
 
-def print_page(page: Page) -> None:
-    from tichu_sim.reports.terminal import Printer
-
-    printer = Printer()
-    printer.say(page.overview)
-    for table in page.tables:
-        printer.table(table)
-    printer.say()
-    for sentence in (*page.findings, *page.warnings):
-        printer.say(sentence, style="bold")
-    printer.say(page.method, style="dim")
-
-
-def write_report(
+def pool_to_resume(
     run: RunFolder,
-    summary: Mapping[str, Any],
-    page: Page,
-    rows: Mapping[str, Sequence[Mapping[str, Any]]],
-    figures: Mapping[str, "Figure"],
-    figure_names: Sequence[str],
-    about: Mapping[str, Any],
-) -> None:
-    files.write_summary(run.path, summary)
-    files.write_tables(run.path, rows)
-    files.write_page(
-        run.path,
-        "findings.html",
-        title=page.title,
-        page=page,
-        about={**about, "seed": str(summary["seed"]), "tichu-sim": run.manifest.get("version")},
-        **files.write_figures(run.path, figures, figure_names),
-    )
+    workers: int | None,
+    address: str | None,
+    time_limit: float | None,
+    progress: bool,
+) -> Pool:
+    """Without a time limit, that of the run. Another version might play otherwise."""
+    if (version := run.manifest.get("version")) != __version__:
+        raise InputError(
+            f"{run.path}: begun by tichu-sim {version}, and this is {__version__}. "
+            "Go on with that version, or start a new run."
+        )
+    if time_limit is None:
+        time_limit = _settings_in(run).get("time_limit", DEFAULT_TIME_LIMIT)
+    limit = config.validate(_Patience, {"time_limit": time_limit}, "", base=None).time_limit
+    return Pool(workers, address, time_limit=limit, progress=progress)
+
+
+def stored_settings(model: type[config.TableT], run: RunFolder) -> config.TableT:
+    return config.validate(model, _settings_in(run), str(run.path / MANIFEST), base=None)
+
+
+def _settings_in(run: RunFolder) -> dict[str, Any]:
+    if not isinstance(run.manifest.get("settings"), dict):
+        raise InputError(f"{run.path / MANIFEST}: damaged: it has no settings.")
+    return run.manifest["settings"]
