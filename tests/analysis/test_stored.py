@@ -120,7 +120,7 @@ def test_a_fault_is_kept_and_changed_code_is_refused(analyze, tmp_path):
 def test_a_strategy_that_dies_while_loading_gives_status_one(command, log, monkeypatch, capsys):
     # A real death needs a process of its own, and so a Ray. The pool's tests have those.
     fault = Fault(0, None, None, "died while it was being loaded")
-    monkeypatch.setattr(Pool, "inspect", lambda _, specs: dict.fromkeys(specs, fault))
+    monkeypatch.setattr(Pool, "inspect", lambda _, specs, **options: dict.fromkeys(specs, fault))
     assert main(f"{command} --strategy greedy --workers 0 --out run".split()) == 1
     assert "greedy died while it was being loaded" in " ".join(capsys.readouterr().out.split())
     assert not ts.load("run").summary["complete"]
