@@ -161,3 +161,13 @@ def test_the_worked_example_of_the_manual(capsys):
     exec(example.replace("deals=", "workers=0, deals="), names)
     assert names["strong"].gain_low > 0 > names["weak"].gain_high
     assert Path("sweep.png").stat().st_size > 10_000
+
+
+def test_house_rules_can_be_typed_and_the_study_names_them(tmp_path, capsys):
+    rules = ["--rules", "czech, Wish=False,full_house=both,target_score=2k"]
+    assert main(["calls", *rules, "--deals", "100", "--workers", "0", "--out", str(tmp_path)]) == 0
+    changed = {"target_score": 2000, "phoenix_lead": 0.5, "full_house": "both", "wish": False}
+    assert ts.load(tmp_path).summary["house_rules"] == changed
+    assert "full_house = both, wish = false" in " ".join(capsys.readouterr().out.split())
+    assert main(["calls", "--rules", "wsh=false"]) == 2
+    assert "Did you mean 'wish'" in capsys.readouterr().err

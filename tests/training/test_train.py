@@ -152,7 +152,7 @@ def test_bad_settings_are_refused(tmp_path, text, problem):
 
 def test_without_pytorch_training_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setattr(conduct, "find_spec", lambda name: None)
-    with pytest.raises(ts.InputError, match=r"pip install .*\[train\]"):
+    with pytest.raises(ts.InputError, match="pip install torch"):
         train(tmp_path / "run")
     assert not (tmp_path / "run").exists()
 

@@ -19,6 +19,22 @@ def count(text: str) -> int:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
+def house_rules(text: str) -> str | dict[str, Any]:
+    """An argparse type: a preset, options such as wish=false, or both, separated by commas."""
+    if "=" not in text:
+        return text
+    rules: dict[str, Any] = {}
+    for part in text.split(","):
+        option, _, value = (word.strip() for word in part.rpartition("="))
+        if (option := option or "preset") in rules:
+            raise argparse.ArgumentTypeError(f"{option} is given twice in {text!r}.")
+        try:
+            rules[option] = json.loads(value.lower())
+        except ValueError:
+            rules[option] = value
+    return rules
+
+
 def add_deals_or_games(parser: argparse.ArgumentParser, what: str) -> None:
     group = parser.add_mutually_exclusive_group()
     group.add_argument(
@@ -32,7 +48,12 @@ def add_seed(parser: argparse.ArgumentParser, effect: str = "decides the cards")
 
 
 def add_rules(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rules", metavar="NAME", help="official (the default), czech or greek")
+    parser.add_argument(
+        "--rules",
+        type=house_rules,
+        metavar="NAME",
+        help="official (the default), czech, greek, or your own, as in czech,wish=false",
+    )
 
 
 def add_playouts(parser: argparse.ArgumentParser, deals: str) -> None:

@@ -265,7 +265,11 @@ class Pool:
 
 
 def _compiling(job: Job[Any], busy: messages.Busy) -> str:
-    what = "the engine" if busy.player is None else Path(job.specs[busy.player].source).name
+    what = (
+        "the engine for this job"
+        if busy.player is None
+        else Path(job.specs[busy.player].source).name
+    )
     return f"Compiling {what} (only the first time)"
 
 

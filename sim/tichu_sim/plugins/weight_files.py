@@ -54,7 +54,7 @@ def strategy_named_in(path: Path) -> str:
         if not (name := _text(stored, STRATEGY_KEY)):
             raise InputError(
                 f"{path}: does not say which strategy it is for. In a config, write "
-                f'{{ source = "NAME", weights = "{path.name}" }}.'
+                f'{{ source = "NAME", weights = "{path}" }}.'
             )
         return name
 

@@ -14,6 +14,12 @@ def described_rules(rules: Rules) -> str | dict[str, Any]:
     return next((name for name, preset in PRESETS.items() if preset == rules), asdict(rules))
 
 
+def changed_rules(rules: Rules) -> dict[str, Any]:
+    """The options that are not the official ones."""
+    official = asdict(Rules())
+    return {option: value for option, value in asdict(rules).items() if value != official[option]}
+
+
 def described_entry(entry: "Entry") -> str:
     """Reports get published, so this names files without their folders."""
     details = [f"{name} = {value}" for name, value in entry.params.items()]

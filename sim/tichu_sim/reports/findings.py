@@ -55,7 +55,8 @@ def _verdict(summary: Summary) -> Iterator[str]:
     if summary["match"]:
         yield {
             "precision_reached": "The match stopped at the precision asked for.",
-            "undecided": "The match ended before its sequential test had decided. Allow it more.",
+            "undecided": "The match ended before its sequential test had decided. "
+            "Run it again with more deals or games.",
         }.get(summary["match"]["verdict"], "The match stopped as soon as that was clear.")
 
 

@@ -10,6 +10,7 @@ from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
 from tichu_sim.reports.about import described_entry, described_rules
 from tichu_sim.reports.files import write_summary
+from tichu_sim.reports.notebook import Printable
 from tichu_sim.runs import kinds
 from tichu_sim.runs.chunks import empty_table
 from tichu_sim.runs.faults import faults_with_commands, write_fault_configs
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from tichu_sim.fanout.pool import Pool
 
 
-class Results:
+class Results(Printable):
     """A tournament or a match. `load` opens one; docs/runs.md describes the columns.
 
     `folder` is where it is stored, and `summary` is what summary.json holds.
@@ -71,6 +72,11 @@ class Results:
         from tichu_sim.reports.figures import tournament_figures
 
         return tournament_figures(self.summary)
+
+    def _print(self) -> None:
+        from tichu_sim.reports.terminal import print_summary
+
+        print_summary(self.summary)
 
     def __repr__(self) -> str:
         names = ", ".join(self._run.names)

@@ -49,7 +49,8 @@ def _describe_installed(name: str) -> dict[str, Any]:
     try:
         return _describe(name) | {"name": name}
     except InputError as error:
-        return {"name": name, "description": str(error), "hooks": [], "player": None, "params": []}
+        nothing: dict[str, Any] = {"hooks": [], "player": None, "weights": None, "params": []}
+        return {"name": name, "description": str(error), **nothing}
 
 
 def _describe(source: str) -> dict[str, Any]:
@@ -61,6 +62,7 @@ def _describe(source: str) -> dict[str, Any]:
         "description": strategy.description,
         "hooks": [hook for hook in HOOKS if getattr(strategy, hook)],
         "player": strategy.player and Path(strategy.player).name,
+        "weights": strategy.weights and asdict(strategy.weights),
         "params": [_describe_param(*item) for item in declared_params(strategy).items()],
     }
 
@@ -93,6 +95,10 @@ def _print_details(printer: Printer, one: Mapping[str, Any]) -> None:
     printer.say(f"Hooks: {', '.join(one['hooks']) or 'none'}.")
     if one["player"]:
         printer.say(f"Its rollouts are played by {one['player']}.")
+    if weights := one["weights"]:
+        arrays = (f"{name} {'x'.join(map(str, size))}" for name, size in weights["shapes"].items())
+        printer.say(f"Weights, of the version {weights['version']}: {', '.join(arrays)}.")
+        printer.command(weights["file"])
     if not (params := one["params"]):
         printer.say("It has no parameters.")
         return

@@ -14,9 +14,7 @@ from tichu_sim.cli import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "strategy", metavar="STRATEGY", help="a name, a .py file or a parameter file"
-    )
+    parser.add_argument("strategy", metavar="STRATEGY", help="a name, or a .py, .toml or .npz file")
     parser.add_argument(
         "--deals", type=options.count, metavar="N", help="default: 2000, or a few seconds' worth"
     )

@@ -2,6 +2,7 @@
 
 A sequential test looks at fixed points and stops the match as soon as it can
 tell, so a clear difference takes few deals. The limit is 1M deals unless given.
+To learn how large a lead is, play a tournament of the two instead.
 
 Examples:
   tichu-sim match my_bot.py greedy
@@ -17,7 +18,7 @@ from tichu_sim.cli.commands.tournament import present
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in "ab":
         parser.add_argument(
-            name, nargs="?", metavar=name.upper(), help="a name, a .py file or a parameter file"
+            name, nargs="?", metavar=name.upper(), help="a name, or a .py, .toml or .npz file"
         )
     parser.add_argument("--config", metavar="FILE", help="a TOML file, which may name A and B")
     options.add_deals_or_games(parser, "at most")

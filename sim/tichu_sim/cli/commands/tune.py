@@ -35,7 +35,7 @@ def _setting(text: str) -> tuple[str, float]:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     several: dict[str, Any] = {"nargs": "+", "action": "extend"}
-    add("strategy", nargs="?", metavar="STRATEGY", help="a name, a .py file or a parameter file")
+    add("strategy", nargs="?", metavar="STRATEGY", help="a name, or a .py, .toml or .npz file")
     add("--config", metavar="FILE", help="a TOML file, which may name the strategy")
     add("--opponents", **several, metavar="A", help="default: the strategy at its start values")
     add("--params", **several, metavar="NAME", help="names or patterns (default: all tunable)")

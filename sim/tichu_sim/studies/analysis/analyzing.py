@@ -12,6 +12,7 @@ from tichu_sim.errors import InputError
 from tichu_sim.fanout.folder import PathArgument
 from tichu_sim.fanout.jobs import Series
 from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, Pool
+from tichu_sim.reports.notebook import Printable
 from tichu_sim.runs import config
 from tichu_sim.runs.entries import Entry
 from tichu_sim.studies.analysis import summaries
@@ -52,7 +53,7 @@ class Method(config.Table):
 
 
 @dataclass(frozen=True, repr=False)
-class Analysis:
+class Analysis(Printable):
     """`summary` is what `tichu-sim analyze --json` prints; docs/analysis.md describes it."""
 
     summary: dict[str, Any]
@@ -77,6 +78,11 @@ class Analysis:
         from tichu_sim.studies.analysis.figures import analysis_figures
 
         return analysis_figures(self.summary)
+
+    def _print(self) -> None:
+        from tichu_sim.studies.analysis.printing import print_analysis
+
+        print_analysis(self.summary)
 
     def __repr__(self) -> str:
         return f"<Analysis: {self.advice}>"

@@ -1,6 +1,6 @@
 """Which of a review's measured costs are mistakes, and the tables that list them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tichu_sim.reports import study_page
@@ -83,7 +83,19 @@ def _table(player: Mapping[str, Any]) -> Table:
             Column("better", [row["alternative"] for row in rows], is_text=True),
             Column("cost", plus_minus(row["cost"] for row in rows)),
         ],
+        " ".join(_notes(player)),
     )
+
+
+def _notes(player: Mapping[str, Any]) -> Iterator[str]:
+    listed = player["costliest"]
+    kinds = {row["decision"] for row in listed}
+    if player["mistakes"] > len(listed):
+        yield f"The {len(listed)} costliest. tables/decisions.csv has all, with the hands."
+    if "exchange" in kinds:
+        yield "Gifts go to the next seat, the partner and the previous seat."
+    if "bomb" in kinds:
+        yield "A bomb's chance came just before that move: analyze it with --decide bomb."
 
 
 def _follows(row: Mapping[str, Any]) -> bool:

@@ -19,6 +19,7 @@ from tichu_sim.formats.logged_deal import LoggedDeal
 from tichu_sim.formats.replayer import replay_deal
 from tichu_sim.reports import study_page
 from tichu_sim.reports.about import described_entry
+from tichu_sim.reports.notebook import Printable
 from tichu_sim.runs import config
 from tichu_sim.studies import lifecycle
 from tichu_sim.studies.analysis import review_findings
@@ -48,7 +49,7 @@ class ReviewSettings(Method):
 
 
 @dataclass(frozen=True, repr=False)
-class Review:
+class Review(Printable):
     """`summary` is what `tichu-sim review --json` prints; docs/analysis.md describes it."""
 
     folder: Path
@@ -74,6 +75,9 @@ class Review:
         from tichu_sim.studies.analysis.figures import review_figures
 
         return review_figures(self.summary)
+
+    def _print(self) -> None:
+        study_page.print_page(review_findings.page(self.summary))
 
     def __repr__(self) -> str:
         return f"<Review of {len(self.summary['decisions']):,} decisions in {self.folder}>"

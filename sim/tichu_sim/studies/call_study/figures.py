@@ -48,14 +48,17 @@ def call_figures(summary: Summary) -> dict[str, Figure]:
 def groups_figure(summary: Summary) -> Figure:
     figure = style.new_figure(
         f"{wording.subject(summary)}, by Aces, Dragon and Phoenix",
-        "Blue is above an even chance, or a gain; orange is below. ± is a 95% interval.",
+        "Blue is above the chance needed, or a gain; orange is below. ± is a 95% interval.",
         height=3.2,
     )
     stake = 200 if summary["call"] == "grand" else 100
+    needed = summary["break_even"]["value"] if summary["break_even"] else 0.5
     panels = (("success", "Chance to make it, in %"), ("gain", "Points gained by calling"))
     for axes, (key, title) in zip(figure.subplots(1, 2), panels, strict=True):
         estimates, is_rate = [one[key] for one in summary["groups"]], key == "success"
-        goodness = _values(estimates) if is_rate else 0.5 + _values(estimates) / (2 * stake)
+        goodness = 0.5 + (
+            _values(estimates) - needed if is_rate else _values(estimates) / 2 / stake
+        )
         texts = plus_minus(estimates, percent=is_rate, signed=not is_rate)
         _grid(axes, goodness, texts, _HIGH_CARDS, range(5))
         style.tidy(axes, y="Aces")
@@ -99,12 +102,15 @@ def _grid(
 
 
 def sweep_figure(summary: Summary) -> Figure:
+    span = wording.best_range(summary)
+    green = (
+        f" Green: the best range, {100 * span[1]:g}% down to {100 * span[0]:g}%." if span else ""
+    )
     figure = style.new_figure(
         "Call more often, and make fewer",
-        "A dot for each threshold on the fitted chance, on fresh deals. Green: the best range.",
+        f"A dot for each threshold on the fitted chance, on fresh deals.{green}",
         height=3.3,
     )
-    span = wording.best_range(summary)
     inside = [one["call_rate"]["value"] for one in summary["sweep"] if one["in_best_range"]]
     widest = max(2 * max(inside, default=0.25), 0.2)
     drawn = [one for one in summary["sweep"] if one["gain"] and one["call_rate"]["value"] <= widest]
@@ -119,7 +125,7 @@ def sweep_figure(summary: Summary) -> Figure:
         axes.grid(color=style.RULE, linewidth=0.7)
     figure.axes[1].axhline(0, color=style.MUTED, linewidth=0.8)
     if figure.axes[0].get_legend_handles_labels()[0]:
-        figure.axes[0].legend(frameon=False, fontsize=9)
+        figure.axes[0].legend(fontsize=9, framealpha=1)
     return figure
 
 

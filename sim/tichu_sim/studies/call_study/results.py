@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tichu_sim.reports.files import write_summary
+from tichu_sim.reports.notebook import Printable
 from tichu_sim.studies.call_study.design import FEATURES
 from tichu_sim.studies.call_study.stored import StoredStudy
 
@@ -18,7 +19,7 @@ _OUTCOMES = ("made", "made_uncalled", "called_later")
 _COUNTS = ("aces", "kings", "plays", "low_singles")
 
 
-class CallResults:
+class CallResults(Printable):
     """A call study. `load` opens one; docs/calls.md describes the tables.
 
     `folder` is where it is stored, and `summary` is what summary.json holds.
@@ -56,6 +57,11 @@ class CallResults:
         from tichu_sim.studies.call_study.figures import call_figures
 
         return call_figures(self.summary)
+
+    def _print(self) -> None:
+        from tichu_sim.studies.call_study.report import print_study
+
+        print_study(self.summary)
 
     def __repr__(self) -> str:
         call, strategy, deals = (self.summary[key] for key in ("call", "strategy", "deals"))

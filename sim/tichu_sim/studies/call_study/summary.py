@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from tichu_sim.reports.about import changed_rules
 from tichu_sim.stats.estimates import proportion, to_json
 from tichu_sim.studies.call_study import game_score, people
 from tichu_sim.studies.call_study.bands import break_even, sort_into_bands
@@ -41,6 +42,7 @@ def summarize(study: StoredStudy) -> Record:
         "when": settings.moment,
         "later_tichu": settings.may_call_later,
         "strategy": study.name,
+        "house_rules": changed_rules(settings.rules),
         "deals": study.played(study.forks),
         "plain_deals": study.played(study.plain),
         "complete": all(study.played(one) == one.stop for one in (study.forks, study.plain)),

@@ -35,7 +35,17 @@ def overview(summary: Summary) -> str:
     return (
         f"{subject(summary)}: {counted(summary['deals'], 'deal')}, each played with the call and "
         f"without, by {summary['strategy']} in all four seats. Other players would give other "
-        "figures. ± is a 95% interval."
+        f"figures. ± is a 95% interval. {_house_rules(summary)}".rstrip()
+    )
+
+
+def _house_rules(summary: Summary) -> str:
+    if not (changed := summary["house_rules"]):
+        return ""
+    options = ", ".join(f"{option} = {str(value).lower()}" for option, value in changed.items())
+    return (
+        f"House rules: {options}. People's figures are for the official rules, and the built-in "
+        "strategies were made for those."
     )
 
 
@@ -70,8 +80,8 @@ def rule(summary: Summary) -> str:
         gain = summary["rules"][0]["gain"]
         if gain and gain["low"] > 0:
             return advice
-        rival = "waiting" if summary["later_tichu"] else "not calling"
-        return f"{advice} Fresh deals do not show that this beats {rival}."
+        rival = "keeping a later Tichu open" if summary["later_tichu"] else "not calling"
+        return f"{advice} Fresh deals do not show that this beats {rival}; more deals may."
     if summary["chances"]:
         return "No count was found at which this call gains points."
     return "These are too few deals to derive a rule from."

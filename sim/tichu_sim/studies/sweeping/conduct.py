@@ -14,6 +14,7 @@ from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.reports import study_page
 from tichu_sim.reports.about import described_entry, described_rules
+from tichu_sim.reports.notebook import Printable
 from tichu_sim.runs import config as configs
 from tichu_sim.runs.chunks import PairingJob, totals_in
 from tichu_sim.stats.totals import Totals
@@ -35,7 +36,7 @@ _LARGEST_CHUNK = 1 << 24  # only totals are kept, so memory sets no bound
 
 
 @dataclass(frozen=True, repr=False)
-class Sweep:
+class Sweep(Printable):
     """`summary` is what `tichu-sim sweep --json` prints; docs/analysis.md describes it."""
 
     folder: Path
@@ -53,6 +54,9 @@ class Sweep:
         from tichu_sim.studies.sweeping.figure import sweep_figures
 
         return sweep_figures(self.summary)
+
+    def _print(self) -> None:
+        study_page.print_page(findings.page(self.summary))
 
     def __repr__(self) -> str:
         return f"<Sweep of {self.summary['param'] or self.summary['rule']} in {self.folder}>"

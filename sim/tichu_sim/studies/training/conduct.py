@@ -79,7 +79,7 @@ def report_run(folder: PathArgument) -> Training:
 
 def _require_torch() -> None:
     if find_spec("torch") is None:
-        raise InputError("training needs PyTorch: pip install '.[train]' in tichu-sim's folder.")
+        raise InputError("training needs PyTorch: pip install torch (the extra `train`).")
 
 
 def _carry_on(run: StoredTraining, pool: Pool, progress: bool) -> Training:

@@ -7,6 +7,7 @@ from tichu_sim.fanout.store import write_atomically
 from tichu_sim.reports.about import described_entry
 from tichu_sim.reports.csv_files import flatten, write_csv
 from tichu_sim.reports.files import write_summary
+from tichu_sim.reports.notebook import Printable
 from tichu_sim.studies.training.stored import StoredTraining
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ WEIGHTS_FILE = "trained.npz"
 PLOT = "progress.png"
 
 
-class Training:
+class Training(Printable):
     """A training run, as far as it got.
 
     `file` holds the weights of the last accepted version, and a config or a flag can name it
@@ -36,6 +37,11 @@ class Training:
             "rounds": [one.model_dump() for one in run.rounds],
             "fault": run.folder.manifest.get("fault"),
         }
+
+    def _print(self) -> None:
+        from tichu_sim.studies.training.terminal import print_training
+
+        print_training(self)
 
     def __repr__(self) -> str:
         return f"<Training in {self.folder}>"

@@ -11,6 +11,7 @@ from tichu_sim.fanout.store import write_atomically
 from tichu_sim.plugins.loading import is_path
 from tichu_sim.reports.csv_files import flatten, write_csv
 from tichu_sim.reports.files import write_summary
+from tichu_sim.reports.notebook import Printable
 from tichu_sim.studies.tuning.space import values_at
 from tichu_sim.studies.tuning.stored import StoredTuning
 
@@ -22,7 +23,7 @@ PARAMETER_FILE = "tuned.toml"
 PLOT = "progress.png"
 
 
-class Tuning:
+class Tuning(Printable):
     """A tuning run, as far as it got.
 
     `params` holds every parameter's value, and `file` is where a config can load them from.
@@ -51,6 +52,11 @@ class Tuning:
         self._axes = run.axes
         self._gains = [one.gain for one in generations]
         self._means = [values_at(self._axes, one.next_mean) for one in generations]
+
+    def _print(self) -> None:
+        from tichu_sim.studies.tuning.terminal import print_tuning
+
+        print_tuning(self)
 
     def __repr__(self) -> str:
         return f"<Tuning of {self.summary['strategy']} in {self.folder}>"
