@@ -108,7 +108,7 @@ def test_the_rule_comes_from_one_half_and_is_judged_on_the_other(grand):
 @pytest.mark.parametrize("low", [-1.0, 1.0])
 def test_a_rule_that_fresh_deals_do_not_bear_out_says_so(grand, low):
     summary = grand.summary | {"rules": [{"gain": {"value": 2.0, "low": low, "high": 5.0}}]}
-    assert ("do not show that this beats waiting" in wording.rule(summary)) == (low < 0)
+    assert ("do not show that this beats keeping" in wording.rule(summary)) == (low < 0)
 
 
 def test_the_sweep_trades_rate_for_success_and_marks_its_top(grand):

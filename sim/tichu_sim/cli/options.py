@@ -31,7 +31,7 @@ def house_rules(text: str) -> str | dict[str, Any]:
         try:
             rules[option] = json.loads(value.lower())
         except ValueError:
-            rules[option] = value
+            rules[option] = count(value) if option == "target_score" else value
     return rules
 
 

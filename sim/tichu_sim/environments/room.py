@@ -105,7 +105,7 @@ def whole_number(what: str, given: object, least: int, most: int) -> int:
 
 
 def _read_opponents(given: Mapping[int, Opponent]) -> dict[int, PlayerSpec | Strategy]:
-    if not isinstance(given, Mapping):
+    if not isinstance(given, Mapping) or any(str(seat).startswith("player") for seat in given):
         example = "{1: 'greedy', 3: 'greedy'}"
         raise InputError(f"opponents are strategies by seat, such as {example}, not {given!r:.60}.")
     opponents = {

@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--rules",
+        type=options.house_rules,
         metavar="NAME",
         help="official, czech or greek (default: those that the log states, else official)",
     )

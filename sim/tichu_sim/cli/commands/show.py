@@ -28,7 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seat", type=int, metavar="S", help="show only what this seat, 0 to 3, knew"
     )
-    parser.add_argument("--rules", metavar="NAME", help="for a log: official, czech or greek")
+    parser.add_argument(
+        "--rules",
+        type=options.house_rules,
+        metavar="NAME",
+        help="for a log: official, czech, greek, or as in wish=false",
+    )
     parser.add_argument("--out", metavar="FILE", help="write a page to step through, as deal.html")
     parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
     options.add_json(parser)
