@@ -21,6 +21,7 @@ MAX_LOG_BYTES = 8 * 2**30
 MAX_LINE_LENGTH = 2_000
 MAX_NESTING = 3  # a gzipped log in a gzipped tar archive
 
+_STEP_BYTES = 8192  # what damage may cost; from Python 3.14 on, the default is 16 times that
 _LOG_SUFFIXES = (".tch", ".zip", ".gz", ".tgz", ".tar")
 # Files with these suffixes are logs if they hold deals, and otherwise none of our business.
 _POSSIBLE_SUFFIXES = (".txt", ".log", "")
@@ -122,7 +123,7 @@ def _in_stream(name: str, source: Any, size: int, is_log: bool, depth: int) -> I
         if depth > MAX_NESTING:
             raise InputError(f"{name}: packed more than {MAX_NESTING} times over. Unpack it first.")
         metered = _Metered(name, source)
-        stream: io.BufferedReader = io.BufferedReader(metered)
+        stream: io.BufferedReader = io.BufferedReader(metered, _STEP_BYTES)
         start = stream.peek(512)
         if _is_zip(start):
             raise InputError(f"{name}: a zip archive must be a file of its own. Unpack it first.")

@@ -35,7 +35,9 @@ _HINTS = {
     r"Untyped global name|type, assigned to variable '\w+' in globals": _CONSTANT_DATA,
     r"STORE_GLOBAL|setitem\(readonly": "Globals are constants here; keep notes in view.memory.",
     r"IMPORT_NAME": "Move the import to the top of the file.",
-    r"format spec in f-strings": "Give print plain values, as in print('rank', option.rank).",
+    r"format spec in f-strings|FORMAT_WITH_SPEC": (
+        "Give print plain values, as in print('rank', option.rank)."
+    ),
     r"len\(int64\)": f"{_CARDS} count them with count_cards(cards).",
     r"contains\(int64": f"{_CARDS} test with &, as in `view.hand & DRAGON`.",
     r"getiter with parameters \(int64\)|getitem\(int64,": (
