@@ -42,6 +42,7 @@ SMALL = {
     "tune": "--deals 4 --generations 1 --population 4 --check 4",
 }
 SMALL_SCRIPTS = {
+    "benchmarks/ablation.py": "--deals 10",
     "benchmarks/environments.py": "--size 8 --rounds 1 --calls 2",
     "benchmarks/fit_calls.py": "--deals 500",
     "benchmarks/memory.py": "--deals 10 --workers 0",
