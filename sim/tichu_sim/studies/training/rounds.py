@@ -28,6 +28,7 @@ from tichu_strategies.neural.network import WEIGHTS
 T = TypeVar("T")
 
 IMITATION_RATE = 3e-3
+FIRST_CRITIC_RATE = 1e-3
 IMITATION_STEP = 500
 # A round's candidate is a moving average of its steps, which takes out much of their noise.
 # Step n of a round counts about as n to this power.
@@ -69,7 +70,7 @@ class Coach:
         def learn(tape: Tape, step: Step) -> None:
             if not self._is_copy:
                 self._learner.imitate(tape, IMITATION_RATE * (1 - step.first / total))
-            self._learner.fit_critic(tape, self._settings.learning_rate[0])
+            self._learner.fit_critic(tape, FIRST_CRITIC_RATE)
 
         lessons = partial(curriculum.imitation, self._settings)
         self._learn(range(0, total, IMITATION_STEP), lessons, learn, "Imitating")
