@@ -1,6 +1,8 @@
 """What `neural` loses when `heuristic` takes one kind of decision over.
 
     python benchmarks/ablation.py [--deals N] [--seed S]
+
+Each figure has a 95% interval.
 """
 
 import argparse

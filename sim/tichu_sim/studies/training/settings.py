@@ -14,7 +14,7 @@ from tichu_sim.runs.pool_settings import PoolSettings, private_seed
 # A match's result for each swapped pair is held in memory, and so is the tape of one step.
 MAX_MATCH, MAX_STEP = 10_000_000, 50_000
 # The defaults for a teacher that is copied. The usual ones would undo the end of its training.
-_FINE_TUNING = {"learning_rate": (2e-4, 3e-5), "entropy": (0.5, 0.4)}
+_FINE_TUNING = {"learning_rate": (5e-5, 2e-5), "entropy": (0.5, 0.4)}
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Amount = Annotated[float, Field(ge=0)]
