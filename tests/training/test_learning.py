@@ -13,9 +13,9 @@ from tichu_sim.studies.training.jobs import Practice, Side
 from tichu_sim.studies.training.learner import Learner, batches
 from tichu_sim.studies.training.muon import Muon
 from tichu_sim.studies.training.recorder import IMITATION, ROLLOUTS, SELF_PLAY
-from tichu_sim.studies.training.tape import joined
+from tichu_sim.studies.training.tape import POINTS_PER_UNIT, joined
 from tichu_strategies.neural.network import ROOM
-from tichu_strategies.neural.questions import TOPICS
+from tichu_strategies.neural.questions import TICHU, TOPICS
 
 
 @pytest.fixture
@@ -23,8 +23,8 @@ def learner():
     return Learner(1, player("neural").weights)
 
 
-def record(learner, method, deals, teacher="neural", first=0):
-    job = Practice((Side(), Side()), Rules(), 1, method, 2, 0, *learner.weights())
+def record(learner, method, deals, teacher="neural", first=0, trace=0.9):
+    job = Practice((Side(), Side()), Rules(), 1, method, 2, 0, *learner.weights(), trace)
     return joined(job.run([player(teacher)] * 2, None, first, deals).value)
 
 
@@ -72,6 +72,21 @@ def test_a_step_makes_the_better_options_likelier(learner, method):
     for side in (1, -1):
         chosen = side * tape.outcomes["advantage"] * tape.outcomes["credit"] > 0
         assert side * change[chosen].mean() > 0
+
+
+def test_the_critic_never_judges_a_call_nor_anything_at_a_trace_of_one(learner):
+    def advantages(trace):
+        tape = record(learner, SELF_PLAY, 20, trace=trace)
+        return tape.outcomes["advantage"][tape.outcomes["credit"] == 1], tape.decisions["topic"]
+
+    (trusting, topics), (wary, _) = advantages(0.5), advantages(1)
+    calls = topics <= TICHU
+    assert calls.any() and np.allclose(trusting[calls], wary[calls], atol=1e-4)
+    assert not np.allclose(trusting[~calls], wary[~calls], atol=0.1)
+
+    learner.critic.parameters["value"].data.zero_()  # what is left is the final score
+    points = advantages(1)[0] * POINTS_PER_UNIT
+    assert points.std() > 50 and np.allclose(points, 10 * np.round(points / 10), atol=0.01)
 
 
 def test_imitation_comes_to_play_like_the_teacher():

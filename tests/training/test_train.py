@@ -118,6 +118,13 @@ def test_a_network_as_teacher_is_copied(tmp_path):
     assert first["over_teacher"]["value"] == 0
 
 
+def test_going_on_from_any_weights_has_gentler_defaults(tiny):
+    for teacher in ("neural", tiny.file):
+        assert settle(None, {"teacher": teacher}).trace == (1, 1)
+    assert settle(None, {}).trace == (0.9, 0.9)
+    assert settle(CONFIG, {"teacher": "neural"}).learning_rate == (1e-3, 3e-5)
+
+
 def test_the_command_trains_by_rollouts_too(tmp_path, capsys):
     config = tmp_path / "mine.toml"
     config.write_text('method = "rollouts"\nimitation = 20\nrounds = 1\ndeals = 10\nmatch = 10')
@@ -139,6 +146,7 @@ def test_a_failing_teacher_is_named(tmp_path):
         ("learning_rate = -1", "learning_rate"),
         ("learning_rate = inf", "learning_rate"),
         ("entropy = [1, 2, 3]", "entropy"),
+        ("trace = 1.5", "trace"),
         ('teacher = { source = "greedy", partner = "random" }', "takes no partner"),
         ('teacher = "heuristc"', "Did you mean 'heuristic'"),
         ("round = 3", "Did you mean 'rounds'"),

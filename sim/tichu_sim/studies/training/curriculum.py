@@ -39,9 +39,8 @@ class _Rival(NamedTuple):
 
 def imitation(settings: TrainSettings, step: Step) -> list[Lesson]:
     teacher, seed = Side(settings.teacher.spec), settings.seed_for("imitation")
-    job = Practice(
-        (teacher, teacher), settings.rules, seed, IMITATION, 2, _ITSELF, step.policy, step.critic
-    )
+    judging = step.policy, step.critic, settings.trace[0]
+    job = Practice((teacher, teacher), settings.rules, seed, IMITATION, 2, _ITSELF, *judging)
     return [Series("imitation", job, step.first + step.deals, step.first, step=1)]
 
 
@@ -62,9 +61,10 @@ def practice(settings: TrainSettings, step: Step, earlier: Sequence[FlatWeights]
     shares = np.array([one.share for one in rivals])
     counts = generator.multinomial(step.deals, shares / shares.sum()).tolist()
     lessons, first, method = [], step.first, METHODS[settings.method]
+    judging = step.policy, step.critic, settings.scheduled(settings.trace, step.first)
     for one, count in zip(rivals, counts, strict=True):
         sides, teams = (learner, one.side), 2 if one.kind == _ITSELF else 1
-        job = Practice(sides, one.rules, seed, method, teams, one.kind, step.policy, step.critic)
+        job = Practice(sides, one.rules, seed, method, teams, one.kind, *judging)
         lessons.append(Series(one.name, job, first + count, first, step=1))
         first += count
     return lessons

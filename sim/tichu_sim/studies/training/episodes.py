@@ -229,7 +229,7 @@ def note_step(
     step = recorder.steps[recorder.step_count]
     recorder.step_count += 1
     step.team, step.outcome, step.position = team_of(board.deal.actor), NOT_KEPT, NOT_KEPT
-    step.value = 0
+    step.is_call, step.value = questions.is_call(question.topic), 0
     if recorder.method != ROLLOUTS:
         row, situation = tape.positions[recorder.positions], tape.situations[recorder.decisions]
         describe_position(row, situation, board.deal, question, recorder.opponent)

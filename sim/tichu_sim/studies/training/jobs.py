@@ -79,6 +79,7 @@ class Practice(_Meeting[list[Tape]]):
     opponent: int
     policy: FlatWeights
     critic: FlatWeights
+    trace: float
 
     def warm_up(self) -> None:
         warm_up()
@@ -94,6 +95,7 @@ class Practice(_Meeting[list[Tape]]):
     def _record(self, lineup: Lineup, first: int, stop: int) -> list[Tape]:
         recorder, tape, tapes = new_record(RECORDER), _scratch_tape(), []
         recorder.method, recorder.teams, recorder.opponent = self.method, self.teams, self.opponent
+        recorder.trace = self.trace
         nets = Networks(lend(self.policy), lend(self.critic), np.empty(ROOM, np.float32))
         while first < stop:
             with lineup.blaming():

@@ -24,16 +24,17 @@ IMITATION, SELF_PLAY, ROLLOUTS = range(3)
 MOST_STEPS, MOST_OPTIONS = 512, 4 * MAX_PLAYS
 NOT_KEPT = -1
 
-# How much of the next decision's advantage is credited to this one as well: GAE's lambda.
-TRACE = 0.9
 # Rollouts leave out the options that the policy would hardly ever take.
 LEAST_CHANCE = 0.01
 
-_STEP = struct(("team", INT), ("value", np.float64), ("outcome", INT), ("position", INT))
+_STEP = struct(
+    ("team", INT), ("is_call", INT), ("value", np.float64), ("outcome", INT), ("position", INT)
+)
 RECORDER = struct(
     ("method", INT),
     ("teams", INT),  # the teams that learn: 1 for the first, 2 for both
     ("opponent", INT),  # its kind, for the critic
+    ("trace", np.float64),  # the share of the next decision's advantage that goes to this one too
     ("stream", STREAM),
     ("decisions", INT),  # the rows of the tape that are used
     ("options", INT),
@@ -51,15 +52,21 @@ def lead_of(deal: Record, team: int) -> float:
 
 @kernel
 def credit_steps(recorder: Record, tape: Tape, deal: Record) -> None:
-    """Work back from the final score to each decision's advantage (Schulman et al., 2016)."""
-    later_value, advantage = lead_of(deal, 0), 0.0  # for the first team
+    """Work back from the final score to each decision's advantage (Schulman et al., 2016).
+
+    A call is judged by the final score alone. The critic seldom sees one made on a weak hand,
+    so it takes the call itself for a good sign, and would teach the policy to call too often.
+    """
+    lead = lead_of(deal, 0)
+    later_value, advantage = lead, 0.0  # all three for the first team
     for index in range(recorder.step_count - 1, -1, -1):
         step = recorder.steps[index]
         sign = 1 - 2 * step.team
-        advantage = later_value - sign * step.value + TRACE * advantage
+        advantage = later_value - sign * step.value + recorder.trace * advantage
         later_value = sign * step.value
         if step.outcome != NOT_KEPT:
-            tape.outcomes[step.outcome].advantage = sign * advantage
+            earned = sign * lead - step.value if step.is_call else sign * advantage
+            tape.outcomes[step.outcome].advantage = earned
         if step.position != NOT_KEPT:
             tape.returns[step.position] = step.value + sign * advantage
 

@@ -80,12 +80,8 @@ class Coach:
         settings = self._settings
 
         def learn(tape: Tape, step: Step) -> None:
-            done = step.first / (settings.rounds * settings.deals)
-            rate, entropy = (
-                first + done * (last - first)
-                for first, last in (settings.learning_rate, settings.entropy)
-            )
-            self._learner.improve(tape, rate, entropy)
+            rate = settings.scheduled(settings.learning_rate, step.first)
+            self._learner.improve(tape, rate, settings.scheduled(settings.entropy, step.first))
             self._learner.fit_critic(tape, rate)
 
         deals = range((number - 1) * settings.deals, number * settings.deals, settings.step)

@@ -13,16 +13,14 @@ from tichu_sim.runs.pool_settings import PoolSettings, private_seed
 
 # A match's result for each swapped pair is held in memory, and so is the tape of one step.
 MAX_MATCH, MAX_STEP = 10_000_000, 50_000
-# The defaults for a teacher that is copied. The usual ones would undo the end of its training.
-_FINE_TUNING = {"learning_rate": (5e-5, 2e-5), "entropy": (0.5, 0.4)}
+# The defaults for a teacher that is copied. The usual ones would undo the end of its training,
+# and trust a new critic that knows less than the policy does.
+_FINE_TUNING = {"learning_rate": (2e-4, 2e-5), "entropy": (0.5, 0.4), "trace": (1.0, 1.0)}
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Amount = Annotated[float, Field(ge=0)]
 # From the first step to the last, in a straight line. One number stands for both ends.
-_Schedule = Annotated[
-    tuple[_Amount, _Amount],
-    BeforeValidator(lambda given: [given] * 2 if isinstance(given, int | float) else given),
-]
+_ENDS = BeforeValidator(lambda given: [given] * 2 if isinstance(given, int | float) else given)
 
 
 class Opponent(Entry):
@@ -51,8 +49,9 @@ class TrainSettings(PoolSettings):
     )
     earlier: _Share = 0.1
     variants: tuple[Variant, ...] = ()
-    learning_rate: _Schedule = (1e-3, 1e-4)
-    entropy: _Schedule = (2.0, 0.5)
+    learning_rate: Annotated[tuple[_Amount, _Amount], _ENDS] = (1e-3, 1e-4)
+    entropy: Annotated[tuple[_Amount, _Amount], _ENDS] = (2.0, 0.5)
+    trace: Annotated[tuple[_Share, _Share], _ENDS] = (0.9, 0.9)
     threads: Annotated[int, config.whole_number(1, 1024)] = 1
 
     @property
@@ -60,6 +59,11 @@ class TrainSettings(PoolSettings):
         """The share of the deals that the others leave."""
         shares = [one.share for one in self.opponents] + [one.share for one in self.variants]
         return 1 - self.earlier - sum(shares)
+
+    def scheduled(self, ends: tuple[float, float], deal: int) -> float:
+        """A schedule's value at this deal, counted over all the rounds."""
+        first, last = ends
+        return first + deal / (self.rounds * self.deals) * (last - first)
 
     def seed_for(self, purpose: str) -> int:
         return private_seed(f"train {self.seed} {purpose}")
