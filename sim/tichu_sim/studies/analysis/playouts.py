@@ -4,34 +4,18 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from tichu_sim.engine.board import (
-    PLAYER,
-    answer_question,
-    ask,
-    play_out,
-    player_at,
-    pose_question,
-    pulse_at,
-)
+from tichu_sim.engine.board import answer_question, ask, play_out, pose_question, pulse_at
 from tichu_sim.engine.cards import MAHJONG
 from tichu_sim.engine.deal import apply_answer, call, choose_bomb
 from tichu_sim.engine.jit import Record, kernel
-from tichu_sim.engine.native import address_of, copy_record, record_on_stack
 from tichu_sim.engine.pulse import DEAL
 from tichu_sim.engine.rows import GAME_GOES_ON, TICHU_CALL
 from tichu_sim.engine.scoring import game_result, team_of, would_make_call
-from tichu_sim.engine.state import (
-    BOMB_OFFER,
-    BOMB_TICHU,
-    EARLY_TICHU,
-    GRAND,
-    PLAY,
-    SEATS,
-    TICHU,
-)
+from tichu_sim.engine.state import BOMB_OFFER, GRAND, PLAY, SEATS, TICHU
 from tichu_sim.engine.streams import STUDY, draw_below, open_stream, stream_on_stack
 from tichu_sim.engine.tricks import give_turn, offer_bombs, take_turn
 from tichu_sim.studies.analysis.scenes import begin_sample, draw_fitting_layout, draw_seed
+from tichu_sim.studies.silencing import player_on_stack, silenced
 from tichu_sim.toolkit.layouts import Layout
 from tichu_sim.toolkit.rollouts import imagine
 
@@ -39,8 +23,6 @@ from tichu_sim.toolkit.rollouts import imagine
 POINTS, MADE, WINS = MEASURES = range(3)
 GAME_ENDINGS = 128
 LONGEST_ENDING = 200  # deals; whoever leads then is taken to win
-
-_player_on_stack = record_on_stack(PLAYER)
 
 
 @kernel
@@ -54,9 +36,7 @@ def play_choices(
     outcomes: NDArray[Any],
 ) -> None:
     """Fill in `outcomes[layout, choice, measure]`. A choice is (answer, key, never_calls)."""
-    me, silent = scene.seat.number, _player_on_stack()
-    copy_record(silent, player_at(scene.seat.player))
-    silent.hooks[EARLY_TICHU] = silent.hooks[TICHU] = silent.hooks[BOMB_TICHU] = 0
+    me, silent = scene.seat.number, silenced(scene.seat.player, player_on_stack())
     for row in range(len(outcomes)):
         begin_sample(board, scene, seed, first + row)
         layout = draw_fitting_layout(board, scene, first + row)
@@ -64,7 +44,7 @@ def play_choices(
         for column in range(len(choices)):
             set_up(board, scene, layout, luck, first + row)
             if choices[column, 2]:
-                board.seats[me].player = address_of(silent)
+                board.seats[me].player = silent
             choose(board.deal, scene, choices[column, 0], choices[column, 1])
             finish_grand_round(board)
             play_out(board)

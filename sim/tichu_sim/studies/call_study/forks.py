@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.engine.board import (
-    PLAYER,
     answer_question,
     ask,
     board_on_stack,
     fork,
     play_out,
-    player_at,
     pose_question,
     reset_seats,
 )
@@ -30,12 +28,12 @@ from tichu_sim.engine.cards import (
 )
 from tichu_sim.engine.deal import apply_answer, is_call, start
 from tichu_sim.engine.jit import Record, kernel
-from tichu_sim.engine.native import address_of, copy_record, record_on_stack
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.scoring import would_make_call
 from tichu_sim.engine.state import BOMB_TICHU, EARLY_TICHU, GRAND, OVER, SEATS, TICHU
 from tichu_sim.engine.streams import STUDY, draw_below, open_stream, stream_on_stack
 from tichu_sim.studies.call_study.sampling import deal_around, draw_hand
+from tichu_sim.studies.silencing import player_on_stack, silenced
 from tichu_sim.toolkit.planner import plan_hand
 
 # A bit for each of the engine's decisions that is the moment. A seat that bombs before its first
@@ -46,8 +44,6 @@ DECISIONS = {
     "first_turn": 1 << TICHU | 1 << BOMB_TICHU,
 }
 JACK, KING = 11, 13
-
-_player_on_stack = record_on_stack(PLAYER)
 
 
 @kernel
@@ -105,12 +101,10 @@ def note_features(row: Record, deal: Record) -> None:
 @kernel
 def play_both_ways(row: Record, board: Record, may_call_later: bool) -> None:
     call = GRAND_CALL if board.deal.decision == GRAND else TICHU_CALL
-    uncalled, silent = board_on_stack(), _player_on_stack()
+    uncalled, silent = board_on_stack(), player_on_stack()
     fork(uncalled, board)
     if not may_call_later:
-        copy_record(silent, player_at(board.seats[0].player))
-        silent.hooks[EARLY_TICHU] = silent.hooks[TICHU] = silent.hooks[BOMB_TICHU] = 0
-        uncalled.seats[0].player = address_of(silent)
+        uncalled.seats[0].player = silenced(board.seats[0].player, silent)
     row.made = finish(board, 1, call)
     row.made_uncalled = finish(uncalled, 0, call)
     row.called_later = uncalled.deal.table.now.calls[0] != 0
