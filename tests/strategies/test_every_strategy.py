@@ -23,7 +23,7 @@ SIGNATURES = {
     "greedy": (5000, "2d1e4a55b02d"),
     "caller": (5000, "d8fc87532b8c"),
     "heuristic": (5000, "33231ff40a86"),
-    "neural": (1000, "9f95d8f404fa"),
+    "neural": (1000, "086c32b3635b"),
     "search": (20, "5d081cb71883"),
 }
 ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1)
