@@ -26,8 +26,8 @@ def test_it_beats_the_baselines_by_more_than_heuristic_does(rival):
 def test_search_can_take_it_as_its_player():
     idle = player("search", "neural", rollouts=0)
     assert (lineup(idle).play_deals(0, 50) == lineup("neural").play_deals(0, 50)).all()
-    busy = lineup(player("search", "neural", rollouts=32, horizon=16, trust=0)).play_deals(0, 20)
-    assert (busy != lineup("neural").play_deals(0, 20)).any()
+    busy = lineup(player("search", "neural", rollouts=32, horizon=16, trust=0)).play_deals(0, 100)
+    assert (busy != lineup("neural").play_deals(0, 100)).any()
 
 
 def test_its_weights_are_small():
