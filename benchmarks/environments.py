@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 
 import tichu_sim as ts
 from tichu_sim.cli.options import count
-from tichu_sim.engine.native import lowest_bit, popcount
+from tichu_sim.jit.intrinsics import lowest_bit, popcount
 
 SEED = 1
 TARGET_RATIO = 100

@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from tichu_sim.engine.board import answer_question, ask, play_out, play_until, pose_question
-from tichu_sim.engine.jit import CachedDispatcher, Record
 from tichu_sim.engine.loops import begin_deal
-from tichu_sim.engine.native import address_of
 from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.state import GRAND, OVER, TICHU
-from tichu_sim.engine.view_types import view_at
+from tichu_sim.engine.view.numba_type import view_at
+from tichu_sim.jit.dispatcher import CachedDispatcher, Record
+from tichu_sim.jit.intrinsics import address_of
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_strategies.heuristic.calling import chance, grand_features, may_call, tichu_features

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tichu_sim import Rules
-from tichu_sim.fanout.jobs import Series
-from tichu_sim.fanout.pool import Pool
-from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.plugins.players import PlayerSpec
-from tichu_sim.runs.chunks import PairingJob
+from tichu_sim.runs.pairings import PairingJob
+from tichu_sim.runs.store import ChunkStore
+from tichu_sim.workers.jobs import Series
+from tichu_sim.workers.pool import Pool
 
 
 def self_play(strategy: str, deals: int) -> Series[bytes]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from measuring import deals_for, rate, ratios, self_play, spread, timed_fill, verdict
 
-from tichu_sim.fanout.pool import Pool
+from tichu_sim.workers.pool import Pool
 
 STRATEGY = "random"
 TINY_CHUNKS = 500

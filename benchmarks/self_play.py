@@ -8,7 +8,7 @@ from pathlib import Path
 
 from measuring import deals_for, rate, ratios, spread, verdict
 
-from tichu_sim.fanout.pool import Pool
+from tichu_sim.workers.pool import Pool
 
 PLAIN_PYTHON = str(Path(__file__).with_name("plain_python.py"))
 STRATEGIES = ["random", "greedy", "heuristic", "neural", "search", PLAIN_PYTHON]

@@ -1,9 +1,9 @@
 """Short logs written move by move, on one fixed layout of the cards."""
 
 from tichu_sim.engine.notation import CARD_NAMES
-from tichu_sim.formats.replayer import replay_deal
-from tichu_sim.formats.tch_reading import parse_log
-from tichu_sim.formats.tch_words import CARD_WORDS
+from tichu_sim.logs.replayer import replay_deal
+from tichu_sim.logs.tch_reading import parse_log
+from tichu_sim.logs.tch_words import CARD_WORDS
 
 # After the exchange, in which each seat gives away the last three cards that it was dealt:
 HANDS = [

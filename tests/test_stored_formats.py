@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import tichu_sim as ts
-from tichu_sim.runs.kinds import KINDS
+from tichu_sim.studies.kinds import KINDS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

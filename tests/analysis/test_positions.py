@@ -6,8 +6,8 @@ import tichu_sim as ts
 from reference.logs import random_log
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
-from tichu_sim.studies.analysis.choices import legal_choices
-from tichu_sim.studies.analysis.moments import moments
+from tichu_sim.studies.playouts.choices import legal_choices
+from tichu_sim.studies.playouts.decision_points import moments
 
 BASE = {
     "hand": '"4r 9g Kg"',
@@ -123,7 +123,7 @@ def test_an_impossible_position_is_refused_with_the_reason(analyze, position, ch
 
 
 def test_every_kind_of_decision_in_a_log_can_be_analysed(analyze, tmp_path):
-    from tichu_sim.studies.finding import find_deal
+    from tichu_sim.records.lookup import find_deal
 
     log, seen = tmp_path / "game.tch", set()
     log.write_text("".join(map(random_log, range(12))), encoding="utf-8")

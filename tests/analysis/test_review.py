@@ -9,9 +9,9 @@ import tichu_sim as ts
 from reference.logs import random_log
 from running import write_bot
 from tichu_sim.cli.main import main
-from tichu_sim.studies.analysis.choices import Choice
-from tichu_sim.studies.analysis.comparing import BY_POINTS, Mean, narrow, rivals_of
-from tichu_sim.studies.analysis.review_findings import summarize
+from tichu_sim.studies.playouts.choices import Choice
+from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean, narrow, rivals_of
+from tichu_sim.studies.review.findings import summarize
 
 QUICK = {"strategy": "caller", "deals": 200, "workers": 0, "progress": False}
 
@@ -62,7 +62,7 @@ def test_among_equal_choices_the_luckiest_is_rarely_called_best():
 
 
 def test_selection_and_confirmation_share_no_layouts(log, monkeypatch):
-    from tichu_sim.studies.analysis.sampling import Sampler
+    from tichu_sim.studies.playouts.sampling import Sampler
 
     sample, firsts = Sampler.sample, []
 

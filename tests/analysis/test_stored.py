@@ -10,11 +10,11 @@ import tichu_sim as ts
 from reference.logs import random_log
 from running import write_bot
 from tichu_sim.cli.main import main
-from tichu_sim.fanout.jobs import Fault
-from tichu_sim.fanout.pool import Pool
-from tichu_sim.fanout.store import ChunkStore
-from tichu_sim.studies.analysis.stored_subjects import subject_from_json, subject_to_json
-from tichu_sim.studies.analysis.subjects import Request, subject_of
+from tichu_sim.runs.store import ChunkStore
+from tichu_sim.studies.analyze.stored_subjects import subject_from_json, subject_to_json
+from tichu_sim.studies.analyze.subjects import Request, subject_of
+from tichu_sim.workers.jobs import Fault
+from tichu_sim.workers.pool import Pool
 
 POSITION = Path(__file__).parents[2] / "configs/position.toml"
 EIGHT = "Dragon Phoenix A A Q 8 6 2"
@@ -35,8 +35,8 @@ def test_without_a_folder_nothing_is_written(analyze, tmp_path):
 
 def test_what_only_a_folder_needs_is_not_imported_at_the_start():
     code = (
-        "import sys, tichu_sim.studies.analysis.analyzing, tichu_sim.studies.analysis.printing\n"
-        "assert 'tichu_sim.reports.study_page' not in sys.modules"
+        "import sys, tichu_sim.studies.analyze.run, tichu_sim.studies.analyze.page\n"
+        "assert 'tichu_sim.reports.page' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True, timeout=120)
 

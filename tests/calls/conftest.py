@@ -15,7 +15,7 @@ def study(tmp_path_factory):
     def run(strategy="caller", deals=2000, **options):
         options = {"out": tmp_path_factory.mktemp("study"), "workers": 0, **options}
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("tichu_sim.studies.call_study.figures.call_figures", lambda summary: {})
+            patch.setattr("tichu_sim.studies.calls.figures.call_figures", lambda summary: {})
             return ts.calls(strategy=strategy, deals=deals, progress=False, **options)
 
     return run

@@ -11,7 +11,7 @@ import pytest
 import tichu_sim as ts
 from running import write_bot
 from tichu_sim.cli.main import main
-from tichu_sim.studies.call_study.settings import settle
+from tichu_sim.studies.calls.settings import settle
 
 ROOT = Path(__file__).parents[2]
 SMALL = ["calls", "--strategy", "caller", "--workers", "0", "--out", "run"]
@@ -19,7 +19,7 @@ SMALL = ["calls", "--strategy", "caller", "--workers", "0", "--out", "run"]
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    monkeypatch.setattr("tichu_sim.studies.call_study.figures.call_figures", lambda summary: {})
+    monkeypatch.setattr("tichu_sim.studies.calls.figures.call_figures", lambda summary: {})
 
 
 def test_json_is_the_interface_s_and_is_saved(capsys, no_figures):
@@ -135,7 +135,7 @@ def test_the_configs_are_large_studies_that_flags_override():
 
 
 def test_logged_calls_are_those_that_were_played(study, monkeypatch):
-    monkeypatch.setattr("tichu_sim.reports.tournament.tournament_figures", lambda summary: {})
+    monkeypatch.setattr("tichu_sim.studies.tournament.page.tournament_figures", lambda summary: {})
     played = ts.tournament(
         strategies=["caller", "greedy"], deals=200, workers=0, out="cup", progress=False
     )

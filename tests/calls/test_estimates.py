@@ -7,11 +7,11 @@ import pytest
 from scipy.special import expit
 
 from tichu_sim.stats.estimates import Estimate
-from tichu_sim.studies.call_study import design, people, wording
-from tichu_sim.studies.call_study.bands import break_even, sort_into_bands
-from tichu_sim.studies.call_study.game_score import score_table
-from tichu_sim.studies.call_study.table_rule import Chances, TableRule, derive_rule, fit_chances
-from tichu_sim.studies.call_study.tally import Tally
+from tichu_sim.studies.calls import design, people, wording
+from tichu_sim.studies.calls.bands import break_even, sort_into_bands
+from tichu_sim.studies.calls.game_score import score_table
+from tichu_sim.studies.calls.hand_sums import Tally
+from tichu_sim.studies.calls.table_rule import Chances, TableRule, derive_rule, fit_chances
 
 ACES, DRAGON, PHOENIX = np.array(design.GROUPS, np.int8).T
 TRUTH = Chances(-1.8, {"aces": 0.5, "dragon": 1.0, "phoenix": 1.0})
@@ -64,7 +64,7 @@ def test_a_few_calls_that_were_all_made_prove_little():
 
 
 def test_the_sums_do_not_depend_on_the_chunks(monkeypatch):
-    monkeypatch.setattr("tichu_sim.studies.call_study.tally._ROWS_AT_ONCE", 100)
+    monkeypatch.setattr("tichu_sim.studies.calls.hand_sums._ROWS_AT_ONCE", 100)
     rows = made_up_forks(1000, 0)
     parts = [{name: one[at : at + 70] for name, one in rows.items()} for at in range(0, 1000, 70)]
     np.testing.assert_equal(tallied(*parts).cells, tallied(rows).cells)

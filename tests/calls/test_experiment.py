@@ -8,11 +8,11 @@ import pytest
 
 import tichu_sim as ts
 from running import write_bot
-from tichu_sim.engine.native import new_record
 from tichu_sim.engine.state import DEAL
 from tichu_sim.engine.streams import STREAM, open_stream
-from tichu_sim.studies.call_study.people import rule_of_thumb
-from tichu_sim.studies.call_study.sampling import deal_around
+from tichu_sim.jit.intrinsics import new_record
+from tichu_sim.studies.calls.people import rule_of_thumb
+from tichu_sim.studies.calls.sampling import deal_around
 
 MOMENTS = [(None, 200), ("before_exchange", 100), ("first_turn", 100)]
 

@@ -8,7 +8,7 @@ from numba import njit
 from seats import FACTS, at_random, everything_in, lineup
 from tichu_sim import Strategy, View, card_points, count_cards
 from tichu_sim.engine import board as boards, loops, state, tricks
-from tichu_sim.engine.native import new_record, python_address
+from tichu_sim.jit.intrinsics import new_record, python_address
 from tichu_sim.plugins.faults import StrategyFault
 
 

@@ -11,11 +11,11 @@ import tichu_sim as ts
 from reference.cards import BY_NAME, RANKS, RULE_SETS, cards_of, text_of
 from reference.sampling import any_answer, biased_deal
 from reference.twins import OVER, Twins, as_play, as_rules
-from tichu_sim.engine.native import new_record
 from tichu_sim.engine.state import PLAY
-from tichu_sim.environments import drafts
-from tichu_sim.environments.room import Room
+from tichu_sim.environments import partial_actions as drafts
+from tichu_sim.environments.core import Room
 from tichu_sim.environments.stepping import pose
+from tichu_sim.jit.intrinsics import new_record
 
 NAMES = ts.BatchEnv.action_names
 FIELDS = ts.BatchEnv.observation_fields

@@ -9,9 +9,9 @@ import pytest
 
 from seats import lineup
 from tichu_sim import InputError, Param, Params
-from tichu_sim.engine.fingerprint import fingerprint
-from tichu_sim.fanout.pool import Pool
+from tichu_sim.jit.fingerprint import fingerprint
 from tichu_sim.plugins.loading import load_strategy, source_files
+from tichu_sim.workers.pool import Pool
 from tichu_strategies.compiling import lean, small
 
 BOT = """
@@ -32,7 +32,7 @@ BOT = """
 PLAY = """
     import json, sys
     from tichu_sim import Rules
-    from tichu_sim.engine.cache import on_compile
+    from tichu_sim.jit.cache import on_compile
     from tichu_sim.plugins.lineup import Lineup
     from tichu_sim.plugins.players import PlayerSpec, build_player
 

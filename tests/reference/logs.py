@@ -7,8 +7,8 @@ from reference.cards import OFFICIAL
 from reference.deal import Deal
 from reference.plays import PASS, bombs_in
 from reference.sampling import any_answer, biased_deal
-from tichu_sim.formats.logged_deal import Action, Hand, LoggedDeal
-from tichu_sim.formats.tch_writing import format_deal
+from tichu_sim.logs.logged_deal import Action, Hand, LoggedDeal
+from tichu_sim.logs.tch_writing import format_deal
 
 NAMES = ["Anna", "Jörg", "c.d-3", "Dora!"]
 

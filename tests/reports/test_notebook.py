@@ -6,7 +6,7 @@ import pytest
 import tichu_sim as ts
 from manual import ROOT
 from tichu_sim.cli.main import main
-from tichu_sim.runs.kinds import KINDS
+from tichu_sim.studies.kinds import KINDS
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -9,14 +9,14 @@ import pytest
 from rich.cells import cell_len
 
 from made_up_rows import deal_rows, round_robin
-from tichu_sim.reports.figures import tournament_figures
-from tichu_sim.reports.findings import findings
 from tichu_sim.reports.style import png
 from tichu_sim.reports.terminal import print_summary
-from tichu_sim.reports.tournament import write_report
 from tichu_sim.stats.sequential import decide
-from tichu_sim.stats.summary import summarize
 from tichu_sim.stats.totals import Totals
+from tichu_sim.studies.tournament.figures import tournament_figures
+from tichu_sim.studies.tournament.findings import findings
+from tichu_sim.studies.tournament.page import write_report
+from tichu_sim.studies.tournament.summary import summarize
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -197,7 +197,7 @@ def test_workers_and_reports_import_only_what_they_need():
 import sys
 import tichu_sim.stats.totals
 assert not {"scipy", "matplotlib", "numba"} & set(sys.modules)
-import tichu_sim.stats.summary, tichu_sim.reports.tournament, tichu_sim.reports.terminal
+import tichu_sim.studies.tournament.summary, tichu_sim.studies.tournament.page, tichu_sim.reports.terminal
 assert not {"scipy.stats", "matplotlib.pyplot", "pandas", "numba"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=60)

@@ -10,7 +10,7 @@ from tichu_sim.engine.rules import PRESETS
 from tichu_sim.runs.config import MAX_CONFIG_BYTES
 from tichu_sim.runs.counts import parse_count
 from tichu_sim.runs.entries import Entry, labelled
-from tichu_sim.runs.settings import Settings, settle
+from tichu_sim.runs.round_robin_settings import Settings, settle
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 CLEAN = """\

@@ -8,8 +8,8 @@ import pytest
 import tichu_sim as ts
 from running import chunk_files, play, write_bot
 from tichu_sim.cli.main import main
-from tichu_sim.fanout import store
-from tichu_sim.fanout.folder import reopened_run
+from tichu_sim.runs import store
+from tichu_sim.runs.folder import reopened_run
 from tichu_sim.runs.replays import replays
 
 pytestmark = pytest.mark.usefixtures("no_figures")

@@ -60,7 +60,7 @@ class TestRows:
     @pytest.mark.parametrize("size", [{"deals": 300}, {"games": 40}])
     def test_they_do_not_depend_on_the_chunks(self, size, monkeypatch):
         whole = play("whole", **size)
-        monkeypatch.setattr("tichu_sim.runs.chunks.PairingJob.at_once", 6)
+        monkeypatch.setattr("tichu_sim.runs.pairings.PairingJob.at_once", 6)
         cut, summed = play("cut", **size), play("summed", totals_only=True, **size)
         assert len(chunk_files(cut.folder)) > len(chunk_files(whole.folder))
         pd.testing.assert_frame_equal(cut.deals, whole.deals)
@@ -187,9 +187,9 @@ def test_bad_usage_exits_with_2(arguments, expected, capsys):
 
 def test_a_worker_imports_no_slow_library():
     script = """
-import sys, numpy, tichu_sim.fanout.workers
+import sys, numpy, tichu_sim.workers.supervisors
 assert "numba" not in sys.modules
-from tichu_sim.runs.chunks import ROW, PairingJob, Totals
+from tichu_sim.runs.pairings import ROW, PairingJob, Totals
 PairingJob(("a", "b"), (), None, 0, None, False).encode(numpy.zeros(2, ROW), Totals.empty())
 assert not {"pandas", "matplotlib", "pydantic", "ray"} & sys.modules.keys()
 """

@@ -21,8 +21,8 @@ from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.stats import estimates
 from tichu_sim.stats.pairings import game_win_rate, points_per_deal
 from tichu_sim.stats.sequential import decide, look_points
-from tichu_sim.stats.summary import summarize
 from tichu_sim.stats.totals import Totals
+from tichu_sim.studies.tournament.summary import summarize
 
 REPEATS = int(os.environ.get("TICHU_SIM_REPEATS", "1000"))
 NAMES = ("random", "greedy", "caller")

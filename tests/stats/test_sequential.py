@@ -7,8 +7,8 @@ from made_up_rows import deal_rows, game_rows, rows_with_margins
 from tichu_sim.errors import InputError
 from tichu_sim.stats.pairings import points_per_deal
 from tichu_sim.stats.sequential import decide, look_points, mixture_boundary
-from tichu_sim.stats.summary import summarize
 from tichu_sim.stats.totals import Totals
+from tichu_sim.studies.tournament.summary import summarize
 
 
 @pytest.mark.parametrize("games", [False, True])

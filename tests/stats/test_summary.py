@@ -5,8 +5,8 @@ import pytest
 from made_up_rows import deal_rows, game_rows, round_robin, rows_with_margins
 from tichu_sim.engine.rows import CAPPED
 from tichu_sim.stats.cycles import find_cycles
-from tichu_sim.stats.summary import summarize
 from tichu_sim.stats.totals import Totals
+from tichu_sim.studies.tournament.summary import summarize
 
 RATES = ("tichu_rate", "tichu_success", "grand_rate", "grand_success", "double_win_rate")
 

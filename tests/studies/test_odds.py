@@ -13,7 +13,7 @@ from tichu_sim.engine.cards import DRAGON, PHOENIX
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.reports.style import png
-from tichu_sim.studies.exact_odds import runs_within, without_bombs
+from tichu_sim.studies.odds.counting import runs_within, without_bombs
 
 SHUFFLES = 50_000
 UNLIKELY = 1e-5  # 72 checks are made, so a fair shuffle fails with one seed in 1,400

@@ -4,7 +4,7 @@ import numpy as np
 
 import tichu_sim as ts
 from seats import lineup, player
-from tichu_sim.engine.native import new_record
+from tichu_sim.jit.intrinsics import new_record
 from tichu_sim.toolkit import hindsight
 from unseen_cards import agrees, all_layouts
 

@@ -7,13 +7,13 @@ import torch
 from seats import lineup, player
 from tichu_sim import Rules
 from tichu_sim.plugins.seating import Player
-from tichu_sim.studies.training import models
-from tichu_sim.studies.training.critic import value_of
-from tichu_sim.studies.training.jobs import Practice, Side
-from tichu_sim.studies.training.learner import Learner, batches
-from tichu_sim.studies.training.muon import Muon
-from tichu_sim.studies.training.recorder import IMITATION, ROLLOUTS, SELF_PLAY
-from tichu_sim.studies.training.tape import POINTS_PER_UNIT, joined
+from tichu_sim.studies.train import models
+from tichu_sim.studies.train.critic import value_of
+from tichu_sim.studies.train.jobs import Practice, Side
+from tichu_sim.studies.train.learner import Learner, batches
+from tichu_sim.studies.train.muon import Muon
+from tichu_sim.studies.train.recorder import IMITATION, ROLLOUTS, SELF_PLAY
+from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, joined
 from tichu_strategies.neural.network import ROOM
 from tichu_strategies.neural.questions import TICHU, TOPICS
 

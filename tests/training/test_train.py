@@ -9,10 +9,10 @@ import pytest
 import tichu_sim as ts
 from running import play, write_bot
 from tichu_sim.cli.main import main
-from tichu_sim.fanout.pool import Pool
-from tichu_sim.studies.training import conduct, rounds
-from tichu_sim.studies.training.settings import settle
-from tichu_sim.studies.training.stored import StoredTraining
+from tichu_sim.studies.train import rounds, run as conduct
+from tichu_sim.studies.train.settings import settle
+from tichu_sim.studies.train.stored import StoredTraining
+from tichu_sim.workers.pool import Pool
 
 CONFIG = Path(__file__).parents[2] / "configs" / "train-neural.toml"
 TINY = {"imitation": 60, "rounds": 2, "deals": 80, "match": 100, "progress": False}

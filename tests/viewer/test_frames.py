@@ -10,9 +10,9 @@ import tichu_sim as ts
 from reference.logs import random_log
 from scripted_logs import ALL_OUT_OF_0, judge, script
 from tichu_sim.engine.rules import PRESETS
-from tichu_sim.reports.viewer.frames import frames_of
-from tichu_sim.reports.viewer.story import Story
-from tichu_sim.studies.showing import ShownDeal
+from tichu_sim.records.named_deal import Story
+from tichu_sim.viewer.frames import frames_of
+from tichu_sim.viewer.show import ShownDeal
 
 CARD = r"\b(?:[2-9TJQKA][rgbs]|Dog|Mahjong|Phoenix|Dragon)\b"
 

@@ -119,7 +119,7 @@ def test_show_refuses_a_deal_that_goes_another_way(tmp_path):
 
 
 def test_a_slow_bot_is_not_asked_for_a_second_deal(tmp_path, monkeypatch):
-    monkeypatch.setattr("tichu_sim.runs.notable.SECONDS_OF_PLAY", 0.01)
+    monkeypatch.setattr("tichu_sim.studies.tournament.notable.SECONDS_OF_PLAY", 0.01)
     note = "time.sleep(0.02); Path('asked').touch()"
     play_with_second_thoughts(tmp_path, note)
     assert Path("asked").exists()

@@ -13,9 +13,9 @@ from tichu_sim.engine.notation import CARD_NAMES
 from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
-from tichu_sim.reports.viewer.frames import frames_of
-from tichu_sim.reports.viewer.story import Story
-from tichu_sim.studies.showing import ShownDeal
+from tichu_sim.records.named_deal import Story
+from tichu_sim.viewer.frames import frames_of
+from tichu_sim.viewer.show import ShownDeal
 
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),

@@ -24,8 +24,8 @@ def present_run(
     warnings: Iterable[str] = (),
 ) -> None:
     """With --json, the warnings that the tables would hold go to standard error."""
-    from tichu_sim.fanout.progress import notice
     from tichu_sim.reports.text import printable
+    from tichu_sim.workers.progress import notice
 
     where = f"Report: {results.folder / 'report.html'}"
     if args.json:

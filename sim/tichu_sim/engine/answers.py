@@ -8,7 +8,7 @@ from numba import extending, types
 
 from tichu_sim.engine.cards import DECK
 from tichu_sim.engine.deal import THREE_CARDS, pack_gifts
-from tichu_sim.engine.native import intrinsic
+from tichu_sim.jit.intrinsics import intrinsic
 
 # Illegal at every decision.
 NO_ANSWER = -(2**63)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tichu_sim.engine import pulse
+from tichu_sim.engine import heartbeat as pulse
 from tichu_sim.engine.cards import SUITED, highest_card, lowest_card
 from tichu_sim.engine.deal import (
     apply,
@@ -13,18 +13,8 @@ from tichu_sim.engine.deal import (
     list_choices,
     pack_gifts,
 )
-from tichu_sim.engine.jit import Record, inlined, kernel
 from tichu_sim.engine.keys import PASS
 from tichu_sim.engine.limits import MAX_PARAMS, MEMORY_SIZE
-from tichu_sim.engine.native import (
-    address_of,
-    call_at,
-    clear_record,
-    copy_record,
-    record_at,
-    record_on_stack,
-    struct,
-)
 from tichu_sim.engine.plays import list_plays
 from tichu_sim.engine.state import (
     DEAL,
@@ -39,6 +29,16 @@ from tichu_sim.engine.state import (
 )
 from tichu_sim.engine.streams import STREAM, open_stream
 from tichu_sim.engine.tricks import take_turn
+from tichu_sim.jit.dispatcher import Record, inlined, kernel
+from tichu_sim.jit.intrinsics import (
+    address_of,
+    call_at,
+    clear_record,
+    copy_record,
+    record_at,
+    record_on_stack,
+    struct,
+)
 
 PLAYER = struct(
     ("hooks", INT, OVER),  # by decision, a function's address; 0 for the default

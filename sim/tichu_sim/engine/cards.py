@@ -9,8 +9,8 @@ of each rank that is in it; bit 0 then stands for the Mahjong.
 
 from typing import TypeAlias
 
-from tichu_sim.engine.jit import kernel
-from tichu_sim.engine.native import leading_zeros, lowest_bit, popcount
+from tichu_sim.jit.dispatcher import kernel
+from tichu_sim.jit.intrinsics import leading_zeros, lowest_bit, popcount
 
 Cards: TypeAlias = int
 RankSet: TypeAlias = int

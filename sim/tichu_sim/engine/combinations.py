@@ -25,7 +25,6 @@ from tichu_sim.engine.cards import (
     ranks_in,
     up_to_rank,
 )
-from tichu_sim.engine.jit import Record, inlined, kernel
 from tichu_sim.engine.keys import (
     BOMB,
     DRAGON_KEY,
@@ -41,7 +40,8 @@ from tichu_sim.engine.keys import (
     make_key,
     whole_rank_of,
 )
-from tichu_sim.engine.native import lowest_bit
+from tichu_sim.jit.dispatcher import Record, inlined, kernel
+from tichu_sim.jit.intrinsics import lowest_bit
 
 
 @inlined

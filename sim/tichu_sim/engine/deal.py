@@ -10,9 +10,7 @@ rank or 0 for the wish; 1 or 3, the seat counted from the actor, for the Dragon'
 
 from tichu_sim.engine.cards import ACE, MAHJONG, Cards, count_cards
 from tichu_sim.engine.combinations import add
-from tichu_sim.engine.jit import Record, inlined, kernel
 from tichu_sim.engine.keys import EXCHANGED, GRAND_CALLED, PASS, TICHU_CALLED, Key, make_key
-from tichu_sim.engine.native import clear_record, lowest_bit
 from tichu_sim.engine.plays import list_bombs, list_plays
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.state import (
@@ -38,6 +36,8 @@ from tichu_sim.engine.tricks import (
     note_holders,
     take_turn,
 )
+from tichu_sim.jit.dispatcher import Record, inlined, kernel
+from tichu_sim.jit.intrinsics import clear_record, lowest_bit
 
 GIFT_BITS = 6
 NOT_A_CARD = 62

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from tichu_sim.engine.cards import Cards
-from tichu_sim.engine.jit import Record, inlined, kernel
 from tichu_sim.engine.keys import TRIPLE, Key, half_ranks_of, kind_of, length_of
 from tichu_sim.engine.notation import format_cards
 from tichu_sim.engine.words import WORDS, word
+from tichu_sim.jit.dispatcher import Record, inlined, kernel
 
 _BOTH, _FIRST_OUT, _WON_BY = (WORDS.index(text) for text in ("both", "first_out", "won_by"))
 

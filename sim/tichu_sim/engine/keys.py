@@ -10,7 +10,7 @@ pass is 0, which also stands for an empty table. Other events of a deal have a k
 from typing import TypeAlias
 
 from tichu_sim.engine.cards import DRAGON_RANK
-from tichu_sim.engine.jit import kernel
+from tichu_sim.jit.dispatcher import kernel
 
 Key: TypeAlias = int
 

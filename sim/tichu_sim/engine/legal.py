@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from tichu_sim.engine.cards import ACE, DOG, Cards
 from tichu_sim.engine.facts import Play, describe_play
-from tichu_sim.engine.jit import Record
 from tichu_sim.engine.keys import Key
-from tichu_sim.engine.native import new_record
 from tichu_sim.engine.notation import format_cards, parse_groups
 from tichu_sim.engine.plays import list_plays
 from tichu_sim.engine.rules import RulesLike, resolve_rules
 from tichu_sim.engine.state import PLAY_LIST, RULES, write_rules
 from tichu_sim.errors import InputError
+from tichu_sim.jit.dispatcher import Record
+from tichu_sim.jit.intrinsics import new_record
 
 HAND_SIZE = 14
 

@@ -11,7 +11,6 @@ from tichu_sim.engine.combinations import (
     add_straights,
     add_triples,
 )
-from tichu_sim.engine.jit import Record, inlined, kernel
 from tichu_sim.engine.keys import (
     BOMB,
     DOG_LEAD,
@@ -30,6 +29,7 @@ from tichu_sim.engine.keys import (
     whole_rank_of,
 )
 from tichu_sim.engine.suits import vary_suits
+from tichu_sim.jit.dispatcher import Record, inlined, kernel
 
 
 @inlined

@@ -8,13 +8,13 @@ import numpy as np
 
 from tichu_sim.engine import deal as machine, keys, state, tricks
 from tichu_sim.engine.cards import Cards
-from tichu_sim.engine.jit import Record
 from tichu_sim.engine.keys import Key
 from tichu_sim.engine.legal import listed, readings
-from tichu_sim.engine.native import new_record
 from tichu_sim.engine.plays import can_meet_wish, wish_allows
 from tichu_sim.engine.rows import TICHU_CALL
 from tichu_sim.engine.rules import Rules
+from tichu_sim.jit.dispatcher import Record
+from tichu_sim.jit.intrinsics import new_record
 
 _PLAIN_PROGRESS = np.dtype((np.void, state.PROGRESS))
 

@@ -1,9 +1,9 @@
 """What a finished deal scores."""
 
 from tichu_sim.engine.cards import MAHJONG, Cards, card_points
-from tichu_sim.engine.jit import Record, kernel
 from tichu_sim.engine.rows import A_WON, B_WON, GAME_GOES_ON, TICHU_CALL
 from tichu_sim.engine.state import SEATS
+from tichu_sim.jit.dispatcher import Record, kernel
 
 DOUBLE_WIN_POINTS = 200
 POINTS_PER_CALL = 100  # times the call's code: 100 for Tichu, 200 for Grand Tichu

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tichu_sim.engine.jit import Record
-from tichu_sim.engine.native import struct
 from tichu_sim.engine.rules import Rules
+from tichu_sim.jit.dispatcher import Record
+from tichu_sim.jit.intrinsics import struct
 
 SEATS = 4
 INT = np.int64

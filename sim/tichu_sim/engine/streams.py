@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from tichu_sim.engine.cards import DECK_SIZE, Cards, count_cards
-from tichu_sim.engine.jit import Record, inlined, kernel
-from tichu_sim.engine.native import record_on_stack, struct
 from tichu_sim.engine.state import SEATS
+from tichu_sim.jit.dispatcher import Record, inlined, kernel
+from tichu_sim.jit.intrinsics import record_on_stack, struct
 
 STREAM = struct(("state", np.uint64))
 stream_on_stack = record_on_stack(STREAM)

@@ -11,9 +11,9 @@ from tichu_sim.engine.cards import (
     ranks_in,
 )
 from tichu_sim.engine.combinations import add
-from tichu_sim.engine.jit import Record, kernel
 from tichu_sim.engine.keys import STRAIGHT, Key, kind_of
-from tichu_sim.engine.native import lowest_bit
+from tichu_sim.jit.dispatcher import Record, kernel
+from tichu_sim.jit.intrinsics import lowest_bit
 
 
 @kernel

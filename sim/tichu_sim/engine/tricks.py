@@ -7,7 +7,6 @@ import numpy as np
 
 from tichu_sim.engine.cards import DOG, DRAGON, MAHJONG, Cards, cards_of_rank, count_cards, has_bomb
 from tichu_sim.engine.combinations import strongest_bomb
-from tichu_sim.engine.jit import Record, inlined, kernel
 from tichu_sim.engine.keys import (
     BOMB,
     DRAGON_KEY,
@@ -19,9 +18,10 @@ from tichu_sim.engine.keys import (
     kind_of,
     make_key,
 )
-from tichu_sim.engine.native import lowest_bit
 from tichu_sim.engine.scoring import is_double_win, partner_of, score_deal, team_of
 from tichu_sim.engine.state import BOMB_OFFER, GIFT, OVER, PLAY, SEATS, TICHU, WISH
+from tichu_sim.jit.dispatcher import Record, inlined, kernel
+from tichu_sim.jit.intrinsics import lowest_bit
 
 
 @inlined

@@ -10,8 +10,8 @@ from numba import types
 from numba.extending import box, models, overload, overload_method, register_model
 
 from tichu_sim.engine.keys import KINDS
-from tichu_sim.engine.native import intrinsic
 from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.jit.intrinsics import intrinsic
 
 WORDS = (*KINDS, "both", "first_out", "before_partner", "won_by", "contains")
 

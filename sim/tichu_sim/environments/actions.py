@@ -12,11 +12,11 @@ import numpy as np
 
 from tichu_sim.engine import keys
 from tichu_sim.engine.cards import ACE, DRAGON_RANK, PHOENIX, SHORTEST_STRAIGHT, Cards
-from tichu_sim.engine.jit import inlined
 from tichu_sim.engine.keys import Key, kind_of, length_of, whole_rank_of
 from tichu_sim.engine.legal import HAND_SIZE
 from tichu_sim.engine.notation import CARD_NAMES, RANK_LETTERS
 from tichu_sim.engine.state import HOOK_NAMES
+from tichu_sim.jit.dispatcher import inlined
 
 _RANK_NAMES = {1: "Mahjong", **dict(enumerate(RANK_LETTERS, 2)), DRAGON_RANK: "Dragon"}
 _RANKS = range(2, ACE + 1)

@@ -12,15 +12,15 @@ from pettingzoo import AECEnv
 from tichu_sim.environments import stepping
 from tichu_sim.environments.actions import ACTION_COUNT, ACTION_NAMES, read_action
 from tichu_sim.environments.chosen_hands import fill_hands, read_hands
-from tichu_sim.environments.drafts import refusal
+from tichu_sim.environments.core import Room
 from tichu_sim.environments.observations import (
     HIGHEST,
     LOWEST,
     OBSERVATION_FIELDS,
     OBSERVATION_SIZE,
 )
+from tichu_sim.environments.partial_actions import refusal
 from tichu_sim.environments.rendering import render_deal
-from tichu_sim.environments.room import Room
 from tichu_sim.errors import InputError, did_you_mean
 
 _OPTIONS = ("hands", "deal")

@@ -10,9 +10,9 @@ from tichu_sim.engine.rules import RulesLike
 from tichu_sim.engine.state import SEATS
 from tichu_sim.environments import stepping
 from tichu_sim.environments.actions import ACTION_COUNT, ACTION_NAMES
-from tichu_sim.environments.drafts import refusal
+from tichu_sim.environments.core import Opponent, Room, whole_number
 from tichu_sim.environments.observations import OBSERVATION_FIELDS, OBSERVATION_SIZE
-from tichu_sim.environments.room import Opponent, Room, whole_number
+from tichu_sim.environments.partial_actions import refusal
 from tichu_sim.errors import InputError
 
 MAX_SIZE = 1 << 18  # about 2 GB

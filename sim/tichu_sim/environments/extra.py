@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 
 from tichu_sim.engine.rules import RulesLike
-from tichu_sim.environments.room import Opponent, Room
+from tichu_sim.environments.core import Opponent, Room
 
 if TYPE_CHECKING:
     from tichu_sim.environments.aec import TichuEnv

@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from tichu_sim.engine.board import table_at
 from tichu_sim.engine.cards import ACE, DECK, DECK_SIZE, DRAGON_RANK, Cards
-from tichu_sim.engine.jit import Record, inlined
 from tichu_sim.engine.keys import PLAY_KINDS, Key, half_ranks_of, kind_of, length_of
 from tichu_sim.engine.legal import HAND_SIZE
-from tichu_sim.engine.native import clear_record, lowest_bit, record_at, struct
 from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.scoring import points_in
 from tichu_sim.engine.state import BOMB_TICHU, HOOK_NAMES, OVER, SEATS
 from tichu_sim.environments.actions import ACTION_COUNT
-from tichu_sim.environments.drafts import MASK_WORDS
-from tichu_sim.environments.instructions import start_of, store_32_bits
+from tichu_sim.environments.partial_actions import MASK_WORDS
+from tichu_sim.jit.dispatcher import Record, inlined
+from tichu_sim.jit.instructions import start_of, store_32_bits
+from tichu_sim.jit.intrinsics import clear_record, lowest_bit, record_at, struct
 
 QUESTIONS = (
     *("grand", "tichu", "exchange with 1", "exchange with 2", "exchange with 3"),

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.engine.deal import THREE_CARDS, gift_in
-from tichu_sim.engine.jit import Record, kernel
-from tichu_sim.engine.native import new_record
-from tichu_sim.engine.view import View
-from tichu_sim.engine.view_types import seat_of
+from tichu_sim.engine.view.numba_type import seat_of
+from tichu_sim.engine.view.seat_view import View
 from tichu_sim.environments.actions import ACTION_COUNT, read_action
-from tichu_sim.environments.drafts import (
+from tichu_sim.environments.observations import OBSERVATION_SIZE, write_mask, write_observation
+from tichu_sim.environments.partial_actions import (
     DRAFT,
     UNFINISHED,
     allows,
@@ -20,8 +19,9 @@ from tichu_sim.environments.drafts import (
     open_draft,
     refusal,
 )
-from tichu_sim.environments.observations import OBSERVATION_SIZE, write_mask, write_observation
 from tichu_sim.errors import InputError
+from tichu_sim.jit.dispatcher import Record, kernel
+from tichu_sim.jit.intrinsics import new_record
 from tichu_sim.plugins.strategy import HOOKS, Strategy
 
 Policy: TypeAlias = Callable[[NDArray[np.int8], NDArray[np.bool_]], Any]

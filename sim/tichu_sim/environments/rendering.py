@@ -2,17 +2,17 @@
 
 import textwrap
 
-from tichu_sim.engine.jit import Record
 from tichu_sim.engine.notation import format_cards
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.engine.state import HOOK_NAMES, OVER
 from tichu_sim.environments.actions import ACTION_NAMES
-from tichu_sim.environments.drafts import describe_legal_actions
-from tichu_sim.environments.room import Room
-from tichu_sim.reports.viewer.frames import frames_of
-from tichu_sim.reports.viewer.story import Story
-from tichu_sim.reports.viewer.transcript import transcript
-from tichu_sim.reports.viewer.wording import CALLS
+from tichu_sim.environments.core import Room
+from tichu_sim.environments.partial_actions import describe_legal_actions
+from tichu_sim.jit.dispatcher import Record
+from tichu_sim.records.named_deal import Story
+from tichu_sim.viewer.frames import frames_of
+from tichu_sim.viewer.transcript import transcript
+from tichu_sim.viewer.wording import CALLS
 
 _WIDTH = 80
 

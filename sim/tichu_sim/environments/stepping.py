@@ -10,13 +10,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim.engine import pulse
+from tichu_sim.engine import heartbeat as pulse
 from tichu_sim.engine.board import BOARD, SEAT, accept, answer_question, call_hook, pulse_at
 from tichu_sim.engine.deal import is_legal, list_choices, start
-from tichu_sim.engine.jit import Record, inlined, kernel
 from tichu_sim.engine.keys import PASS
 from tichu_sim.engine.loops import begin_deal
-from tichu_sim.engine.native import (
+from tichu_sim.engine.state import DEAL, INT, OVER, PLAY, SEATS, TABLE
+from tichu_sim.engine.tricks import take_turn
+from tichu_sim.environments.actions import PASS_ACTION
+from tichu_sim.environments.observations import write_mask, write_observation
+from tichu_sim.environments.partial_actions import (
+    DRAFT,
+    UNFINISHED,
+    allows,
+    extend_draft,
+    open_draft,
+)
+from tichu_sim.jit.dispatcher import Record, inlined, kernel
+from tichu_sim.jit.instructions import prefetch, start_of
+from tichu_sim.jit.intrinsics import (
     address_of,
     clear_record,
     copy_record,
@@ -24,12 +36,6 @@ from tichu_sim.engine.native import (
     record_on_stack,
     struct,
 )
-from tichu_sim.engine.state import DEAL, INT, OVER, PLAY, SEATS, TABLE
-from tichu_sim.engine.tricks import take_turn
-from tichu_sim.environments.actions import PASS_ACTION
-from tichu_sim.environments.drafts import DRAFT, UNFINISHED, allows, extend_draft, open_draft
-from tichu_sim.environments.instructions import prefetch, start_of
-from tichu_sim.environments.observations import write_mask, write_observation
 
 _RESTING_SEAT = struct(*((name, SEAT[name]) for name in ("gave", "received", "stream", "memory")))
 

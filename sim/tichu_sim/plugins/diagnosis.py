@@ -12,7 +12,7 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.ir import Loc
 
 from tichu_sim.engine.facts import Event, Play, RuleFacts
-from tichu_sim.engine.view import View
+from tichu_sim.engine.view.seat_view import View
 from tichu_sim.errors import did_you_mean
 from tichu_sim.plugins.faults import OUR_CODE
 from tichu_sim.plugins.strategy import Params

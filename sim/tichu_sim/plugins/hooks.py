@@ -10,9 +10,9 @@ from numba import types
 from numba.core.dispatcher import Dispatcher
 
 from tichu_sim.engine.answers import NO_ANSWER, encode, encode_wish
-from tichu_sim.engine.jit import CachedDispatcher
-from tichu_sim.engine.view import View
-from tichu_sim.engine.view_types import view_at
+from tichu_sim.engine.view.numba_type import view_at
+from tichu_sim.engine.view.seat_view import View
+from tichu_sim.jit.dispatcher import CachedDispatcher
 
 # How Numba calls a function of one int: a status comes back, and the result through a pointer.
 _NumbaFunction = ctypes.CFUNCTYPE(

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim.engine import loops, pulse as beat
+from tichu_sim.engine import heartbeat as beat, loops
 from tichu_sim.engine.answers import EXPECTED, NO_ANSWER
 from tichu_sim.engine.board import BOARD, IllegalAnswerError, wire
 from tichu_sim.engine.deal import THREE_CARDS
-from tichu_sim.engine.native import new_record
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.engine.rows import DEALS_PER_GAME, ROW, WRITABLE_ROW
 from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.state import HOOK_NAMES, write_rules
+from tichu_sim.jit.intrinsics import new_record
 from tichu_sim.plugins.faults import StrategyFault, describe_exception
 from tichu_sim.plugins.hooks import is_compiled, last_python_call
 from tichu_sim.plugins.seating import Player

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from tichu_sim.engine.board import PLAYER
-from tichu_sim.engine.native import new_record, python_address
 from tichu_sim.engine.state import HOOK_NAMES
-from tichu_sim.engine.view_weights import lend
+from tichu_sim.engine.view.weights import lend
 from tichu_sim.errors import InputError
+from tichu_sim.jit.intrinsics import new_record, python_address
 from tichu_sim.plugins.diagnosis import explain_compile_error
 from tichu_sim.plugins.hooks import HookEntry, entry_for
 from tichu_sim.plugins.strategy import HOOKS, Strategy, resolve_params

@@ -15,7 +15,7 @@ from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.plugins.weights import Weights
 
 if TYPE_CHECKING:
-    from tichu_sim.engine.view import View
+    from tichu_sim.engine.view.seat_view import View
 
 HOOKS = ("grand", "exchange", "tichu", "play", "bomb", "wish", "gift")
 MAX_NAME_LENGTH = 200

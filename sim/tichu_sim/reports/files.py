@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tichu_sim.fanout.store import write_atomically
 from tichu_sim.reports.csv_files import write_csv
+from tichu_sim.runs.store import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,10 +43,10 @@ def write_figures(
 
 
 def write_page(folder: Path, template: str, **context: Any) -> Path:
-    from tichu_sim.reports.pages import render
+    from tichu_sim.reports.html import render
 
     path = folder / "report.html"
-    write_atomically(path, render(template, **context).encode())
+    write_atomically(path, render(__package__, template, **context).encode())
     return path
 
 

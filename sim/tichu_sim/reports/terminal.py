@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from tichu_sim.reports import findings, standings
 from tichu_sim.reports.display import Table
 from tichu_sim.reports.text import printable
+from tichu_sim.studies.tournament import findings, standings
 
 PAIRINGS_PRINTED = 28  # a round robin of eight
 _PIPE_WIDTH = 80

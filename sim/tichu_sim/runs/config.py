@@ -25,11 +25,11 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from tichu_sim.decoding import read_text
 from tichu_sim.engine.rules import Rules, resolve_rules
 from tichu_sim.errors import InputError, did_you_mean
-from tichu_sim.fanout.progress import notice
-from tichu_sim.formats.text import read_text
 from tichu_sim.runs.counts import parse_count
+from tichu_sim.workers.progress import notice
 
 FORMAT = 1
 MAX_CONFIG_BYTES = 1_000_000

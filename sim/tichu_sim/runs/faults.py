@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from tichu_sim.engine.rows import DEALS_PER_GAME
-from tichu_sim.fanout.jobs import Fault
-from tichu_sim.fanout.progress import notice
-from tichu_sim.fanout.store import write_atomically
-from tichu_sim.runs.settings import Settings
-from tichu_sim.runs.stored import StoredRun
+from tichu_sim.runs.round_robin import StoredRun
+from tichu_sim.runs.round_robin_settings import Settings
+from tichu_sim.runs.store import write_atomically
+from tichu_sim.workers.jobs import Fault
+from tichu_sim.workers.progress import notice
 
 _LONGEST_REASON = 2000
 

@@ -2,11 +2,11 @@
 
 from tichu_sim.engine.rules import RulesLike
 from tichu_sim.errors import InputError
-from tichu_sim.fanout.folder import PathArgument
-from tichu_sim.runs import conduct
-from tichu_sim.runs.results import Results
-from tichu_sim.runs.settings import MatchSettings, settle
-from tichu_sim.runs.tournaments import EntryLike
+from tichu_sim.runs import driver as conduct
+from tichu_sim.runs.folder import PathArgument
+from tichu_sim.runs.round_robin_settings import MatchSettings, settle
+from tichu_sim.studies.tournament.results import Results
+from tichu_sim.studies.tournament.run import EntryLike
 
 DEFAULT_LIMIT = 1_000_000
 

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.engine.rules import Rules
-from tichu_sim.fanout.folder import PathArgument, read_run
-from tichu_sim.fanout.shipping import pack
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
-from tichu_sim.runs.admission import require_same_code
-from tichu_sim.runs.stored import Pairing, StoredRun
+from tichu_sim.runs.folder import PathArgument, read_run
+from tichu_sim.runs.preflight import require_same_code
+from tichu_sim.runs.round_robin import Pairing, StoredRun
+from tichu_sim.workers.shipping import pack
 
 
 @dataclass(frozen=True)

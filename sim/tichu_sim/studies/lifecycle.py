@@ -8,14 +8,14 @@ from typing import Any, Generic
 
 from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
-from tichu_sim.fanout.folder import MANIFEST, PathArgument, RunFolder, read_run, reopened_run
-from tichu_sim.fanout.jobs import Fault, Series, T
-from tichu_sim.fanout.pool import DEFAULT_TIME_LIMIT, Pool
-from tichu_sim.fanout.shipping import Profile
-from tichu_sim.fanout.store import ChunkStore
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.runs import config
-from tichu_sim.runs.admission import Code, require_same_code
+from tichu_sim.runs.folder import MANIFEST, PathArgument, RunFolder, read_run, reopened_run
+from tichu_sim.runs.preflight import Code, require_same_code
+from tichu_sim.runs.store import ChunkStore
+from tichu_sim.workers.jobs import Fault, Series, T
+from tichu_sim.workers.pool import DEFAULT_TIME_LIMIT, Pool
+from tichu_sim.workers.shipping import Profile
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from tichu_sim.engine.board import ILLEGAL_IN_ROLLOUT, SEAT, default_answer, player_at
 from tichu_sim.engine.cards import Cards
 from tichu_sim.engine.deal import gift_in, is_legal_for
-from tichu_sim.engine.jit import CachedDispatcher, Record, kernel
-from tichu_sim.engine.native import address_of, call_at, clear_record, record_on_stack
 from tichu_sim.engine.state import BOMB_OFFER, EXCHANGE, PLAY
 from tichu_sim.engine.streams import draw_bits
-from tichu_sim.engine.view import View
-from tichu_sim.engine.view_types import seat_of
+from tichu_sim.engine.view.numba_type import seat_of
+from tichu_sim.engine.view.seat_view import View
+from tichu_sim.jit.dispatcher import CachedDispatcher, Record, kernel
+from tichu_sim.jit.intrinsics import address_of, call_at, clear_record, record_on_stack
 from tichu_sim.toolkit.rollouts import copy_plays, model_of
 
 _seat_on_stack = record_on_stack(SEAT)

@@ -3,7 +3,6 @@
 from tichu_sim.engine.board import SEAT, player_at, table_at
 from tichu_sim.engine.cards import PHOENIX, Cards, count_cards, lowest_card
 from tichu_sim.engine.deal import call, exchange_cards
-from tichu_sim.engine.jit import Record, kernel
 from tichu_sim.engine.keys import (
     BOMB,
     EXCHANGED,
@@ -14,7 +13,6 @@ from tichu_sim.engine.keys import (
     kind_of,
     whole_rank_of,
 )
-from tichu_sim.engine.native import address_of, clear_record, copy_record, struct
 from tichu_sim.engine.plays import list_plays
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.state import (
@@ -30,6 +28,8 @@ from tichu_sim.engine.state import (
     WISH,
 )
 from tichu_sim.engine.tricks import award_trick, decline_bomb, make_wish, take_turn
+from tichu_sim.jit.dispatcher import Record, kernel
+from tichu_sim.jit.intrinsics import address_of, clear_record, copy_record, struct
 from tichu_sim.toolkit.advice import answer_of
 from tichu_sim.toolkit.layouts import Layout
 from tichu_sim.toolkit.rollouts import model_of

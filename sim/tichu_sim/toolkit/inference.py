@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from tichu_sim.engine.board import table_at
 from tichu_sim.engine.cards import cards_of_rank
-from tichu_sim.engine.jit import CachedDispatcher, Record, kernel
-from tichu_sim.engine.native import record_on_stack, struct
 from tichu_sim.engine.state import INT, SEATS
 from tichu_sim.engine.streams import draw_card, draw_fraction
-from tichu_sim.engine.view import View
-from tichu_sim.engine.view_types import seat_of
+from tichu_sim.engine.view.numba_type import seat_of
+from tichu_sim.engine.view.seat_view import View
+from tichu_sim.jit.dispatcher import CachedDispatcher, Record, kernel
+from tichu_sim.jit.intrinsics import record_on_stack, struct
 from tichu_sim.toolkit.hindsight import HINDSIGHT, MOMENTS_KEPT, count_surprises, look_back
 from tichu_sim.toolkit.layouts import (
     CLUES,

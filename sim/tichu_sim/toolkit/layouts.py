@@ -4,7 +4,6 @@ from typing import TypeAlias
 
 from tichu_sim.engine.board import table_at
 from tichu_sim.engine.cards import DECK, MAHJONG, Cards, cards_of_rank, count_cards
-from tichu_sim.engine.jit import Record, kernel
 from tichu_sim.engine.keys import (
     BOMB,
     DOG_LEAD,
@@ -17,12 +16,13 @@ from tichu_sim.engine.keys import (
     make_key,
     whole_rank_of,
 )
-from tichu_sim.engine.native import clear_record, copy_record, record_on_stack, struct
 from tichu_sim.engine.plays import can_meet_wish, list_plays
 from tichu_sim.engine.state import INT, MAX_EVENTS, PLAY_LIST, SEATS
 from tichu_sim.engine.streams import draw_below
-from tichu_sim.engine.view import View
-from tichu_sim.engine.view_types import seat_of
+from tichu_sim.engine.view.numba_type import seat_of
+from tichu_sim.engine.view.seat_view import View
+from tichu_sim.jit.dispatcher import Record, kernel
+from tichu_sim.jit.intrinsics import clear_record, copy_record, record_on_stack, struct
 
 Layout: TypeAlias = tuple[Cards, Cards, Cards, Cards]
 

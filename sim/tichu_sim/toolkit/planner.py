@@ -25,7 +25,7 @@ from tichu_sim.engine.cards import (
     up_to_rank,
 )
 from tichu_sim.engine.combinations import lengthen_runs
-from tichu_sim.engine.jit import inlined, kernel
+from tichu_sim.jit.dispatcher import inlined, kernel
 
 # What a play costs its holder, in tenths of a lead: a low one needs a lead, a high one wins one.
 BELOW_EIGHT, BELOW_QUEEN, BELOW_KING, BELOW_ACE = ((1 << 4 * (r - 1)) - 1 for r in (8, 12, 13, 14))

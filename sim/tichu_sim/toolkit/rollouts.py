@@ -18,14 +18,14 @@ from tichu_sim.engine.board import (
 )
 from tichu_sim.engine.cards import DECK, count_cards
 from tichu_sim.engine.deal import is_legal
-from tichu_sim.engine.jit import Record, kernel
-from tichu_sim.engine.native import copy_record
 from tichu_sim.engine.scoring import team_of
 from tichu_sim.engine.state import BOMB_TICHU, EXCHANGE, GRAND, SEATS
 from tichu_sim.engine.streams import STUDY, draw_card, open_stream, stream_on_stack
 from tichu_sim.engine.tricks import note_holders
-from tichu_sim.engine.view import View
-from tichu_sim.engine.view_types import seat_of
+from tichu_sim.engine.view.numba_type import seat_of
+from tichu_sim.engine.view.seat_view import View
+from tichu_sim.jit.dispatcher import Record, kernel
+from tichu_sim.jit.intrinsics import copy_record
 from tichu_sim.toolkit.layouts import Layout
 
 

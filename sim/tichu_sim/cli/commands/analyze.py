@@ -20,7 +20,7 @@ from tichu_sim.cli.presenting import Stored, present_run
 from tichu_sim.errors import InputError
 
 if TYPE_CHECKING:
-    from tichu_sim.studies.analysis.analyzing import Analysis
+    from tichu_sim.studies.analyze.run import Analysis
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,10 +77,10 @@ def _by_seat(flag: str, given: list[str] | None) -> dict[str, str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.fanout.jobs import Fault
-    from tichu_sim.fanout.progress import notice
-    from tichu_sim.studies.analysis.analyzing import analyze
-    from tichu_sim.studies.analysis.printing import print_analysis
+    from tichu_sim.studies.analyze.page import print_analysis
+    from tichu_sim.studies.analyze.run import analyze
+    from tichu_sim.workers.jobs import Fault
+    from tichu_sim.workers.progress import notice
 
     passed_on = ("exchanged", "score", "deal", "move", "seat", "decide", "pairing")
     try:
@@ -111,8 +111,8 @@ def run(args: argparse.Namespace) -> int:
 
 def present(results: "Analysis", args: argparse.Namespace) -> int:
     """A stored analysis."""
-    from tichu_sim.reports import study_page
-    from tichu_sim.studies.analysis.printing import print_analysis
+    from tichu_sim.reports import page as study_page
+    from tichu_sim.studies.analyze.page import print_analysis
 
     summary = results.summary
     warnings = study_page.warnings(summary)

@@ -16,7 +16,7 @@ from tichu_sim.cli import options
 from tichu_sim.cli.presenting import present_run
 
 if TYPE_CHECKING:
-    from tichu_sim.studies.call_study.results import CallResults
+    from tichu_sim.studies.calls.results import CallResults
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.call_study.conduct import calls
+    from tichu_sim.studies.calls.run import calls
 
     names = ("call", "when", "later_tichu", "strategy", "deals", "seed", "rules", "logs", "out")
     chosen = {name: getattr(args, name) for name in names} | options.pool_options(args)
@@ -62,8 +62,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "CallResults", args: argparse.Namespace) -> int:
-    from tichu_sim.studies.call_study.report import print_study
-    from tichu_sim.studies.call_study.wording import warnings
+    from tichu_sim.studies.calls.page import print_study
+    from tichu_sim.studies.calls.wording import warnings
 
     summary = results.summary
     present_run(results, args, lambda: print_study(summary), warnings(summary))

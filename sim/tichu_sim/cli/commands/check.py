@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.checking.conduct import check
-    from tichu_sim.studies.checking.results import print_check
+    from tichu_sim.authoring.check.results import print_check
+    from tichu_sim.authoring.check.run import check
 
     given = {name: getattr(args, name) for name in ("deals", "seed", "time_limit")}
     found = check(args.strategy, **{name: one for name, one in given.items() if one is not None})

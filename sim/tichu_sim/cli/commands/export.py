@@ -29,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from tichu_sim.records.export import DEFAULT_LIMIT, export
     from tichu_sim.reports.display import counted
     from tichu_sim.reports.terminal import Printer
-    from tichu_sim.runs.exporting import DEFAULT_LIMIT, export
 
     count = export(
         args.folder,

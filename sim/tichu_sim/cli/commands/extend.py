@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.runs.tournaments import extend
+    from tichu_sim.studies.tournament.run import extend
 
     results = extend(
         args.folder, deals=args.deals, games=args.games, add=args.add, **options.pool_options(args)

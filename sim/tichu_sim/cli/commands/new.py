@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from tichu_sim.authoring.new import new, next_steps
     from tichu_sim.reports.text import printable
-    from tichu_sim.studies.scaffolding import new, next_steps
 
     path = new(args.name)
     if args.json:

@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.reports.odds import print_odds
-    from tichu_sim.studies.exact_odds import odds
+    from tichu_sim.studies.odds.counting import odds
+    from tichu_sim.studies.odds.page import print_odds
 
     counts = odds(args.cards).summary
     if args.json:

@@ -51,9 +51,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.fanout.progress import notice
     from tichu_sim.reports.text import printable
-    from tichu_sim.studies.replaying import replay
+    from tichu_sim.studies.replay.run import replay
+    from tichu_sim.workers.progress import notice
 
     given = {name: getattr(args, name) for name in ("rules", "strategies", "seed")}
     summary = replay(args.logs, **given, **options.pool_options(args)).summary
@@ -102,7 +102,7 @@ def _print_findings(summary: dict[str, Any]) -> None:
 def _print_agreement(rows: list[dict[str, Any]]) -> None:
     from tichu_sim.reports.display import Column, Table, plus_minus
     from tichu_sim.reports.terminal import Printer
-    from tichu_sim.studies.replaying import KINDS_OF_PLAY
+    from tichu_sim.studies.replay.run import KINDS_OF_PLAY
 
     if not rows:
         return

@@ -18,6 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.runs.results import report
+    from tichu_sim.studies.tournament.results import report
 
     return present_as_its_command(report(args.folder), args)

@@ -19,13 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.runs.tournaments import resume
+    from tichu_sim.studies.tournament.run import resume
 
     return present_as_its_command(resume(args.folder, **options.pool_options(args)), args)
 
 
 def present_as_its_command(results: object, args: argparse.Namespace) -> int:
-    from tichu_sim.runs.kinds import kind_of
+    from tichu_sim.studies.kinds import kind_of
 
     command = import_module(f"{__package__}.{kind_of(args.folder)}")
     return int(command.present(results, args))

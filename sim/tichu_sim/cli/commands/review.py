@@ -14,7 +14,7 @@ from tichu_sim.cli import options
 from tichu_sim.cli.presenting import present_run
 
 if TYPE_CHECKING:
-    from tichu_sim.studies.analysis.reviewing import Review
+    from tichu_sim.studies.review.run import Review
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.analysis.reviewing import review
+    from tichu_sim.studies.review.run import review
 
     passed_on = ("deal", "player", "strategy", "deals", "seed", "rules", "out")
     given = {name: getattr(args, name) for name in passed_on}
@@ -36,8 +36,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "Review", args: argparse.Namespace) -> int:
-    from tichu_sim.reports.study_page import print_page
-    from tichu_sim.studies.analysis import review_findings
+    from tichu_sim.reports.page import print_page
+    from tichu_sim.studies.review import findings as review_findings
 
     summary = results.summary
     page = review_findings.page(summary)

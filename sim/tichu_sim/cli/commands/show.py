@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from tichu_sim.reports.terminal import Printer
-    from tichu_sim.studies.showing import show
+    from tichu_sim.viewer.show import show
 
     shown = show(
         args.source,

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.catalogue import describe_strategies, print_strategies
+    from tichu_sim.authoring.catalogue import describe_strategies, print_strategies
 
     listed = describe_strategies(args.sources)
     if args.json:

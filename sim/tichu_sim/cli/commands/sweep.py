@@ -16,7 +16,7 @@ from tichu_sim.cli import options
 from tichu_sim.cli.presenting import present_run
 
 if TYPE_CHECKING:
-    from tichu_sim.studies.sweeping.conduct import Sweep
+    from tichu_sim.studies.sweep.run import Sweep
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.sweeping.conduct import sweep
+    from tichu_sim.studies.sweep.run import sweep
 
     names = ("param", "rule", "values", "strategy", "opponent", "deals", "games", "seed", "rules")
     given = {name: getattr(args, name) for name in names}
@@ -48,8 +48,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def present(results: "Sweep", args: argparse.Namespace) -> int:
-    from tichu_sim.reports.study_page import print_page
-    from tichu_sim.studies.sweeping import findings
+    from tichu_sim.reports.page import print_page
+    from tichu_sim.studies.sweep import findings
 
     page = findings.page(results.summary)
     present_run(results, args, lambda: print_page(page), page.warnings)

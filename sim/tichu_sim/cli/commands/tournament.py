@@ -15,7 +15,7 @@ from tichu_sim.cli import options
 from tichu_sim.cli.presenting import present_run
 
 if TYPE_CHECKING:
-    from tichu_sim.runs.results import Results
+    from tichu_sim.studies.tournament.results import Results
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.runs.tournaments import tournament
+    from tichu_sim.studies.tournament.run import tournament
 
     results = tournament(
         args.config,

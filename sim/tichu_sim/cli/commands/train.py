@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from tichu_sim.cli import options
 
 if TYPE_CHECKING:
-    from tichu_sim.studies.training.results import Training
+    from tichu_sim.studies.train.results import Training
 
 _PASSED_ON = ("teacher", "imitation", "rounds", "deals", "match", "seed", "rules", "out")
 
@@ -38,14 +38,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.training.conduct import train
+    from tichu_sim.studies.train.run import train
 
     chosen = {name: getattr(args, name) for name in _PASSED_ON} | options.pool_options(args)
     return present(train(args.config, **chosen), args)
 
 
 def present(training: "Training", args: argparse.Namespace) -> int:
-    from tichu_sim.studies.training.terminal import print_training
+    from tichu_sim.studies.train.page import print_training
 
     if args.json:
         options.print_json(training.summary | {"folder": str(training.folder)})

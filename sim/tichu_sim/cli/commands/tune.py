@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from tichu_sim.cli import options
 
 if TYPE_CHECKING:
-    from tichu_sim.studies.tuning.results import Tuning
+    from tichu_sim.studies.tune.results import Tuning
 
 _PASSED_ON = (
     *("config", "opponents", "params", "deals", "games", "generations", "population"),
@@ -54,14 +54,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.tuning.conduct import tune
+    from tichu_sim.studies.tune.run import tune
 
     chosen = {name: getattr(args, name) for name in _PASSED_ON} | options.pool_options(args)
     return present(tune(args.strategy, start=args.start and dict(args.start), **chosen), args)
 
 
 def present(tuning: "Tuning", args: argparse.Namespace) -> int:
-    from tichu_sim.studies.tuning.terminal import print_tuning
+    from tichu_sim.studies.tune.page import print_tuning
 
     if args.json:
         options.print_json(tuning.summary | {"folder": str(tuning.folder)})

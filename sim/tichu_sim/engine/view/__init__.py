@@ -1,0 +1,1 @@
+"""What one seat knows, for Python and for compiled code."""

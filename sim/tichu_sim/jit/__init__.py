@@ -1,0 +1,1 @@
+"""Numba's plumbing: the dispatcher, its cache, and intrinsics. Nothing here knows Tichu."""

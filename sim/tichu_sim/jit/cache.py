@@ -1,0 +1,101 @@
+"""Compiled code kept on disk, under a key that covers everything it was compiled from.
+
+Numba's own cache watches only the function's file, so an edited callee would give stale code.
+"""
+
+import itertools
+import os
+import pickle
+import secrets
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from numba.core import bytecode, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+from tichu_sim.jit.fingerprint import fingerprint
+
+# Numba tells functions of one name apart by a counter. Cached code comes from other processes,
+# and if two symbols were equal, the linker would silently use one function for both.
+bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
+
+_DIGEST_SIZE = sha256().digest_size
+_listeners: list[Callable[[], object]] = []
+
+
+@contextmanager
+def on_compile(callback: Callable[[], object]) -> Iterator[None]:
+    """Call back whenever a function has to be compiled rather than loaded."""
+    _listeners.append(callback)
+    try:
+        yield
+    finally:
+        _listeners.remove(callback)
+
+
+@cache
+def cache_folder() -> Path | None:
+    """The first folder that can be written to, or None: then every start compiles."""
+    for folder in _candidate_folders():
+        with suppress(OSError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # The cache holds code, so a folder that somebody else made is not to be trusted.
+            ours = not hasattr(os, "getuid") or folder.stat().st_uid == os.getuid()
+            if ours and os.access(folder, os.W_OK):
+                return folder
+    return None
+
+
+def _candidate_folders() -> Iterator[Path]:
+    if chosen := os.environ.get("TICHU_SIM_CACHE"):
+        yield Path(chosen).absolute()
+    with suppress(RuntimeError):  # no home folder
+        yield Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tichu-sim"
+    user = os.getuid() if hasattr(os, "getuid") else "cache"
+    yield Path(tempfile.gettempdir()) / f"tichu-sim-{user}"
+
+
+class CodeCache(NullCache):  # type: ignore[misc]
+    """The cache of one dispatcher: a checksummed file for each signature."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self._dispatcher = dispatcher
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        if path := self._path(signature, context.codegen()):
+            # Whatever is wrong with a cache file, compiling again mends it.
+            with suppress(Exception):
+                stored = path.read_bytes()
+                digest, data = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
+                if sha256(data).digest() == digest:
+                    return CompileResult._rebuild(context, *pickle.loads(data))
+        for callback in _listeners:
+            callback()
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        path = self._path(signature, result.codegen)
+        if path is None or result.lifted or result.library.has_dynamic_globals:
+            return
+        data = serialize.dumps(result._reduce())
+        draft = path.with_suffix(f".{secrets.token_hex(4)}")
+        try:
+            draft.write_bytes(sha256(data).digest() + data)
+            draft.replace(path)
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
+
+    def _path(self, signature: Any, codegen: Any) -> Path | None:
+        folder, code = cache_folder(), fingerprint(self._dispatcher)
+        if folder is None or code is None:
+            return None
+        key = sha256(repr((code, str(signature), codegen.magic_tuple())).encode()).hexdigest()
+        return folder / f"{self._dispatcher.__name__}-{key[:32]}.code"

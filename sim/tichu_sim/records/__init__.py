@@ -1,0 +1,1 @@
+"""One deal, played again from its number or read from a log."""

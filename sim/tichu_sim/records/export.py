@@ -1,0 +1,115 @@
+"""Write a run's deals as a BrettspielWelt log. Runs store no moves, so each is played again."""
+
+import gzip
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, islice, repeat
+from pathlib import Path
+from typing import IO
+
+from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.logs.narrator import narrate
+from tichu_sim.logs.tch_writing import format_deal, player_name
+from tichu_sim.plugins.faults import StrategyFault
+from tichu_sim.records.replay import UnrepeatableError, pairings_of
+from tichu_sim.runs.counts import parse_count
+from tichu_sim.runs.folder import PathArgument, read_run
+from tichu_sim.runs.replays import Replay
+from tichu_sim.runs.round_robin import Pairing, StoredRun
+from tichu_sim.workers.counter import tally
+
+DEFAULT_LIMIT = 1000
+MAX_LIMIT = 1_000_000  # so many deals still make a log that `replay` takes
+
+
+def export(
+    folder: PathArgument,
+    out: PathArgument,
+    *,
+    format: str = "tch",
+    limit: int | str = DEFAULT_LIMIT,
+    pairing: Sequence[str] | None = None,
+    overwrite: bool = False,
+    progress: bool = True,
+) -> int:
+    """Write the first `limit` deals of a run to the file `out`, and return how many there were.
+
+    They come in the order of `load(folder).deals`. `pairing` names two strategies, to write only
+    their deals. A file whose name ends in .gz is compressed.
+    """
+    if str(format).lower() != "tch":
+        raise InputError(f"unknown format {format!r}. {did_you_mean(str(format), ['tch'])}")
+    try:
+        most = parse_count(limit, most=MAX_LIMIT)
+    except InputError as error:
+        raise InputError(f"limit: {error}") from None
+    run = StoredRun(read_run(folder))
+    texts = chain.from_iterable(_logs_of(run, one) for one in pairings_of(run, pairing))
+    path, count = Path(out).expanduser(), 0
+    with _new_file(path, overwrite) as file, tally("Wrote", is_shown=progress) as count_one:
+        for text in islice(texts, most):
+            file.write(text.encode())
+            count += 1
+            count_one()
+        if not count:
+            raise InputError(f"{run.path}: holds no finished deals to export.")
+    return count
+
+
+def _logs_of(run: StoredRun, pairing: Pairing) -> Iterator[str]:
+    replay = Replay(run, pairing)
+    # Other readers find a gift's receiver by name, so each seat needs a name of its own.
+    names = [f"{player_name(name)}_{seat}" for seat, name in enumerate(replay.names * 2)]
+    where = f"{run.path}: {' against '.join(map(repr, replay.names))}"
+    try:
+        for number, score in _stored_scores(run, pairing, replay):
+            record = replay.record(number)
+            if score is not None and record.score != score:
+                raise UnrepeatableError(f"{where}: deal {number}")
+            yield format_deal(narrate(record, names))
+    except (StrategyFault, LookupError) as fault:
+        raise InputError(f"{where}: a deal cannot be played again: {fault}") from fault
+
+
+def _stored_scores(
+    run: StoredRun, pairing: Pairing, replay: Replay
+) -> Iterator[tuple[int, tuple[int, int] | None]]:
+    """Each deal's number, with its score unless the run keeps totals only."""
+    if run.settings.totals_only:
+        yield from zip(replay.deal_numbers(), repeat(None))
+        return
+    for table in run.tables(pairing, ["deal", "score_a", "score_b"]):
+        numbers, a, b = (column.to_pylist() for column in table.columns)
+        yield from zip(numbers, zip(a, b, strict=True), strict=True)
+
+
+@contextmanager
+def _new_file(path: Path, overwrite: bool) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    """A file that appears under its name only once it is whole."""
+    _check_free(path, overwrite)
+    target = path.resolve()
+    draft = target.with_name(f".tichu-sim-export-{os.getpid()}.part")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file = draft.open("wb")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
+    try:
+        with file:
+            if path.suffix.lower() == ".gz":
+                with gzip.GzipFile(path.stem, "wb", fileobj=file, mtime=0) as packed:
+                    yield packed
+            else:
+                yield file
+        _check_free(path, overwrite)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _check_free(path: Path, overwrite: bool) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: is not a plain file. Name a file to write, such as deals.tch.")
+    if path.exists() and path.stat().st_size and not overwrite:
+        raise InputError(f"{path}: already exists. Choose another name, or pass --overwrite.")

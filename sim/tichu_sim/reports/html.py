@@ -1,0 +1,58 @@
+"""Self-contained HTML pages. A page's template extends `base.html` and draws on `parts.html`."""
+
+import base64
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from tichu_sim.reports.text import printable
+
+
+def render(package: str, template: str, **context: Any) -> str:
+    """Fill in a file of a package's `templates/`. Whatever is put in stays text."""
+    return _environment(package).get_template(template).render(context)
+
+
+def facts(about: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """A mapping, nested or not, as labelled lines."""
+    for key, value in about.items():
+        if value is not None and value not in ({}, []):
+            yield str(key).replace("_", " ").capitalize(), _spell(value)
+
+
+def _spell(value: Any, *, is_inner: bool = False) -> str:
+    if isinstance(value, Mapping):
+        text = ", ".join(
+            str(key) if item == key else f"{key} = {_spell(item, is_inner=True)}"
+            for key, item in value.items()
+        )
+    elif isinstance(value, list | tuple):
+        text = ", ".join(_spell(item, is_inner=True) for item in value)
+    else:
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    return f"({text})" if is_inner else text
+
+
+@cache
+def _environment(package: str) -> Environment:
+    environment = Environment(
+        loader=PackageLoader(package),
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["png_url"] = _png_url
+    environment.filters["relative_url"] = quote  # quoting the colon leaves no room for a scheme
+    environment.filters["facts"] = facts
+    return environment
+
+
+def _png_url(image: bytes) -> Markup:
+    return Markup(f"data:image/png;base64,{base64.b64encode(image).decode('ascii')}")

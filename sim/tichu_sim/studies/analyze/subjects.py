@@ -1,0 +1,114 @@
+"""What `analyze` is asked about: a typed hand, a position file, or a move of a deal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from tichu_sim.engine import state
+from tichu_sim.engine.notation import parse_groups
+from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
+from tichu_sim.engine.rules import Rules
+from tichu_sim.errors import InputError
+from tichu_sim.runs import config
+from tichu_sim.runs.counts import MAX_COUNT
+from tichu_sim.studies.analyze import typed
+from tichu_sim.studies.analyze.position_files import read_position
+from tichu_sim.studies.playouts.choices import Choice
+from tichu_sim.studies.playouts.decision_points import find_moment
+from tichu_sim.studies.playouts.questions import SEAT_NAMES, Question, opening_question
+
+_FOR_HANDS = ("hand", "exchanged", "called", "known")
+_FOR_DEALS = ("deal", "move", "seat", "decide", "pairing")
+_DECISIONS = tuple(dict.fromkeys(state.HOOK_NAMES))
+
+
+class Request(config.Table):
+    hand: typed.CardsOrText | None = None
+    exchanged: bool = False
+    called: dict[str, typed.Call] = {}  # noqa: RUF012 (pydantic copies defaults)
+    known: dict[str, typed.CardsOrText] = {}  # noqa: RUF012
+    score: typed.Score | None = None
+    rules: config.HouseRules | None = None
+    deal: Annotated[int, config.whole_number(0, 100 * MAX_COUNT)] | None = None
+    move: Annotated[int, config.whole_number(0, state.MAX_EVENTS)] | None = None
+    seat: Annotated[int, config.whole_number(0, 3)] | None = None
+    decide: Annotated[str, BeforeValidator(partial(typed.one_of, _DECISIONS))] | None = None
+    pairing: tuple[str, str] | None = None
+
+    def refuse(self, options: Sequence[str], subject: str) -> None:
+        for option in options:
+            if getattr(self, option) != type(self).model_fields[option].default:
+                raise InputError(f"{option} does not go with {subject}.")
+
+
+@dataclass(frozen=True)
+class Subject:
+    question: Question
+    origin: str = ""
+    suits: bool = True  # whether to show them: those of a hand typed without any are made up
+    chosen: Choice | None = None  # in the deal as it was played
+
+
+def subject_of(source: Path | None, request: Request) -> Subject:
+    if source is None:
+        request.refuse(_FOR_DEALS, "a hand")
+        subject = _typed_hand(request)
+    elif source.suffix.lower() == ".toml":
+        request.refuse(_FOR_HANDS + _FOR_DEALS, "a position file, which says all of that itself")
+        question, suits = read_position(source, request.rules)
+        subject = Subject(question, source.name, suits)
+    else:
+        request.refuse(_FOR_HANDS, "a move of a deal")
+        subject = _move(source, request)
+    question = subject.question.at_score(request.score)
+    score, target = question.score, question.rules.target_score
+    if score and max(score) >= target and score[0] != score[1]:
+        raise InputError(f"score: at {score[0]} to {score[1]} a game to {target} is over.")
+    return replace(subject, question=question)
+
+
+def _typed_hand(request: Request) -> Subject:
+    if request.hand is None:
+        raise InputError("give a hand, a position file, or a log or a run with a deal and a move.")
+    calls = {typed.seat_number(seat): code for seat, code in request.called.items() if code}
+    held = {typed.seat_number(seat): text for seat, text in request.known.items()}
+    if 0 in held:
+        raise InputError("known: it is for the other seats; your own cards are the hand.")
+    hand, *known = parse_groups([request.hand, *(held.get(seat, "") for seat in (1, 2, 3))])
+    size = hand.bit_count()
+    if size not in (8, 14):
+        raise InputError(f"hand: it has {size} cards. Give 8 for Grand Tichu, or 14 for Tichu.")
+    for name, cards in zip(SEAT_NAMES[1:], known, strict=True):
+        if cards.bit_count() > size:
+            raise InputError(f"known: {name} holds {size} cards, not {cards.bit_count()}.")
+    decision = _opening_decision(size, request.exchanged, calls)
+    question = opening_question(request.rules or Rules(), decision, hand, calls, [0, *known])
+    return Subject(question, suits=typed.has_suits(request.hand))
+
+
+def _opening_decision(size: int, exchanged: bool, calls: dict[int, int]) -> int:
+    if size == 8 and (exchanged or TICHU_CALL in calls.values()):
+        raise InputError("with 8 cards in hand, nobody has called Tichu or exchanged yet.")
+    if 0 in calls and (size == 8 or exchanged):
+        call = "Grand Tichu" if calls[0] == GRAND_CALL else "Tichu"
+        raise InputError(f"called: after your {call} there is no call left to decide.")
+    if size == 8:
+        return state.GRAND
+    return state.TICHU if exchanged else state.EXCHANGE if 0 in calls else state.EARLY_TICHU
+
+
+def _move(source: Path, request: Request) -> Subject:
+    from tichu_sim.records.lookup import find_deal
+
+    story = find_deal(source, request.deal, pairing=request.pairing, rules=request.rules)
+    try:
+        moment = find_moment(story.record, request.move, request.seat, request.decide)
+    except InputError as error:
+        raise InputError(f"{story.title}: {error}") from None
+    seat = moment.question.seat
+    origin = f"{story.title}, move {moment.move}: seat {seat} ({story.names[seat]})"
+    return Subject(moment.question, origin, chosen=moment.chosen)

@@ -1,0 +1,65 @@
+"""Seats, calls, scores and cards as people type them."""
+
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from tichu_sim.engine.notation import format_cards, parse_cards
+from tichu_sim.engine.rules import MAX_TARGET_SCORE
+from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.runs.counts import parse_count
+from tichu_sim.studies.playouts.questions import CALL_CODES, SEAT_NAMES
+
+
+def one_of(known: Iterable[str], given: Any) -> str:
+    word = str(given).strip().casefold()
+    if word not in known:
+        raise InputError(f"unknown word {given!r:.40}. {did_you_mean(word, known)}")
+    return word
+
+
+def seat_number(given: Any) -> int:
+    word = str(given).strip().casefold()
+    if word not in SEAT_NAMES:
+        seats = ", ".join(SEAT_NAMES)
+        raise InputError(f"unknown seat {given!r:.40}. In the order of play, they are {seats}.")
+    return SEAT_NAMES.index(word)
+
+
+def _call(given: Any) -> int:
+    word = re.sub(r"(?i)^\s*grand[\s_-]*tichu\s*$", "grand", str(given)).strip() or "none"
+    return CALL_CODES.get(one_of([*CALL_CODES, "none"], word), 0)
+
+
+def _card_text(given: Any) -> str:
+    if isinstance(given, list | tuple):
+        given = " ".join(map(str, given))
+    if not isinstance(given, str):
+        raise InputError(f'cards are text in quotes, such as "5r 6g Phoenix", not {given!r:.40}.')
+    parse_cards(given)  # here, so that a wrong card is refused with its place
+    return given
+
+
+def _hand_text(given: Any) -> str:
+    return _card_text(format_cards(given) if hasattr(given, "__index__") else given)
+
+
+def _score(given: Any) -> tuple[int, ...]:
+    if isinstance(given, str):
+        given = re.split(r"\s*[:,\s]\s*", given.strip())
+    if not isinstance(given, list | tuple) or len(given) != 2:
+        raise InputError("a score is two numbers: your team's, then the other's.")
+    return tuple(parse_count(one, least=-MAX_TARGET_SCORE, most=MAX_TARGET_SCORE) for one in given)
+
+
+def has_suits(text: str) -> bool:
+    return re.search(r"(?i)(?<![a-z])[\dtjqka][rgbs]\b", text) is not None
+
+
+Seat = Annotated[int, BeforeValidator(seat_number)]
+Call = Annotated[int, BeforeValidator(_call)]
+CardText = Annotated[str, BeforeValidator(_card_text)]
+CardsOrText = Annotated[str, BeforeValidator(_hand_text)]  # Python may pass what parse_cards gave
+Score = Annotated[tuple[int, int], BeforeValidator(_score)]

@@ -1,0 +1,183 @@
+"""All that a call study found, as one JSON object. docs/calls.md describes its keys."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tichu_sim.reports.about import changed_rules
+from tichu_sim.stats.estimates import proportion, to_json
+from tichu_sim.studies.calls import game_score, people
+from tichu_sim.studies.calls.bands import break_even, sort_into_bands
+from tichu_sim.studies.calls.design import GROUPS
+from tichu_sim.studies.calls.hand_sums import Tally
+from tichu_sim.studies.calls.stored import FORMAT, StoredStudy
+from tichu_sim.studies.calls.table_rule import Chances, TableRule, derive_rule, fit_chances
+
+Record: TypeAlias = dict[str, Any]
+Mask: TypeAlias = NDArray[np.bool_]
+
+THRESHOLDS = np.arange(4, 39) / 40
+NEARLY_BEST = 0.95
+# Aces + 2 x (Dragon + Phoenix) from which a hand counts as strong, by the cards that it has.
+STRONG = {8: 3, 14: 4}
+_CALIBRATION_BINS = 10
+
+
+def summarize(study: StoredStudy) -> Record:
+    settings, size = study.settings, study.settings.hand_size
+    tally = Tally.of(study.rows(), size, settings.stake)
+    fitting, fresh = tally.where(tally["fresh"] == 0), tally.where(tally["fresh"] == 1)
+    chances = fit_chances(fitting, size)
+    rule = derive_rule(fitting, chances) if chances else None
+    bands = sort_into_bands(study.rows(), chances) if chances else []
+    members = [_in_group(tally, group) for group in GROUPS]
+    successes = [tally.where(chosen).chance("made") for chosen in members]
+    correlation = people.correlation_with_people(successes) if settings.is_grand else None
+    return {
+        "format": FORMAT,
+        "call": "grand" if settings.is_grand else "tichu",
+        "when": settings.moment,
+        "later_tichu": settings.may_call_later,
+        "strategy": study.name,
+        "house_rules": changed_rules(settings.rules),
+        "deals": study.played(study.forks),
+        "plain_deals": study.played(study.plain),
+        "complete": all(study.played(one) == one.stop for one in (study.forks, study.plain)),
+        "fault": study.fault,
+        "groups": [
+            _named(group) | _results(tally, chosen)
+            for group, chosen in zip(GROUPS, members, strict=True)
+        ],
+        "breakdowns": list(_breakdowns(tally, size)),
+        "chances": chances and asdict(chances),
+        "rule": rule and asdict(rule),
+        "rules": list(_judged(fresh, rule, settings.is_grand)) if chances else [],
+        "counts": list(_by_count(fresh, rule)) if rule else [],
+        "sweep": _sweep(fitting, fresh, chances) if chances else [],
+        "calibration": list(_calibration(fresh, chances)) if chances else [],
+        "break_even": to_json(break_even(bands)),
+        "game_scores": game_score.score_table(
+            study.plain_scores(), bands, settings.rules.target_score, settings.seed
+        ),
+        "people_correlation": to_json(correlation),
+        **_logged(study.folder.manifest.get("logs")),
+    }
+
+
+def _named(group: tuple[int, bool, bool]) -> Record:
+    return dict(zip(("aces", "dragon", "phoenix"), group, strict=True))
+
+
+def _in_group(tally: Tally, group: tuple[int, bool, bool]) -> Mask:
+    return np.all([tally[name] == value for name, value in _named(group).items()], axis=0)
+
+
+def _results(tally: Tally, chosen: Mask) -> Record:
+    part = tally.where(chosen)
+    return {
+        "hands": part.hands,
+        "share": to_json(tally.share(chosen)),
+        "success": to_json(part.chance("made")),
+        "gain": to_json(part.gain()),
+        "success_uncalled": to_json(part.chance("made_uncalled")),
+        "called_later": to_json(part.chance("called_later")),
+    }
+
+
+def _breakdowns(tally: Tally, hand_size: int) -> Iterator[Record]:
+    is_strong = tally["aces"] + 2 * (tally["dragon"] + tally["phoenix"]) >= STRONG[hand_size]
+    heard = tally["opponent_called"] + 2 * tally["partner_called"]
+    ways: dict[str, tuple[NDArray[Any], list[str]]] = {
+        "bomb": (tally["bomb"], ["no", "yes"]),
+        "dog": (tally["dog"], ["no", "yes"]),
+        "calls_heard": (heard, ["none", "opponent", "partner", "both"]),
+        "plays": (tally["plays"], [str(plays) for plays in range(15)]),
+    }
+    for among, hands in (("all", np.ones_like(is_strong)), ("strong", is_strong)):
+        part = tally.where(hands)
+        for by, (values, levels) in ways.items():
+            for value in np.unique(values[hands]):
+                found = _results(part, values[hands] == value)
+                yield {"among": among, "by": by, "level": levels[value]} | found
+
+
+def _policy(tally: Tally, calls: Mask) -> Record:
+    """What comes of calling in these cells and declining in all others."""
+    called = tally.where(calls)
+    return {
+        "call_rate": to_json(tally.share(calls)),
+        "success": to_json(called.chance("made")),
+        "success_uncalled": to_json(called.chance("made_uncalled")),
+        "gain": to_json(called.gain()),
+        "points": to_json(tally.gain(calls.astype(float))),
+    }
+
+
+def _judged(fresh: Tally, rule: TableRule | None, is_grand: bool) -> Iterator[Record]:
+    ours = rule.calls(fresh.cells) if rule else np.zeros(len(fresh["hands"]), bool)
+    if rule:
+        yield {"rule": "derived"} | _policy(fresh, ours) | {"behind_derived": None}
+    if is_grand:
+        thumb = people.rule_of_thumb(fresh.cells)
+        polite = thumb & (fresh["partner_called"] == 0)
+        for name, calls in (("thumb", thumb), ("thumb_not_over_partner", polite)):
+            behind = to_json(fresh.gain(ours.astype(float) - calls)) if rule else None
+            yield {"rule": name} | _policy(fresh, calls) | {"behind_derived": behind}
+
+
+def _by_count(fresh: Tally, rule: TableRule) -> Iterator[Record]:
+    free = fresh.where(fresh["partner_called"] == 0)
+    counts = rule.count(free.cells)
+    for count in np.unique(counts):
+        yield {"count": int(count)} | _results(free, counts == count)
+
+
+def _sweep(fitting: Tally, fresh: Tally, chances: Chances) -> list[Record]:
+    """The best threshold is picked on the deals for fitting, so its fresh gain is not flattered."""
+    before, fitted = (
+        np.where(one["partner_called"], 0.0, chances.of(one.cells)) for one in (fitting, fresh)
+    )
+    gains = [(fitting["weight"] * fitting["gain"])[before >= one].sum() for one in THRESHOLDS]
+    best = THRESHOLDS[np.argmax(gains)]
+    records = []
+    for threshold in THRESHOLDS:
+        margin = fresh.gain((fitted >= threshold) - NEARLY_BEST * (fitted >= best))
+        is_near = max(gains) > 0 and margin is not None and margin.high >= 0
+        marks = {"best": bool(max(gains) > 0 and threshold == best), "in_best_range": bool(is_near)}
+        records.append(
+            {"threshold": float(threshold)} | _policy(fresh, fitted >= threshold) | marks
+        )
+    return records
+
+
+def _calibration(fresh: Tally, chances: Chances) -> Iterator[Record]:
+    fitted = chances.of(fresh.cells)
+    bins = np.minimum(fitted * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
+    for number in np.unique(bins):
+        chosen = bins == number
+        expected = np.average(fitted[chosen], weights=(fresh["weight"] * fresh["hands"])[chosen])
+        yield {"fitted": float(expected)} | _results(fresh, chosen)
+
+
+def _logged(counted: Mapping[str, Any] | None) -> Record:
+    if counted is None:
+        return {"logs": None, "logged_groups": []}
+
+    def rates(hands: int, calls: int, made: int) -> Record:
+        return {
+            **{"hands": hands, "calls": calls, "made": made},
+            "call_rate": to_json(proportion(calls, hands)),
+            "success": to_json(proportion(made, calls)),
+        }
+
+    groups = counted["groups"]
+    totals = {key: value for key, value in counted.items() if key != "groups"}
+    return {
+        "logs": totals | rates(*np.sum(groups, axis=0).tolist()),
+        "logged_groups": [
+            _named(group) | rates(*counts) for group, counts in zip(GROUPS, groups, strict=True)
+        ],
+    }

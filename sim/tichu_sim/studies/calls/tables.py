@@ -1,0 +1,186 @@
+"""A call study's tables: flat ones for CSV files and DataFrames, and those that people read."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tichu_sim.reports.csv_files import flatten
+from tichu_sim.reports.display import NOTHING, Column, Table, counted, plus_minus
+from tichu_sim.studies.calls import wording
+from tichu_sim.studies.calls.people import GRAND_SUCCESS
+from tichu_sim.studies.calls.summary import STRONG
+from tichu_sim.studies.calls.wording import Summary
+
+Records = Sequence[Mapping[str, Any]]
+
+TABLE_NAMES = (
+    *("groups", "breakdowns", "rules", "counts", "sweep", "calibration", "game_scores"),
+    "logged_groups",
+)
+_ESTIMATES = {
+    *("share", "success", "success_uncalled", "called_later", "gain", "call_rate", "points"),
+    *("behind_derived", "win", "needed"),
+}
+_IN_POINTS = {"gain", "points", "behind_derived"}
+_RULE_NAMES = {
+    "derived": "this rule",
+    "thumb": "rule of thumb",
+    "thumb_not_over_partner": "..., not over partner",
+}
+_BREAKDOWN_TITLES = {
+    "bomb": "A bomb",
+    "dog": "The Dog",
+    "calls_heard": "Calls heard",
+    "plays": "Plays needed",
+}
+_COUNTS_EACH_WAY = 6
+
+
+def flat_tables(summary: Summary) -> dict[str, list[dict[str, Any]]]:
+    def flat(record: Mapping[str, Any]) -> dict[str, Any]:
+        plain = {key: value for key, value in record.items() if key not in _ESTIMATES}
+        return plain | flatten(record, [key for key in record if key in _ESTIMATES])
+
+    return {name: list(map(flat, summary[name])) for name in TABLE_NAMES}
+
+
+def _column(title: str, records: Records, key: str) -> Column:
+    in_points = key in _IN_POINTS
+    estimates = [one.get(key) for one in records]
+    return Column(title, plus_minus(estimates, percent=not in_points, signed=in_points))
+
+
+def _numbers(title: str, records: Records, key: str) -> Column:
+    return Column(title, [f"{one[key]:,}" for one in records])
+
+
+def _group_columns(groups: Records) -> list[Column]:
+    holds = Column("Dragon, Phoenix", list(map(wording.high_cards, groups)), is_text=True)
+    return [_numbers("Aces", groups, "aces"), holds]
+
+
+def rule_table(summary: Summary) -> Table:
+    points = sorted(summary["rule"]["points"].items(), key=lambda item: -item[1])
+    columns = [
+        Column("For", [wording.FEATURE_NAMES[name] for name, _ in points], is_text=True),
+        Column("Count", [f"{value:+}" for _, value in points]),
+    ]
+    return Table("A rule for the table", columns)
+
+
+def rules_table(summary: Summary) -> Table:
+    rules = summary["rules"]
+    columns = [
+        Column("Rule", [_RULE_NAMES[one["rule"]] for one in rules], is_text=True),
+        _column("Calls %", rules, "call_rate"),
+        _column("Made %", rules, "success"),
+        _column("Per hand", rules, "points"),
+    ]
+    note = "Per hand: the points gained over always declining, per hand dealt."
+    if summary["call"] == "grand":
+        columns.append(_column("Behind by", rules, "behind_derived"))
+        note += (
+            " Behind by: what this rule gains over that one, paired on the same deals. The rule of "
+            "thumb calls when Aces + 2 x Dragon + 1.9 x Phoenix + 0.05 x Kings + 0.01 x "
+            "(Mahjong + Dog) reaches 3."
+        )
+    return Table("Judged on fresh deals", columns, note)
+
+
+def counts_table(summary: Summary) -> Table:
+    threshold = summary["rule"]["threshold"]
+    near = [one for one in summary["counts"] if abs(one["count"] - threshold) <= _COUNTS_EACH_WAY]
+    columns = [
+        _numbers("Count", near, "count"),
+        _column("Of hands %", near, "share"),
+        _column("Made %", near, "success"),
+        _column("Gain", near, "gain"),
+        Column("Verdict", [_verdict(one["gain"]) for one in near], is_text=True),
+    ]
+    return Table(
+        "Your chance, by the count", columns, "Fresh deals, the partner not having called."
+    )
+
+
+def _verdict(gain: Mapping[str, float] | None) -> str:
+    if gain is None or gain["low"] <= 0 <= gain["high"]:
+        return "too close to tell"
+    return "call" if gain["low"] > 0 else "don't"
+
+
+def groups_table(summary: Summary, *, detailed: bool = False) -> Table:
+    groups = summary["groups"]
+    columns = [*_group_columns(groups), _column("Made %", groups, "success")]
+    note = "Gain: the team's points minus its opponents', with the call less without."
+    if summary["call"] == "grand":
+        theirs = [f"{100 * one:.1f}" for one in GRAND_SUCCESS]
+        columns.append(Column("People %", theirs + [NOTHING] * (len(groups) - len(theirs))))
+        note += " People chose when to call, which flatters their weak rows."
+    columns.append(_column("Gain", groups, "gain"))
+    if detailed:
+        columns += [
+            _column("Uncalled %", groups, "success_uncalled"),
+            _column("Of hands %", groups, "share"),
+            _numbers("Deals", groups, "hands"),
+        ]
+        note += " Uncalled: how often the call would have been made in the deal without it."
+    return Table("By Aces, Dragon and Phoenix", columns, f"{note} {wording.not_calling(summary)}")
+
+
+def breakdowns_table(summary: Summary) -> Table:
+    everyone = [one for one in summary["breakdowns"] if one["among"] == "all"]
+    found = {(one["among"], one["by"], one["level"]): one for one in summary["breakdowns"]}
+    strong = [found.get(("strong", one["by"], one["level"]), {}) for one in everyone]
+    labels = [f"{_BREAKDOWN_TITLES[one['by']]}: {one['level']}" for one in everyone]
+    columns = [
+        Column("Hands", labels, is_text=True),
+        _column("Of all %", everyone, "share"),
+        _column("Made %", everyone, "success"),
+        _column("Gain", everyone, "gain"),
+        _column("Strong: made %", strong, "success"),
+        _column("Strong: gain", strong, "gain"),
+    ]
+    note = (
+        f"Strong hands count {STRONG[8 if summary['call'] == 'grand' else 14]} or more, with 1 for "
+        "an Ace and 2 each for the Dragon and the Phoenix. A row describes its hands, with all "
+        "else that they tend to hold."
+    )
+    return Table("Bombs, the Dog, calls heard and plays needed", columns, note)
+
+
+def score_table(summary: Summary, key: str, title: str) -> Table:
+    records = summary["game_scores"]
+    scores = sorted({one["own"] for one in records})
+    cells = wording.score_cells(records, key)
+    columns = [
+        Column(str(other), cells[index :: len(scores)]) for index, other in enumerate(scores)
+    ]
+    return Table(title, [Column("We \\ they", list(map(str, scores))), *columns])
+
+
+def _with_range(rate: Mapping[str, float] | None) -> str:
+    """For few calls, whose interval is far from even-sided."""
+    if rate is None:
+        return NOTHING
+    low, high = math.floor(100 * rate["low"]), math.ceil(100 * rate["high"])
+    return f"{100 * rate['value']:.0f} ({low} to {high})"
+
+
+def logs_table(summary: Summary) -> Table:
+    pairs = zip(summary["logged_groups"], summary["groups"], strict=True)
+    shown = [(theirs, ours) for theirs, ours in pairs if theirs["hands"]]
+    logged, logs = [theirs for theirs, _ in shown], summary["logs"]
+    columns = [
+        *_group_columns(logged),
+        *(_numbers(key.capitalize(), logged, key) for key in ("hands", "calls", "made")),
+        Column("Made %", [_with_range(one["success"]) for one in logged]),
+        _column("Simulated %", [ours for _, ours in shown], "success"),
+    ]
+    note = (
+        f"{counted(logs['deals'], 'deal')} with {counted(logs['calls'], 'such call')}, "
+        f"{logs['made']:,} made. People pick their moments, while the simulation calls with every "
+        "hand of a group."
+    )
+    if summary["when"] == "first_turn":
+        note += " Any Tichu after the exchange counts here."
+    return Table("The calls in your logs", columns, note)

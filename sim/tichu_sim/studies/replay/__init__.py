@@ -1,0 +1,1 @@
+"""Check logs against the rules, and compare strategies with the players in them."""

@@ -1,0 +1,178 @@
+"""Replay BrettspielWelt logs on the engine."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, get_args
+
+from tichu_sim.engine.rules import RulesLike, resolve_rules
+from tichu_sim.errors import InputError
+from tichu_sim.logs.log_files import EmptyLog, PathLike, Unread, read_logs
+from tichu_sim.logs.logged_deal import LoggedDeal
+from tichu_sim.logs.replayer import ReplayedDeal, Status, replay_deal
+from tichu_sim.reports.csv_files import flatten
+from tichu_sim.reports.text import printable
+from tichu_sim.workers.counter import tally
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from tichu_sim.studies.tournament.run import EntryLike
+
+STATUSES = list(get_args(Status))
+KINDS_OF_PLAY = ("plays", "leads", "follows")
+
+
+@dataclass(frozen=True, repr=False)
+class ReplayResults:
+    """What became of each logged deal. `summary` is what `tichu-sim replay --json` prints."""
+
+    summary: dict[str, Any]
+
+    @cached_property
+    def deals(self) -> "DataFrame":
+        """A row for each deal. Team a holds seats 0 and 2; docs/logs.md describes the columns."""
+        import pandas as pd
+
+        rows = [
+            (
+                *(printable(deal["file"]), deal["deal"], deal["status"]),
+                *(deal["score"] or (None, None)),
+                *(deal["logged"] or (None, None)),
+                *(deal["line"], deal["reason"]),
+            )
+            for deal in self.summary["deals"]
+        ]
+        kinds: dict[str, Any] = {
+            **{"file": "category", "deal": "int64", "status": pd.CategoricalDtype(STATUSES)},
+            **dict.fromkeys(("score_a", "score_b", "logged_a", "logged_b"), "Int64"),
+            **{"line": "int64", "reason": "string"},
+        }
+        return pd.DataFrame(rows, columns=list(kinds), dtype=object).astype(kinds)
+
+    @property
+    def agreement(self) -> "DataFrame":
+        """A row for each strategy that was asked, with intervals in `_low` and `_high`."""
+        import pandas as pd
+
+        shares = [f"{kind}_agreed" for kind in KINDS_OF_PLAY]
+        estimates = list(flatten(dict.fromkeys(shares), shares))
+        rows = [
+            row | flatten(row, shares) | {"fault_reason": row["fault"] and row["fault"]["reason"]}
+            for row in self.summary["agreement"]
+        ]
+        frame = pd.DataFrame(rows, columns=["name", *KINDS_OF_PLAY, *estimates, "fault_reason"])
+        return frame.astype(dict.fromkeys(estimates, "float64"))
+
+    def __repr__(self) -> str:
+        counts = self.summary["counts"].items()
+        return f"<ReplayResults: {', '.join(f'{n:,} {status}' for status, n in counts)}>"
+
+
+def replay(
+    logs: PathLike | Iterable[PathLike],
+    *,
+    rules: RulesLike | None = None,
+    strategies: "Sequence[EntryLike] | None" = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    time_limit: float | None = None,
+    progress: bool = True,
+) -> ReplayResults:
+    """Check every deal in these files, folders and archives against the rules, and score it.
+
+    Without `rules`, a deal is judged by the house rules that `export` noted above it, or else by
+    the official ones. A file that cannot be read is listed in the summary's "unread"; only if
+    nothing at all can be read is that an InputError.
+
+    Each of the `strategies` is asked for its play at every turn that had a choice, in this process
+    unless `workers` or an `address` is given. The result's `agreement` counts the matches.
+    """
+    ledger, agreement = _Ledger(), []
+    deals = ledger.noting(replay_each(logs, rules, progress=progress))
+    if strategies is None:
+        deque(deals, maxlen=0)
+    else:
+        options = {"strategies": strategies, "seed": seed, "time_limit": time_limit}
+        agreement = _agreement(deals, options, workers, address)
+    return ReplayResults(ledger.summary() | {"agreement": agreement})
+
+
+def _agreement(
+    deals: Iterable[ReplayedDeal], options: dict[str, Any], workers: int | None, address: str | None
+) -> list[dict[str, Any]]:
+    from tichu_sim.runs.config import read_settings
+    from tichu_sim.studies.replay.agreement import AgreementSettings, measure_agreement
+    from tichu_sim.workers.pool import Pool
+
+    settings = read_settings(AgreementSettings, None, options)
+    if any(entry.partner for entry in settings.strategies):
+        raise InputError("strategies: each is asked in every seat, so it can have no partner.")
+    workers = 0 if workers is None and address is None else workers
+    # The count of replayed deals is the progress shown.
+    with Pool(workers, address, time_limit=settings.time_limit, progress=False) as pool:
+        return measure_agreement(deals, settings, pool)
+
+
+class _Ledger:
+    """Keeps what the summary needs of the logs as they stream past."""
+
+    def __init__(self) -> None:
+        self._deals: list[dict[str, Any]] = []
+        self._unread: list[dict[str, str]] = []
+        self._empty: list[str] = []
+        self._restarts = 0
+
+    def noting(self, logs: Iterable[ReplayedDeal | Unread | EmptyLog]) -> Iterator[ReplayedDeal]:
+        for found in logs:
+            if isinstance(found, Unread):
+                self._unread.append(found._asdict())
+            elif isinstance(found, EmptyLog):
+                self._empty.append(found.file)
+            else:
+                self._deals.append(_as_json(found))
+                self._restarts += found.logged.restarts
+                yield found
+
+    def summary(self) -> dict[str, Any]:
+        unread = self._unread
+        if unread and not self._deals:
+            others = f" Nor can {len(unread) - 1:,} more be read." if unread[1:] else ""
+            raise InputError(unread[0]["message"] + others)
+        counts = Counter(deal["status"] for deal in self._deals)
+        return {
+            "deals": self._deals,
+            "counts": {status: counts[status] for status in STATUSES},
+            "restarts": self._restarts,
+            "unread": unread,
+            "empty": self._empty,
+        }
+
+
+def replay_each(
+    logs: PathLike | Iterable[PathLike], rules: RulesLike | None = None, *, progress: bool = False
+) -> Iterator[ReplayedDeal | Unread | EmptyLog]:
+    """The logs' deals one at a time, each with its record and its players' names."""
+    house_rules = None if rules is None else resolve_rules(rules)
+    with tally("Replayed", is_shown=progress) as count_one:
+        for found in read_logs(logs):
+            if isinstance(found, LoggedDeal):
+                yield replay_deal(found, house_rules)
+                count_one()
+            else:
+                yield found
+
+
+def _as_json(deal: ReplayedDeal) -> dict[str, Any]:
+    logged = deal.logged
+    return {
+        "file": logged.file,
+        "deal": logged.number,
+        "status": deal.status,
+        "score": deal.score and list(deal.score),
+        "logged": logged.score and list(logged.score),
+        "line": deal.flaw.line if deal.flaw else logged.line,
+        "reason": deal.flaw and deal.flaw.reason,
+    }

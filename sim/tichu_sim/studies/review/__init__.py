@@ -1,0 +1,1 @@
+"""The costliest decisions of a logged game."""

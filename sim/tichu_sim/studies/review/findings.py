@@ -1,0 +1,102 @@
+"""Which of a review's measured costs are mistakes, and the tables that list them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tichu_sim.reports import page as study_page
+from tichu_sim.reports.csv_files import flatten
+from tichu_sim.reports.display import Column, Table, counted, plus_minus
+from tichu_sim.stats.estimates import ALPHA, to_json
+from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean
+
+FORMAT = 1
+LEAST_COST = 5  # points; what costs less is not worth a player's thought, however sure it is
+LISTED = 5  # for each player
+COLUMNS = (
+    *("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative"),
+    *("mistake", "cost", "cost_low", "cost_high"),
+)
+
+
+def summarize(judged: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """Each cost comes from layouts that had no part in picking it, so Bonferroni's bound holds."""
+    comparisons = sum(row["cost"] is not None for row in judged)
+    decisions = []
+    for row in judged:
+        cost = row["cost"] and Mean(**row["cost"]).estimate(BY_POINTS, ALPHA / comparisons)
+        is_mistake = cost is not None and cost.low > 0 and cost.value >= LEAST_COST
+        decisions.append({**row, "cost": to_json(cost), "mistake": is_mistake})
+    players = []
+    for name in dict.fromkeys(row["player"] for row in sorted(judged, key=lambda row: row["seat"])):
+        own = [row for row in decisions if row["player"] == name]
+        mistakes = sorted((r for r in own if r["mistake"]), key=lambda r: -r["cost"]["value"])
+        counts = {"name": name, "decisions": len(own), "mistakes": len(mistakes)}
+        players.append(counts | {"costliest": mistakes[:LISTED]})
+    return {
+        "format": FORMAT,
+        "players": players,
+        "comparisons": comparisons,
+        "decisions": decisions,
+    }
+
+
+def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
+    flat = (row | flatten(row, ["cost"]) for row in summary["decisions"])
+    return [{column: row[column] for column in COLUMNS} for row in flat]
+
+
+def page(summary: Mapping[str, Any]) -> study_page.Page:
+    players, strategy = summary["players"], summary["strategy"]
+    deals = len({row["deal"] for row in summary["decisions"]})
+    decisions = counted(len(summary["decisions"]), "decision")
+    skipped = [f"Deal {one['deal']} was left out: {one['reason']}" for one in summary["skipped"]]
+    return study_page.Page(
+        title=f"Review of {summary['log']}",
+        overview=f"{summary['log']}: {decisions} in "
+        f"{counted(deals, 'deal')}, judged by playing on with {strategy} in all seats.",
+        warnings=[*skipped, *study_page.warnings(summary)],
+        findings=[
+            f"{one['name']}: no mistake was confirmed in {counted(one['decisions'], 'decision')}."
+            for one in players
+            if not one["mistakes"]
+        ],
+        tables=[_table(one) for one in players if one["mistakes"]],
+        method=f"In {summary['comparisons']:,} of the {decisions} an alternative looked better "
+        f"at first, and its gain was measured on {summary['deals']:,} fresh layouts of the cards "
+        "that the player could not see. The intervals of these costs are wide enough to hold all "
+        "together with a chance of 95%. A cost is in points of the deal, whatever the game's "
+        f"score. A choice that is only good with better play than {strategy}'s afterwards counts "
+        "as a mistake too.",
+    )
+
+
+def _table(player: Mapping[str, Any]) -> Table:
+    rows = player["costliest"]
+    played = [row["played"] + (f" on {row['on']}" if _follows(row) else "") for row in rows]
+    return Table(
+        f"{player['name']}: {counted(player['mistakes'], 'mistake')} in "
+        f"{counted(player['decisions'], 'decision')}",
+        [
+            *(Column(key, [str(row[key]) for row in rows]) for key in ("deal", "move", "seat")),
+            Column("decision", [row["decision"] for row in rows], is_text=True),
+            Column("played", played, is_text=True),
+            Column("better", [row["alternative"] for row in rows], is_text=True),
+            Column("cost", plus_minus(row["cost"] for row in rows)),
+        ],
+        " ".join(_notes(player)),
+    )
+
+
+def _notes(player: Mapping[str, Any]) -> Iterator[str]:
+    listed = player["costliest"]
+    kinds = {row["decision"] for row in listed}
+    if player["mistakes"] > len(listed):
+        yield f"The {len(listed)} costliest. tables/decisions.csv has all, with the hands."
+    if "exchange" in kinds:
+        yield "Gifts go to the next seat, the partner and the previous seat."
+    if "bomb" in kinds:
+        yield "A bomb's chance came just before that move: analyze it with --decide bomb."
+
+
+def _follows(row: Mapping[str, Any]) -> bool:
+    return bool(row["on"]) and row["decision"] in ("play", "bomb")

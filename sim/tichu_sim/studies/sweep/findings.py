@@ -1,0 +1,172 @@
+"""What a sweep shows: each measure at each value, and its paired change from the baseline."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tichu_sim.reports import page as study_page
+from tichu_sim.reports.csv_files import flatten
+from tichu_sim.reports.display import Column, Table, plus_minus
+from tichu_sim.stats import pairings
+from tichu_sim.stats.estimates import (
+    ALPHA,
+    Estimate,
+    around,
+    doubt,
+    ratio_errors,
+    to_json,
+    unseen_share,
+)
+from tichu_sim.stats.pooled import strategy_rates
+from tichu_sim.stats.totals import Totals
+
+FORMAT = 1
+
+
+class Measure(NamedTuple):
+    """The ratio of two of the `Totals`, of the swept strategy's team, times `scale`."""
+
+    title: str
+    top: str
+    bottom: str
+    scale: float = 1.0
+    is_rate: bool = True
+    swing: float = 1.0  # what a kind of pair that the sample missed is taken to change
+
+
+MEASURES = {
+    "points_per_deal": Measure("points per deal", "margin", "deals", 1, False, 200.0),
+    "game_win_rate": Measure("games won", "game_halves", "games", 0.5),
+    "deals_per_game": Measure("deals per game", "deals", "games", 1, False),
+    "double_win_rate": Measure("double wins", "a_double_wins", "deals"),
+    "tichu_rate": Measure("Tichu called", "a_tichu", "deals", 0.5),
+    "tichu_success": Measure("Tichu made", "a_tichu_made", "a_tichu"),
+    "grand_rate": Measure("Grand called", "a_grand", "deals", 0.5),
+    "grand_success": Measure("Grand made", "a_grand_made", "a_grand"),
+}
+_CONTESTS = ("points_per_deal", "game_win_rate")  # level by symmetry when both teams are alike
+_CALLS = ("tichu_rate", "tichu_success", "grand_rate", "grand_success")
+
+
+def summarize(by_value: Mapping[Any, Totals], about: Mapping[str, Any]) -> dict[str, Any]:
+    baseline = by_value.get(about["baseline"])
+    summary = {"format": FORMAT, **about}
+    summary["values"] = [_row(value, totals, baseline) for value, totals in by_value.items()]
+    tried = {value: totals for value, totals in by_value.items() if totals is not baseline}
+    keys = shown(summary) if about["rule"] else [_goal(summary)]
+    tests = [(value, key) for value in tried for key in keys] if baseline else []
+    summary["clear_changes"] = [
+        {"value": value, "measure": key}
+        for value, key in tests
+        if (found := change(tried[value], baseline, MEASURES[key], ALPHA / len(tests)))
+        and found.side_of(0)
+    ]
+    return summary
+
+
+def _row(value: Any, totals: Totals, baseline: Totals | None) -> dict[str, Any]:
+    levels = strategy_rates("a", {("a", "b"): totals}) | {
+        "points_per_deal": pairings.points_per_deal(totals),
+        "game_win_rate": pairings.game_win_rate(totals),
+        "deals_per_game": pairings.deals_per_game(totals),
+    }
+    row = {"value": value}
+    for key, measure in MEASURES.items():
+        row[key], row[f"{key}_change"] = map(
+            to_json, (levels[key], change(totals, baseline, measure))
+        )
+    return row
+
+
+def change(
+    totals: Totals, baseline: Totals | None, measure: Measure, alpha: float = ALPHA
+) -> Estimate | None:
+    """A bucket holds the same cards at every value, so its two errors are subtracted."""
+    if baseline is None or totals is baseline:
+        return None
+    sides = [(t.by_bucket(measure.top), t.by_bucket(measure.bottom)) for t in (totals, baseline)]
+    groups = min(int(np.count_nonzero(bottoms)) for _, bottoms in sides)
+    if groups < 2:
+        return None
+    (value, errors), (base, base_errors) = (ratio_errors(*side) for side in sides)
+    paired = measure.scale * (errors - base_errors)
+    units = max(groups, min(totals.pairs, *(int(bottoms.sum()) // 2 for _, bottoms in sides)))
+    at_least = doubt(paired) * unseen_share(units, alpha) * measure.swing
+    variance = float(np.square(paired).sum())
+    difference = measure.scale * (value - base)
+    return around(difference, variance, groups - 1, at_least=at_least, alpha=alpha)
+
+
+def _goal(summary: Mapping[str, Any]) -> str:
+    return "game_win_rate" if summary["unit"] == "games" else "points_per_deal"
+
+
+def shown(summary: Mapping[str, Any]) -> list[str]:
+    """The measures that have something to show, the one that counts first."""
+    keys = sorted(MEASURES, key=lambda key: key != _goal(summary))
+    keys = [key for key in keys if not (summary["self_play"] and key in _CONTESTS)]
+    return [key for key in keys if any(row[key] for row in summary["values"])]
+
+
+def label(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
+    estimates = [key + suffix for key in MEASURES for suffix in ("", "_change")]
+    return [{"value": row["value"], **flatten(row, estimates)} for row in summary["values"]]
+
+
+def page(summary: Mapping[str, Any]) -> study_page.Page:
+    name, keys = summary["param"] or summary["rule"], shown(summary)
+    parts = {
+        "Results": [key for key in keys if key not in _CALLS],
+        "Calls": [key for key in keys if key in _CALLS],
+    }
+    tables = []
+    for topic, part in parts.items() if keys else ():
+        tables.append(_table(summary, f"{topic}, by {name}", part, ""))
+        if summary["rule"] or topic == "Results":
+            title = f"{topic}: change from {label(summary['baseline'])}, on the same cards"
+            tables.append(_table(summary, title, part, "_change"))
+    return study_page.Page(
+        title=f"Sweep of {name}",
+        overview=f"{summary['strategy']} against {summary['opponent']}: the same "
+        f"{summary['count']:,} {summary['unit']} at each value of {name}.",
+        warnings=study_page.warnings(summary),
+        findings=list(_findings(summary)) if summary["complete"] else [],
+        tables=tables,
+        method=f"All figures are those of {summary['strategy']}'s team: calls per hand, made per "
+        "call, double wins per deal. ± is a 95% interval that holds on its own; a change is called "
+        "clear only after allowing for the number of comparisons.",
+    )
+
+
+def _table(summary: Mapping[str, Any], title: str, keys: list[str], suffix: str) -> Table:
+    rows = [row for row in summary["values"] if not suffix or row["value"] != summary["baseline"]]
+    columns = [Column("value", [label(row["value"]) for row in rows])]
+    for key in keys:
+        is_rate, is_signed = MEASURES[key].is_rate, bool(suffix) or key == "points_per_deal"
+        cells = plus_minus((row[key + suffix] for row in rows), percent=is_rate, signed=is_signed)
+        columns.append(Column(MEASURES[key].title + " %" * is_rate, cells))
+    return Table(title, columns)
+
+
+def _findings(summary: Mapping[str, Any]) -> Iterator[str]:
+    name, baseline = summary["param"] or summary["rule"], label(summary["baseline"])
+    rows = {row["value"]: row for row in summary["values"]}
+    moved: dict[str, list[str]] = {}
+    for one in summary["clear_changes"]:
+        value, key = one["value"], one["measure"]
+        is_up = rows[value][f"{key}_change"]["value"] > 0
+        if summary["rule"]:
+            text = f"{MEASURES[key].title} {'up' if is_up else 'down'}"
+            moved.setdefault(f"Clear changes with {name} = {label(value)}", []).append(text)
+        else:
+            heading = f"Clearly {'better' if is_up else 'worse'} than {baseline}"
+            moved.setdefault(f"{heading} in {MEASURES[key].title}", []).append(label(value))
+    for heading, items in moved.items():
+        yield f"{heading}: {', '.join(items)}."
+    if not moved:
+        yield f"Too close to tell: no value of {name} differs clearly from {baseline}."

@@ -1,0 +1,1 @@
+"""Tournaments and matches: who is better, and by how much."""

@@ -1,0 +1,188 @@
+"""The figures of a tournament."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from tichu_sim.reports import style
+from tichu_sim.reports.display import Interval, plus_minus, reach
+from tichu_sim.studies.tournament.standings import (
+    CALL_TITLES,
+    Record,
+    Summary,
+    level,
+    ranked,
+    ranked_pairings,
+    turned,
+)
+
+FIGURE_NAMES = ("ratings", "head_to_head", "points_per_deal", "calls")
+PAIRINGS_DRAWN = 28
+_ROW_HEIGHT = 0.29  # inches
+_LEAST_COLOUR_SPAN = 10.0  # points or percent, so that a trifle stays pale
+_STRATEGIES_WITH_ROOM_FOR_INTERVALS = 10
+_STRATEGIES_WITH_ROOM_FOR_NUMBERS = 24
+
+
+def tournament_figures(summary: Summary) -> dict[str, Figure]:
+    """The figures in FIGURE_NAMES, but for any that would be empty."""
+    figures = {}
+    if summary["ratings"]["groups"]:
+        figures["ratings"] = ratings_figure(summary)
+    if summary["deals"]:
+        figures["head_to_head"] = head_to_head_figure(summary)
+        figures["points_per_deal"] = points_figure(summary)
+        figures["calls"] = calls_figure(summary)
+    return figures
+
+
+def ratings_figure(summary: Summary) -> Figure:
+    rated = [one for one in ranked(summary) if one["rating"]]
+    groups = summary["ratings"]["groups"]
+    apart = " Ratings do not compare across a dashed line." if len(groups) > 1 else ""
+    figure = _ladder(
+        "Ratings",
+        f"Fitted over all pairings. Bars are {level(summary)}s.{apart}",
+        style.plot_labels(one["name"] for one in rated),
+        [one["rating"] for one in rated],
+        f"Rating, in {summary['ratings']['scale']} ({summary['ratings']['anchor']})",
+    )
+    for rows_above in np.cumsum([len(group) for group in groups[:-1]]):
+        figure.axes[0].axhline(rows_above - 0.5, color=style.MUTED, linestyle="--", linewidth=1)
+    return figure
+
+
+def points_figure(summary: Summary) -> Figure:
+    pairings = [one for one in ranked_pairings(summary) if one["deals"]]
+    closest = sorted(pairings, key=lambda one: abs(one["points_per_deal"]["value"]))
+    drawn = sorted(closest[:PAIRINGS_DRAWN], key=pairings.index)
+    which = f"The {len(drawn)} closest of {len(pairings)} pairings. " * (drawn != pairings)
+    names = [one["name"] for one in ranked(summary)]
+    label = dict(zip(names, style.plot_labels(names, 18), strict=True))
+    return _ladder(
+        "Points per deal",
+        f"{which}Bars are {level(summary)}s.",
+        [f"{label[one['a']]}  vs  {label[one['b']]}" for one in drawn],
+        [one["points_per_deal"] for one in drawn],
+        "Points per deal: the first strategy's score minus the second's",
+    )
+
+
+def _ladder(
+    title: str, subtitle: str, labels: Sequence[str], estimates: Sequence[Interval], axis: str
+) -> Figure:
+    figure = style.new_figure(title, subtitle, height=0.75 + _ROW_HEIGHT * len(labels))
+    axes = figure.add_subplot()
+    style.draw_intervals(axes, estimates)
+    axes.axvline(0, color=style.MUTED, linewidth=1, zorder=1)
+    axes.set_yticks(range(len(labels)), labels)
+    style.tidy(axes, x=axis)
+    # After a million deals the bars are narrower than the dots, so they are spelled out too.
+    beside = axes.get_yaxis_transform()
+    for row, text in enumerate(plus_minus(estimates, signed=True)):
+        axes.text(1.02, row, text, transform=beside, va="center", size=9, color=style.INK)
+    return figure
+
+
+def calls_figure(summary: Summary) -> Figure:
+    strategies = [one for one in ranked(summary) if one["deals"]]
+    figure = style.new_figure(
+        "How often each strategy calls, and succeeds",
+        f"Over all opponents. Bars are {level(summary)}s.",
+        height=1.0 + _ROW_HEIGHT * len(strategies),
+    )
+    panels = figure.subplots(1, len(CALL_TITLES), gridspec_kw={"wspace": 0.08})
+    for axes, key in zip(panels, CALL_TITLES, strict=True):
+        _draw_calls(axes, key, [one[key] for one in strategies])
+    panels[0].set_yticks(range(len(strategies)), style.plot_labels(s["name"] for s in strategies))
+    return figure
+
+
+def _draw_calls(axes: Axes, key: str, estimates: Sequence[Interval | None]) -> None:
+    is_success = key.endswith("success")
+    colour = style.BLUE if key.startswith("tichu") else style.ORANGE
+    style.draw_intervals(axes, estimates, scale=100, colour=colour)
+    most = 100 if is_success else max(1, *(110 * one["high"] for one in estimates if one))
+    axes.set_xlim(-0.05 * most, 1.05 * most)
+    axes.xaxis.set_major_locator(
+        MaxNLocator(4, steps=[1, 2, 2.5, 5, 10] if is_success else [1, 2, 5])
+    )
+    axes.set_yticks([])
+    axes.grid(False, axis="y")
+    axes.hlines(range(len(estimates)), -most, 2 * most, style.RULE, linewidth=0.7, zorder=0)
+    axes.set_title(CALL_TITLES[key], size=10, color=style.INK)
+    style.tidy(axes, x="% of calls" if is_success else "% of hands")
+    for row, estimate in enumerate(estimates):
+        if estimate is None:
+            axes.text(50, row, "no calls", size=8, color=style.MUTED, ha="center", va="center")
+
+
+def head_to_head_figure(summary: Summary) -> Figure:
+    names = [one["name"] for one in ranked(summary) if one["deals"]]
+    cells = _cells(summary, names)
+    in_games = bool(summary["games"])
+    key, even, scale = ("game_win_rate", 50, 100) if in_games else ("points_per_deal", 0, 1)
+    values = np.full((len(names), len(names)), np.nan)
+    for place, pairing in cells.items():
+        values[place] = scale * pairing[key]["value"]
+    span = max(float(np.nanmax(np.abs(values - even))), _LEAST_COLOUR_SPAN)
+
+    labels = style.plot_labels(names, 18)
+    is_slanted = len(names) * max(map(len, labels)) > 60
+    is_roomy = len(names) <= _STRATEGIES_WITH_ROOM_FOR_INTERVALS
+    widest = math.ceil(max(scale * reach(pairing[key]) for pairing in cells.values()))
+    intervals = f"with {level(summary)}s" + ("" if is_roomy else f" of ±{widest} at most")
+    figure = style.new_figure(
+        "Head to head",
+        f"The row against the column, {intervals}. In brackets: too close to tell.",
+        height=min(1.2 + 0.6 * len(names), 6.5) + 0.7 * is_slanted,
+        width=style.WIDTH + 2 * (len(names) > 14),
+    )
+    axes = figure.add_subplot()
+    edges = np.arange(len(names) + 1) - 0.5
+    mesh = axes.pcolormesh(edges, edges, values, cmap=style.WORSE_TO_BETTER, ec="white", lw=1)
+    # Short of the deepest colours, so that dark numbers can be read on every cell.
+    mesh.set_clim(even - 1.5 * span, even + 1.5 * span)
+    axes.invert_yaxis()
+    axes.set_yticks(range(len(names)), labels)
+    axes.set_xticks(range(len(names)), labels)
+    if is_slanted:
+        for label in axes.get_xticklabels():
+            label.set(rotation=40, ha="right", rotation_mode="anchor")
+    style.tidy(axes, x="Opponent", y="Strategy")
+    bar = figure.colorbar(mesh, fraction=0.04, pad=0.02, aspect=30)
+    bar.ax.set_ylim(even - span, even + span)
+    style.tidy(bar.ax, y="Games won, %" if in_games else "Points per deal")
+    if len(names) <= _STRATEGIES_WITH_ROOM_FOR_NUMBERS:
+        _write_cells(axes, cells, in_games, is_roomy)
+    return figure
+
+
+def _cells(summary: Summary, names: Sequence[str]) -> dict[tuple[int, int], Record]:
+    return {
+        (names.index(side["a"]), names.index(side["b"])): side
+        for pairing in summary["pairings"]
+        if pairing["deals"]
+        for side in (turned(pairing), pairing)
+    }
+
+
+def _write_cells(
+    axes: Axes, cells: dict[tuple[int, int], Record], in_games: bool, is_roomy: bool
+) -> None:
+    estimates = [one["game_win_rate" if in_games else "points_per_deal"] for one in cells.values()]
+    if is_roomy:
+        texts = plus_minus(estimates, percent=in_games, signed=not in_games)
+    else:
+        texts = [
+            f"{100 * e['value']:.0f}" if in_games else f"{e['value']:+z.0f}" for e in estimates
+        ]
+    for ((row, column), pairing), text in zip(cells.items(), texts, strict=True):
+        value, _, reach = text.partition(" ")
+        shown = value if pairing["better"] is not None else f"({value})"
+        written = axes.text(column, row, f"{shown}\n{reach}".strip(), ha="center", va="center")
+        written.set(size=9 if is_roomy else 7, color="black", in_layout=False)

@@ -1,0 +1,53 @@
+"""What training deals leave behind for the learner. Values are in hundreds of points."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tichu_sim.jit.intrinsics import struct
+from tichu_sim.studies.train.critic import POSITION_WIDTH
+from tichu_strategies.neural.options import OPTION_WIDTH
+from tichu_strategies.neural.situation import SITUATION_WIDTH
+
+POINTS_PER_UNIT = 100
+
+# `weight` makes up for the like decisions that were left out.
+DECISION = struct(("topic", np.int32), ("option_count", np.int32), ("weight", np.float32))
+# `credit` is how much the option's `advantage` counts, or in imitation, whether it was chosen.
+OUTCOME = struct(("log_chance", np.float32), ("credit", np.float32), ("advantage", np.float32))
+
+
+class Tape(NamedTuple):
+    """Three tables: decisions, their options end to end, and positions for the critic."""
+
+    situations: NDArray[np.uint8]
+    decisions: NDArray[Any]
+    options: NDArray[np.uint8]
+    outcomes: NDArray[Any]
+    positions: NDArray[np.uint8]
+    returns: NDArray[np.float32]
+
+
+def blank_tape(decisions: int, options: int) -> Tape:
+    return Tape(
+        np.empty((decisions, SITUATION_WIDTH), np.uint8),
+        np.empty(decisions, DECISION),
+        np.empty((options, OPTION_WIDTH), np.uint8),
+        np.empty(options, OUTCOME),
+        np.empty((decisions, POSITION_WIDTH), np.uint8),
+        np.empty(decisions, np.float32),
+    )
+
+
+def first_rows(tape: Tape, decisions: int, options: int, positions: int) -> Tape:
+    lengths = (decisions, decisions, options, options, positions, positions)
+    tables: Sequence[NDArray[Any]] = tape
+    return Tape._make(table[:length] for table, length in zip(tables, lengths, strict=True))
+
+
+def joined(tapes: Sequence[Tape]) -> Tape:
+    return (
+        tapes[0] if len(tapes) == 1 else Tape._make(map(np.concatenate, zip(*tapes, strict=True)))
+    )

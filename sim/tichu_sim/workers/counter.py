@@ -1,0 +1,42 @@
+"""Progress on standard error while deals are read or written, their total being unknown."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+
+from tichu_sim.jit.cache import on_compile
+from tichu_sim.workers.progress import notice
+
+_SECONDS_BETWEEN_UPDATES = {"terminal": 0.25, "pipe": 15.0}
+
+
+@contextmanager
+def tally(done: str, *, is_shown: bool) -> Iterator[Callable[[], None]]:
+    """Gives a function to call after each deal. `done` is a word such as "Replayed"."""
+    is_live = is_shown and Console(stderr=True).is_interactive
+    pause = _SECONDS_BETWEEN_UPDATES["terminal" if is_live else "pipe"]
+    count, shown_at = 0, time.monotonic()
+    has_compiled = False
+
+    def count_one() -> None:
+        nonlocal count, shown_at
+        count += 1
+        if is_shown and time.monotonic() - shown_at > pause:
+            shown_at = time.monotonic()
+            print(f"{done} {count:,} deals", end="\r" if is_live else "\n", file=sys.stderr)
+
+    def announce_compiling() -> None:
+        nonlocal has_compiled
+        if is_shown and not has_compiled:
+            has_compiled = True
+            notice("Compiling. This happens once, and takes up to a minute...")
+
+    try:
+        with on_compile(announce_compiling):
+            yield count_one
+    finally:
+        if is_live:
+            print("\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,136 @@
+"""Carry out orders, in the process or the thread where strategies run."""
+
+import pickle
+import tempfile
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from numba.core import event
+
+from tichu_sim._version import __version__
+from tichu_sim.errors import InputError
+from tichu_sim.jit.cache import cache_folder
+from tichu_sim.plugins import lineup  # noqa: F401 (slow to import, so not while holding a lock)
+from tichu_sim.plugins.faults import StrategyFault
+from tichu_sim.plugins.loading import is_path
+from tichu_sim.plugins.players import MAX_NESTING, PlayerSpec, build_player
+from tichu_sim.plugins.seating import Player
+from tichu_sim.workers.jobs import Fault, Job
+from tichu_sim.workers.messages import Briefing, Crashed, Done, Order, Outcome, Refused
+from tichu_sim.workers.shipping import Parcel
+from tichu_sim.workers.watchdog import NOBODY, Vitals
+
+_PLAYERS_KEPT = 256
+
+
+class _CompilerWatch(event.Listener):  # type: ignore[misc]
+    def __init__(self, vitals: Vitals) -> None:
+        self._vitals = vitals
+
+    def on_start(self, _: object) -> None:
+        self._vitals.compiling(+1)
+
+    def on_end(self, _: object) -> None:
+        self._vitals.compiling(-1)
+
+
+class Performer:
+    def __init__(self, vitals: Vitals) -> None:
+        self._vitals = vitals
+        self._briefing: Briefing | None = None
+        self._parcels: dict[str, Parcel] = {}
+        self._players: dict[str, Player] = {}
+        self._compiled: set[str] = set()
+        self._verified: set[str] = set()
+
+    def carry_out(self, order: Order, briefing: Briefing) -> Outcome:
+        try:
+            self._hear(briefing)
+            with event.install_listener("numba:compile", _CompilerWatch(self._vitals)):
+                return self._perform(pickle.loads(order.job), order)
+        except InputError as error:
+            return Refused(str(error))
+        except BaseException:
+            return Crashed(traceback.format_exc())
+
+    def _hear(self, briefing: Briefing) -> None:
+        if briefing.version != __version__:
+            raise InputError(
+                f"a worker has tichu-sim {__version__}, and this machine {briefing.version}. "
+                "Install the same version on every node."
+            )
+        if briefing is not self._briefing:
+            self._briefing = briefing
+            self._parcels = pickle.loads(briefing.parcels) if briefing.parcels else {}
+
+    def _perform(self, job: Job[Any], order: Order) -> Outcome:
+        warm_up = type(job).warm_up
+        if (name := f"{warm_up.__module__}.{warm_up.__qualname__}") not in self._compiled:
+            with self._once_per_node(name):
+                job.warm_up()
+        players = [self._player(index, spec) for index, spec in enumerate(job.specs)]
+        started = time.perf_counter()
+        try:
+            value = job.run(players, self._vitals.pulse, order.first, order.count)
+        except StrategyFault as fault:
+            return Fault(fault.seat % len(players), fault.deal, fault.hook, fault.reason)
+        return Done(pickle.dumps(value), time.perf_counter() - started)
+
+    def _player(self, index: int, spec: PlayerSpec) -> Player:
+        key = repr(spec)
+        if key not in self._players:
+            if len(self._players) >= _PLAYERS_KEPT:
+                del self._players[next(iter(self._players))]
+            with self._once_per_node(spec.source):
+                self._vitals.loading(index)
+                self._players[key] = build_player(self._located(spec))
+                self._vitals.loading(NOBODY)
+        return self._players[key]
+
+    def _located(self, spec: PlayerSpec, depth: int = 0) -> PlayerSpec:
+        parcel = self._parcels.get(spec.source)
+        source, player = spec.source, spec.player
+        if parcel is not None:
+            if is_path(source) or source not in self._verified:
+                self._verified.add(source)
+                source = parcel.locate(_node_folder() / "shipped")
+            if player is None and parcel.default_player and depth <= MAX_NESTING:
+                player = PlayerSpec(parcel.default_player)
+        weights = spec.weights
+        if weights in self._parcels:
+            weights = self._parcels[weights].locate(_node_folder() / "shipped")
+        player = player and self._located(player, depth + 1)
+        return replace(spec, source=source, player=player, weights=weights)
+
+    @contextmanager
+    def _once_per_node(self, what: str) -> Iterator[None]:
+        """The node's first worker to get here compiles; the others wait, then load side by side."""
+        if what in self._compiled or cache_folder() is None:
+            yield
+            self._compiled.add(what)
+            return
+        assert self._briefing is not None
+        mark = _node_folder() / "locks" / sha256(repr(what).encode()).hexdigest()[:16]
+        mark.parent.mkdir(exist_ok=True)
+        done = f"{self._briefing.session} {what!a}"
+        self._vitals.queuing(True)
+        with FileLock(mark.with_suffix(".lock")) as lock:
+            self._vitals.queuing(False)
+            if mark.exists() and mark.read_text() == done:
+                lock.release()
+                yield
+            else:
+                yield
+                mark.write_text(done)
+        self._compiled.add(what)
+
+
+def _node_folder() -> Path:
+    return cache_folder() or Path(tempfile.mkdtemp(prefix="tichu-sim-"))

@@ -1,0 +1,79 @@
+"""What passes between the driver and a worker.
+
+Jobs and their results travel as bytes, so that a supervisor imports neither Numba nor a strategy.
+"""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from tichu_sim.workers.jobs import Fault
+from tichu_sim.workers.watchdog import Scene
+
+
+@dataclass(frozen=True)
+class Order:
+    job: bytes
+    first: int
+    count: int
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What a worker must know before it takes orders."""
+
+    session: str  # tells this pool's marks on a node from those of earlier pools
+    version: str
+    time_limit: float
+    parcels: bytes = field(default=b"", repr=False)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The driver's view of its machine, for players on it: Ray's own processes have another."""
+
+    environment: dict[str, str] = field(repr=False)
+    folder: str
+    import_path: list[str]
+
+
+@dataclass(frozen=True)
+class Done:
+    value: bytes
+    seconds: float  # loading and compiling aside
+
+
+@dataclass(frozen=True)
+class Busy:
+    """The order is still in hand, and waits for the compiler."""
+
+    player: int | None  # None: the engine or the job
+
+
+@dataclass(frozen=True)
+class Refused:
+    """The job raised InputError."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Crashed:
+    """The job raised anything else."""
+
+    traceback: str
+
+
+@dataclass(frozen=True)
+class Hung:
+    scene: Scene
+    complaint: str
+
+
+@dataclass(frozen=True)
+class Died:
+    scene: Scene | None
+    how: str
+    by_itself: bool  # an exit or a crash, as opposed to a signal that anyone may have sent
+
+
+Outcome: TypeAlias = Done | Busy | Refused | Crashed | Hung | Died | Fault

@@ -1,0 +1,296 @@
+"""The pool: play series of chunks on a crew of workers, and survive what happens to them."""
+
+import math
+import os
+import pickle
+import sys
+import time
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, redirect_stdout, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from tichu_sim._version import __version__
+from tichu_sim.errors import InputError
+from tichu_sim.plugins.files import forget_files
+from tichu_sim.runs.store import ChunkStore
+from tichu_sim.workers import messages, ray_session
+from tichu_sim.workers.backends import Crew, RayCrew, SoloCrew
+from tichu_sim.workers.blame import Inquest, fault_at
+from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed
+from tichu_sim.workers.progress import Meter, notice
+from tichu_sim.workers.schedule import Pace, Schedule, Ticket
+from tichu_sim.workers.shipping import Inspection, Parcel, Profile, parcel_keys
+from tichu_sim.workers.supervisors import ProcessWorker, ThreadWorker
+
+if TYPE_CHECKING:
+    from tichu_sim.plugins.players import PlayerSpec
+
+DEFAULT_TIME_LIMIT = 30.0
+MAX_WORKERS = 10_000
+_MOST_WORKERS_PER_CORE = 16
+
+
+class Pool:
+    """Workers that stay up for any number of rounds. Use it in a `with` statement.
+
+    `workers=0` plays in this process. The default is a local Ray with a worker for each usable
+    core; with `address`, or a Ray that the caller has started, one for each of that Ray's CPUs.
+    While the pool is open, standard output goes to standard error, for strategies may print.
+    """
+
+    def __init__(
+        self,
+        workers: int | None = None,
+        address: str | None = None,
+        *,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+        progress: bool = True,
+    ) -> None:
+        _check_size(workers, address)
+        self._workers, self._address = workers, address
+        self._surroundings = messages.Surroundings(
+            dict(os.environ), str(Path.cwd()), [path or "." for path in sys.path]
+        )
+        self._briefing = messages.Briefing(uuid.uuid4().hex, __version__, time_limit)
+        self._parcels: dict[str, Parcel] = {}
+        self._paces: dict[str, Pace] = {}
+        self._inquest = Inquest()
+        self._meter = Meter(progress)
+        self._session: ray_session.RaySession | None = None
+        self._crew: Crew | None = None
+        self._stack = ExitStack()
+        self._opened_at = time.monotonic()
+
+    def __enter__(self) -> Self:
+        forget_files()  # or this process would play on with what a new worker would not
+        self._stack.callback(self._meter.close)
+        self._meter.start()
+        self._stack.enter_context(redirect_stdout(sys.stderr))
+        return self
+
+    def __exit__(self, _: object, stop: BaseException | None, __: object) -> None:
+        if self._address and isinstance(stop, KeyboardInterrupt | OSError):
+            stop.add_note(f"To use the cluster again, add --address {self._address}.")
+        self._stack.close()
+
+    def inspect(
+        self, specs: Mapping[str, "PlayerSpec"], *, start_workers: bool = True
+    ) -> dict[str, Profile | Fault]:
+        """Load and compile strategies where they can do no harm, while the workers start.
+
+        The keys say where each spec was given, and begin the message of an InputError. A Fault is a
+        strategy that hung or killed its process. Its code as it is now is what the pool will play.
+        """
+        if start_workers:
+            self._start_ray()
+        self._meter.wait_for("Loading the strategies")
+        found: dict[str, Profile | Fault] = {}
+        crew = self._solo_crew()
+        try:
+            for place, spec in specs.items():
+                # A thread that hung in loading a source keeps that source's lock for ever.
+                failed = (found[other] for other in found if specs[other].source == spec.source)
+                fault = next((one for one in failed if isinstance(one, Fault)), None)
+                found[place] = fault or self._inspect(crew, place, spec)
+        finally:
+            crew.close()
+        if self._session is not None:
+            # HOME is not the user's own until Ray is up, so the caller must not go on before then.
+            self._wait_for_ray(self._session)
+        return found
+
+    def _inspect(self, crew: Crew, place: str, spec: "PlayerSpec") -> Profile | Fault:
+        series = Series(f"loading {spec.source}", Inspection(spec), stop=1, step=1)
+        try:
+            [(chunk, _)] = self._play(crew, Schedule([series], [[range(1)]], {}), [series])
+        except Fault as fault:
+            return fault
+        except InputError as error:
+            raise InputError(f"{place}: {error}" if place else str(error)) from None
+        if not chunk.value.parcels.keys() <= self._parcels.keys():
+            self._parcels = chunk.value.parcels | self._parcels
+            self._briefing = replace(self._briefing, parcels=pickle.dumps(self._parcels))
+        return chunk.value
+
+    def run(
+        self,
+        series: Sequence[Series[T]],
+        *,
+        label: str = "Playing",
+        unit: str = "deals",
+        counted: bool = True,
+        within: range | None = None,
+    ) -> Iterator[Chunk[T]]:
+        """Yield the chunks of some series as they finish, in any order and of any size.
+
+        If strategies fail, it raises the Fault that one worker, playing in order, would meet first.
+        Work that is not `counted` is left out of the progress shown. If the series go on where
+        others stopped, progress can be shown `within` the numbers of them all.
+        """
+        gaps = [[range(one.start, one.stop)] for one in series]
+        return self._run(series, gaps, label, unit if counted else None, within)
+
+    def fill(
+        self,
+        store: ChunkStore,
+        series: Sequence[Series[bytes]],
+        *,
+        label: str = "Playing",
+        unit: str = "deals",
+    ) -> None:
+        """Play and store whatever the store lacks of some series. It raises as `run` does."""
+        for chunk in self._run(series, [store.gaps(one) for one in series], label, unit):
+            store.add(chunk)
+
+    def _run(
+        self,
+        series: Sequence[Series[T]],
+        gaps: list[list[range]],
+        label: str,
+        unit: str | None,
+        within: range | None = None,
+    ) -> Iterator[Chunk[T]]:
+        schedule = Schedule(series, [list(filter(None, one)) for one in gaps], self._paces)
+        if schedule.is_over:
+            return
+        self._inspect_strangers(series)
+        crew = self._hired_crew()
+        if unit is None:
+            yield from (chunk for chunk, _ in self._play(crew, schedule, series))
+            return
+        total = sum(one.stop - one.start for one in series)
+        done = total - schedule.numbers_left
+        if within is not None:
+            done, total = min(one.start for one in series) - within.start, len(within)
+        self._meter.begin(done, total, unit)
+        for chunk, seconds in self._play(crew, schedule, series):
+            left = schedule.seconds_left() if within is None else None
+            self._meter.advance(chunk.count, seconds, left and left / crew.size, label)
+            yield chunk
+
+    def _inspect_strangers(self, series: Sequence[Series[T]]) -> None:
+        for one in series:
+            for index, spec in enumerate(one.job.specs):
+                is_known = self._parcels.keys() >= parcel_keys(spec)
+                if not is_known and isinstance(found := self.inspect({"": spec})[""], Fault):
+                    raise replace(found, player=index, series=one.name)
+
+    def _play(
+        self, crew: Crew, schedule: Schedule, series: Sequence[Series[T]]
+    ) -> Iterator[tuple[Chunk[T], float]]:
+        faults: dict[Ticket, Fault] = {}
+        self._hand_out(crew, schedule, series)
+        while not schedule.is_over:
+            finished = []
+            for receipt, outcome in crew.collect():
+                owner, ticket = receipt
+                if owner is not schedule:
+                    continue  # left over from a round that its caller gave up
+                one = series[ticket.index]
+                if isinstance(outcome, messages.Busy):
+                    self._meter.wait_for(_compiling(one.job, outcome))
+                elif isinstance(outcome, messages.Done):
+                    schedule.finish(ticket, outcome.seconds)
+                    self._inquest.close_case(one.name, ticket.first)
+                    chunk = Chunk(one, ticket.first, ticket.count, pickle.loads(outcome.value))
+                    finished.append((chunk, outcome.seconds))
+                elif fault := self._fault_in(outcome, one, ticket):
+                    faults[ticket] = replace(fault, series=one.name)
+                    schedule.stop_at(ticket)
+                else:
+                    schedule.retry(ticket)
+            self._hand_out(crew, schedule, series)
+            yield from finished
+        if faults:
+            raise faults[min(faults)]
+
+    def _hand_out(self, crew: Crew, schedule: Schedule, series: Sequence[Series[T]]) -> None:
+        # Chunks lengthen as a run goes on and as a crew grows: fewer files, less for the driver.
+        age = time.monotonic() - self._opened_at
+        seconds = min(max(0.5, age / 100, crew.size / 50), 10.0)
+        while crew.has_room and (ticket := schedule.next_ticket(seconds, crew.size)):
+            job = pickle.dumps(series[ticket.index].job)
+            order = messages.Order(job, ticket.first, ticket.count)
+            crew.give((schedule, ticket), order, self._briefing)
+
+    def _fault_in(
+        self, outcome: messages.Outcome, series: Series[T], ticket: Ticket
+    ) -> Fault | None:
+        """Who is to blame for a chunk that failed; None if it deserves another try."""
+        match outcome:
+            case Fault():
+                return outcome
+            case messages.Hung(scene, complaint):
+                return fault_at(scene, series.job.specs, complaint)
+            case messages.Died():
+                fault = self._inquest.judge(outcome, series.name, ticket.first, series.job.specs)
+                if fault is None:
+                    notice(f"A worker died ({outcome.how}). Its chunk will be played again.")
+                return fault
+            case messages.Refused(message):
+                raise InputError(message)
+            case messages.Crashed(traceback):
+                raise RuntimeError(f"{series.name} failed in a worker:\n{traceback}")
+        raise WorkersFailed(f"a worker answered {outcome!r}")
+
+    def _solo_crew(self) -> Crew:
+        return SoloCrew(ThreadWorker() if self._workers == 0 else ProcessWorker(self._surroundings))
+
+    def _start_ray(self) -> None:
+        if self._workers != 0 and self._session is None and not ray_session.is_running():
+            self._session = ray_session.RaySession(self._address, self._workers or usable_cores())
+            self._stack.callback(self._session.close)
+
+    def _wait_for_ray(self, session: ray_session.RaySession) -> None:
+        if self._crew is None:
+            self._meter.wait_for("Joining the cluster" if self._address else "Starting Ray")
+            session.wait_until_up()
+
+    def _hired_crew(self) -> Crew:
+        if self._crew is None:
+            self._start_ray()
+            if self._session is not None:
+                self._wait_for_ray(self._session)
+            if self._workers == 0:
+                self._crew = self._solo_crew()
+            else:
+                self._meter.wait_for("Waiting for the workers")
+                is_ours = self._session is not None and self._address is None
+                self._crew = RayCrew(self._workers, self._surroundings if is_ours else None)
+            self._stack.callback(self._crew.close)
+        return self._crew
+
+
+def _compiling(job: Job[Any], busy: messages.Busy) -> str:
+    what = (
+        "the engine for this job"
+        if busy.player is None
+        else Path(job.specs[busy.player].source).name
+    )
+    return f"Compiling {what} (only the first time)"
+
+
+def _check_size(workers: int | None, address: str | None) -> None:
+    if address is not None and workers == 0:
+        raise InputError("workers = 0 plays in this process, so it cannot go with an address.")
+    if address is not None and ray_session.is_running():
+        raise InputError("this program is already connected to a Ray: leave the address out.")
+    is_local = address is None and not ray_session.is_running()
+    most = _MOST_WORKERS_PER_CORE * usable_cores() if is_local else MAX_WORKERS
+    if workers is not None and (type(workers) is not int or not 0 <= workers <= most):
+        raise InputError(f"workers must be a whole number from 0 to {most:,}, not {workers!r}.")
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, within a container's quota. Ray ignores affinity."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):
+            words = " ".join(Path("/sys/fs/cgroup", name).read_text() for name in files).split()
+            quota, period = map(int, words)
+            if quota > 0:
+                cores = min(cores, math.ceil(quota / period))
+    return cores

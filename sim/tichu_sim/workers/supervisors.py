@@ -1,0 +1,181 @@
+"""Workers: each has one order carried out at a time, and watches it for hangs and deaths."""
+
+import ctypes
+import mmap
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
+
+from tichu_sim.workers.messages import Briefing, Busy, Died, Hung, Order, Outcome, Surroundings
+from tichu_sim.workers.watchdog import POLL_SECONDS, VITALS_BYTES, Stopwatch, Vitals
+
+if TYPE_CHECKING:
+    from tichu_sim.workers.executor import Performer
+
+STDERR = 2
+_SIGNALS_OF_A_CRASH = {"SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGTRAP"}
+# Waiting for a lock only counts as compiling once it lasts longer than loading a cache does.
+_POLLS_IN_QUEUE = 40
+
+
+class Worker(ABC):
+    _briefing: Briefing
+    _vitals: Vitals
+
+    def take(self, order: Order, briefing: Briefing | None = None) -> Outcome:
+        """Start on an order, after a briefing if there is news, and wait as `wait` does."""
+        self._briefing = briefing or self._briefing
+        self._start(order, is_briefed=briefing is None)
+        self._stopwatch = Stopwatch(self._vitals, self._briefing.time_limit)
+        self._said_compiling = False
+        return self.wait()
+
+    def wait(self) -> Outcome:
+        """Wait until the order ends, or until there is a Busy to tell."""
+        queued = 0
+        while (outcome := self._poll()) is None:
+            if overrun := self._stopwatch.poll():
+                self.close()
+                return Hung(*overrun)
+            queued = queued + 1 if self._vitals.is_queuing else 0
+            if not self._said_compiling and (self._vitals.is_compiling or queued > _POLLS_IN_QUEUE):
+                self._said_compiling = True
+                scene = self._vitals.scene()
+                return Busy(None if scene is None or scene.deal is not None else scene.seat)
+        return outcome
+
+    @abstractmethod
+    def _start(self, order: Order, is_briefed: bool) -> None: ...
+
+    @abstractmethod
+    def _poll(self) -> Outcome | None:
+        """The order's outcome, if it comes within one poll."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop whatever is being played. The worker can take orders again afterwards."""
+
+
+class ProcessWorker(Worker):
+    """Plays in a child process, which it replaces after a death or a hang."""
+
+    def __init__(self, surroundings: Surroundings | None) -> None:
+        self._surroundings = surroundings
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def get_ready(self) -> None:
+        if self._child is not None and self._child.poll() is None:
+            return
+        self.close()
+        ours, theirs = socket.socketpair()
+        with theirs, tempfile.TemporaryFile() as shared:
+            shared.truncate(VITALS_BYTES)
+            self._vitals = Vitals(memoryview(mmap.mmap(shared.fileno(), VITALS_BYTES)))
+            self._child = self._spawn(theirs.fileno(), shared.fileno())
+        self._line = Connection(ours.detach())
+        self._is_new = True
+
+    def _spawn(self, *descriptors: int) -> subprocess.Popen[bytes]:
+        around = self._surroundings
+        environment = dict(around.environment if around else os.environ)
+        if around:
+            environment["PYTHONPATH"] = os.pathsep.join(around.import_path)
+        # A worker has one core: a numerical library's own threads would only fight over it.
+        environment.setdefault("OMP_NUM_THREADS", "1")
+        arguments = map(str, (os.getpid(), *descriptors))
+        return subprocess.Popen(
+            [sys.executable, "-P", "-u", "-m", "tichu_sim.workers.child", *arguments],
+            cwd=around.folder if around else None,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=STDERR,
+            pass_fds=descriptors,
+            # Ctrl-C is for the driver alone, and a strategy that signals its group hits itself.
+            start_new_session=True,
+        )
+
+    def _start(self, order: Order, is_briefed: bool) -> None:
+        self.get_ready()
+        self._vitals.reset()
+        with suppress(OSError):  # The next poll finds the child dead.
+            self._line.send((order, None if is_briefed and not self._is_new else self._briefing))
+        self._is_new = False
+
+    def _poll(self) -> Outcome | None:
+        assert self._child is not None
+        try:
+            if self._line.poll(POLL_SECONDS):
+                outcome: Outcome = self._line.recv()
+                return outcome
+            if self._child.poll() is None:
+                return None
+        except (EOFError, OSError):
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(timeout=5)
+        child = self._child
+        self.close()
+        return self._death(child.returncode)
+
+    def _death(self, status: int) -> Died:
+        if status >= 0:
+            return Died(self._vitals.scene(), f"exit status {status}", by_itself=True)
+        names = {int(known): known.name for known in signal.Signals}
+        name = names.get(-status, f"signal {-status}")
+        return Died(self._vitals.scene(), name, by_itself=name in _SIGNALS_OF_A_CRASH)
+
+    def close(self) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+            self._line.close()
+
+
+class ThreadWorker(Worker):
+    """Plays in a daemon thread, because compiled code on the main one would ignore Ctrl-C."""
+
+    def __init__(self) -> None:
+        self._performer: Performer | None = None
+        self._thread: threading.Thread | None = None  # while an order is in hand
+
+    def _start(self, order: Order, is_briefed: bool) -> None:
+        from tichu_sim.workers.executor import Performer
+
+        if self._performer is None:
+            self._vitals = Vitals()
+            self._performer = Performer(self._vitals)
+        self._vitals.reset()
+        self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
+        performer, outcomes, briefing = self._performer, self._outcomes, self._briefing
+        self._thread = threading.Thread(
+            target=lambda: outcomes.put(performer.carry_out(order, briefing)), daemon=True
+        )
+        self._thread.start()
+
+    def _poll(self) -> Outcome | None:
+        try:
+            outcome = self._outcomes.get(timeout=POLL_SECONDS)
+        except Empty:
+            return None
+        self._thread = None
+        return outcome
+
+    def close(self) -> None:
+        thread, self._thread, self._performer = self._thread, None, None
+        if thread is not None and thread.ident is not None and thread.is_alive():
+            thread.join(0.05)  # It may just have delivered its outcome.
+        if thread is not None and thread.ident is not None and thread.is_alive():
+            # This ends Python code. Compiled code can only be left behind.
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
+            )
