@@ -22,7 +22,7 @@ class Squares(Job):
     def warm_up(self):
         pass
 
-    def run(self, players, pulse, first, count):
+    def run(self, players, heartbeat, first, count):
         if self.mark and first <= 100 < first + count and not self.mark.exists():
             self.mark.touch()
             os.kill(os.getpid() if self.victim == "process" else os.getppid(), signal.SIGKILL)
@@ -31,18 +31,18 @@ class Squares(Job):
 
 
 class Surroundings(Squares):
-    def run(self, players, pulse, first, count):
+    def run(self, players, heartbeat, first, count):
         print("chatter")
         return os.environ["HOME"], os.environ.get("RAY_USAGE_STATS_ENABLED"), Path.cwd()
 
 
 class Doomed(Squares):
-    def run(self, players, pulse, first, count):
+    def run(self, players, heartbeat, first, count):
         os._exit(3)
 
 
 class Choosy(Squares):
-    def run(self, players, pulse, first, count):
+    def run(self, players, heartbeat, first, count):
         raise InputError("not like that") if first else ZeroDivisionError("a bug")
 
 
@@ -54,7 +54,7 @@ class Scores(Job):
     def specs(self):
         return [PlayerSpec(source) for source in self.sources]
 
-    def run(self, players, pulse, first, count):
+    def run(self, players, heartbeat, first, count):
         from tichu_sim.plugins.lineup import Lineup
 
-        return Lineup(players * 2, Rules(), 0, pulse).play_deals(first, count)["score"].tolist()
+        return Lineup(players * 2, Rules(), 0, heartbeat).play_deals(first, count)["score"].tolist()

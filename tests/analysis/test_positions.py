@@ -7,7 +7,7 @@ from reference.logs import random_log
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.studies.playouts.choices import legal_choices
-from tichu_sim.studies.playouts.decision_points import moments
+from tichu_sim.studies.playouts.decision_points import decision_points
 
 BASE = {
     "hand": '"4r 9g Kg"',
@@ -128,13 +128,13 @@ def test_every_kind_of_decision_in_a_log_can_be_analysed(analyze, tmp_path):
     log, seen = tmp_path / "game.tch", set()
     log.write_text("".join(map(random_log, range(12))), encoding="utf-8")
     for deal in range(1, 13):
-        for moment in moments(find_deal(log, deal).record):
-            if moment.decision != "exchange":
-                assert moment.chosen in legal_choices(moment.question, moment.chosen)
-            if (kind := (moment.question.decision, moment.is_move)) not in seen:
+        for point in decision_points(find_deal(log, deal).record):
+            if point.decision != "exchange":
+                assert point.chosen in legal_choices(point.question, point.chosen)
+            if (kind := (point.question.decision, point.is_move)) not in seen:
                 seen.add(kind)
-                where = {"move": moment.move, "seat": moment.question.seat}
-                summary = analyze(log, deal=deal, decide=moment.decision, deals=8, **where).summary
+                where = {"move": point.move, "seat": point.question.seat}
+                summary = analyze(log, deal=deal, decide=point.decision, deals=8, **where).summary
                 assert sum(row["played"] for row in summary["choices"] + summary["exchanges"]) == 1
     assert len(seen) == 9
     with pytest.raises(ts.InputError, match="give a move from 1 to"):
@@ -146,7 +146,7 @@ def test_every_kind_of_decision_in_a_log_can_be_analysed(analyze, tmp_path):
 def test_moves_are_the_plays_and_passes_counted_from_one():
     record = Lineup([build_player(PlayerSpec("random"))] * 4, ts.Rules(), 3).record(0)
     played = [(event.seat, event.cards) for event in record.events if event.key >> 24 <= 8]
-    moves = [moment for moment in moments(record) if moment.is_move]
+    moves = [point for point in decision_points(record) if point.is_move]
     assert [(one.question.seat, one.chosen.answer) for one in moves] == played
     assert [one.move for one in moves] == list(range(1, len(played) + 1))
 
@@ -162,7 +162,7 @@ def test_a_question_is_the_same_whatever_the_hidden_cards_are():
     other = replace(record, dealt=dealt)
 
     def questions(record, seat):
-        return [one.question for one in moments(record) if one.question.seat == seat]
+        return [one.question for one in decision_points(record) if one.question.seat == seat]
 
     assert len(questions(record, 0)) > 4
     assert questions(other, 0) == questions(record, 0)

@@ -10,7 +10,7 @@ from tichu_sim.stats.estimates import Estimate
 from tichu_sim.studies.calls import design, people, wording
 from tichu_sim.studies.calls.bands import break_even, sort_into_bands
 from tichu_sim.studies.calls.game_score import score_table
-from tichu_sim.studies.calls.hand_sums import Tally
+from tichu_sim.studies.calls.hand_sums import HandSums
 from tichu_sim.studies.calls.table_rule import Chances, TableRule, derive_rule, fit_chances
 
 ACES, DRAGON, PHOENIX = np.array(design.GROUPS, np.int8).T
@@ -34,22 +34,22 @@ def made_up_forks(count, seed, declining_earns=lambda chance: 0 * chance):
 
 
 def tallied(*chunks):
-    return Tally.of(chunks, 8, 200)
+    return HandSums.of(chunks, 8, 200)
 
 
 def test_weighted_intervals_cover_the_truth_95_times_in_100():
     chances, strong, trials = design.group_chances(8), ACES >= 2, 600
     hits = np.zeros(5)
     for seed in range(trials):
-        tally = tallied(made_up_forks(1500, seed))
-        chosen = tally["aces"] >= 2
+        sums = tallied(made_up_forks(1500, seed))
+        chosen = sums["aces"] >= 2
         success = np.average(SUCCESS[strong], weights=chances[strong])
         hits += [
-            tally.share(chosen).covers(chances[strong].sum()),
-            tally.chance("made").covers(chances @ SUCCESS),
-            tally.where(chosen).chance("made").covers(success),
-            tally.where(chosen).gain().covers(200 * (2 * success - 1)),
-            tally.gain(1.0 * chosen).covers(chances[strong].sum() * 200 * (2 * success - 1)),
+            sums.share(chosen).covers(chances[strong].sum()),
+            sums.chance("made").covers(chances @ SUCCESS),
+            sums.where(chosen).chance("made").covers(success),
+            sums.where(chosen).gain().covers(200 * (2 * success - 1)),
+            sums.gain(1.0 * chosen).covers(chances[strong].sum() * 200 * (2 * success - 1)),
         ]
     assert hits / trials == pytest.approx([0.95] * 5, abs=0.03)
 
@@ -71,18 +71,18 @@ def test_the_sums_do_not_depend_on_the_chunks(monkeypatch):
 
 
 def test_the_fit_and_the_rule_recover_the_truth():
-    tally = tallied(made_up_forks(200_000, 0))
-    chances = fit_chances(tally, 8)
+    sums = tallied(made_up_forks(200_000, 0))
+    chances = fit_chances(sums, 8)
     assert chances.bias == pytest.approx(TRUTH.bias, abs=0.04)
     assert chances.weights == pytest.approx(
         dict.fromkeys(chances.weights, 0) | TRUTH.weights, abs=0.04
     )
-    assert derive_rule(tally, chances) == TableRule({"aces": 1, "dragon": 2, "phoenix": 2}, 4)
+    assert derive_rule(sums, chances) == TableRule({"aces": 1, "dragon": 2, "phoenix": 2}, 4)
 
 
 def test_there_is_no_rule_where_no_call_pays():
-    tally = tallied(made_up_forks(5000, 0, lambda chance: 0 * chance + 400))
-    assert derive_rule(tally, fit_chances(tally, 8)) is None
+    sums = tallied(made_up_forks(5000, 0, lambda chance: 0 * chance + 400))
+    assert derive_rule(sums, fit_chances(sums, 8)) is None
 
 
 def test_the_rule_comes_from_one_half_and_is_judged_on_the_other(grand):

@@ -12,8 +12,8 @@ from reference.cards import BY_NAME, RANKS, RULE_SETS, cards_of, text_of
 from reference.sampling import any_answer, biased_deal
 from reference.twins import OVER, Twins, as_play, as_rules
 from tichu_sim.engine.state import PLAY
-from tichu_sim.environments import partial_actions as drafts
-from tichu_sim.environments.core import Room
+from tichu_sim.environments import partial_actions
+from tichu_sim.environments.core import Core
 from tichu_sim.environments.stepping import pose
 from tichu_sim.jit.intrinsics import new_record
 
@@ -110,16 +110,18 @@ def test_masks_and_scores_are_those_of_the_reference(name):
     assert len(decisions) == 6 + rules.wish
 
 
-def answers_behind(draft, seat):
+def answers_behind(partial, seat):
     """Every answer that some path of allowed actions ends in."""
-    answers, drafts_left, seen = set(), [draft], set()
+    answers, drafts_left, seen = set(), [partial], set()
     while drafts_left:
-        draft = drafts_left.pop()
-        actions = drafts.legal_actions(draft)
+        partial = drafts_left.pop()
+        actions = partial_actions.legal_actions(partial)
         assert actions, "a dead end"
         for action in actions:
-            longer = copy.copy(draft.base)[0]
-            if (answer := drafts.extend_draft(longer, seat, action)) != drafts.UNFINISHED:
+            longer = copy.copy(partial.base)[0]
+            if (
+                answer := partial_actions.extend_partial(longer, seat, action)
+            ) != partial_actions.UNFINISHED:
                 answers.add(answer)
             elif longer.tobytes() not in seen:
                 seen.add(longer.tobytes())
@@ -138,10 +140,10 @@ def answers_behind(draft, seat):
     ],
 )
 def test_every_lead_of_a_tangled_hand_can_be_reached_and_nothing_else(hand):
-    room = Room(1, None, "official")
-    deal = room.slots[0].deal
+    core = Core(1, None, "official")
+    deal = core.slots[0].deal
     deal.hands[0], deal.decision = ts.parse_cards(hand), PLAY
-    seat, draft = room.board.seats[0], new_record(drafts.DRAFT)
-    pose(room.board, room.slots[0])
-    drafts.open_draft(draft, seat)
-    assert answers_behind(draft, seat) == set(range(len(ts.legal_plays(hand))))
+    seat, partial = core.board.seats[0], new_record(partial_actions.PARTIAL_ACTION)
+    pose(core.board, core.slots[0])
+    partial_actions.open_partial(partial, seat)
+    assert answers_behind(partial, seat) == set(range(len(ts.legal_plays(hand))))

@@ -134,7 +134,7 @@ def redeal_what_is_hidden(deal, viewer, rng):
 
 def test_redealing_the_hidden_cards_changes_no_observation(questions):
     env, rng, changed = ts.aec_env(), random.Random(0), 0
-    slots = env._room.slots
+    slots = env._core.slots
     for seed in range(3):
         env.reset(seed=seed)
         for _ in questions(env):

@@ -197,7 +197,8 @@ def test_workers_and_reports_import_only_what_they_need():
 import sys
 import tichu_sim.stats.totals
 assert not {"scipy", "matplotlib", "numba"} & set(sys.modules)
-import tichu_sim.studies.tournament.summary, tichu_sim.studies.tournament.page, tichu_sim.reports.terminal
+import tichu_sim.studies.tournament.summary, tichu_sim.studies.tournament.page
+import tichu_sim.reports.terminal
 assert not {"scipy.stats", "matplotlib.pyplot", "pandas", "numba"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=60)

@@ -1,4 +1,4 @@
-"""The tapes that compiled code writes, and what PyTorch makes of them."""
+"""The buffers that compiled code writes, and what PyTorch makes of them."""
 
 import numpy as np
 import pytest
@@ -28,25 +28,27 @@ def record(learner, method, deals, teacher="neural", first=0, trace=0.9):
     return joined(job.run([player(teacher)] * 2, None, first, deals).value)
 
 
-def log_chances(learner, tape):
+def log_chances(learner, buffer):
     with torch.no_grad():
-        return np.concatenate([learner.judge(one)[0][one.importances > 0] for one in batches(tape)])
+        return np.concatenate(
+            [learner.judge(one)[0][one.importances > 0] for one in batches(buffer)]
+        )
 
 
 def test_compiled_inference_matches_pytorch(learner):
-    tape = record(learner, IMITATION, 100)
-    assert set(tape.decisions["topic"]) == set(range(TOPICS))
-    expected = log_chances(learner, tape)
+    buffer = record(learner, IMITATION, 100)
+    assert set(buffer.decisions["topic"]) == set(range(TOPICS))
+    expected = log_chances(learner, buffer)
     assert expected.std() > 1
-    np.testing.assert_allclose(tape.outcomes["log_chance"], expected, atol=1e-3)
+    np.testing.assert_allclose(buffer.outcomes["log_chance"], expected, atol=1e-3)
 
 
 def test_the_hooks_take_the_option_that_pytorch_scores_highest(learner):
-    """In imitation the teacher's hooks choose, and the tape credits their choice."""
-    tape = record(learner, IMITATION, 100)
-    scores, counts = log_chances(learner, tape), tape.decisions["option_count"].astype(int)
+    """In imitation the teacher's hooks choose, and the buffer credits their choice."""
+    buffer = record(learner, IMITATION, 100)
+    scores, counts = log_chances(learner, buffer), buffer.decisions["option_count"].astype(int)
     best = np.maximum.reduceat(scores, np.cumsum(counts) - counts)
-    np.testing.assert_allclose(scores[tape.outcomes["credit"] == 1], best, atol=1e-3)
+    np.testing.assert_allclose(scores[buffer.outcomes["credit"] == 1], best, atol=1e-3)
 
 
 def test_the_compiled_critic_matches_pytorch(learner):
@@ -66,18 +68,20 @@ def test_a_tape_does_not_depend_on_how_its_deals_are_shared_out(learner, method)
 
 @pytest.mark.parametrize("method", [SELF_PLAY, ROLLOUTS])
 def test_a_step_makes_the_better_options_likelier(learner, method):
-    tape = record(learner, method, 40)
-    learner.improve(tape, 1e-4, entropy=0)
-    change = np.exp(log_chances(learner, tape) - tape.outcomes["log_chance"]) - 1
+    buffer = record(learner, method, 40)
+    learner.improve(buffer, 1e-4, entropy=0)
+    change = np.exp(log_chances(learner, buffer) - buffer.outcomes["log_chance"]) - 1
     for side in (1, -1):
-        chosen = side * tape.outcomes["advantage"] * tape.outcomes["credit"] > 0
+        chosen = side * buffer.outcomes["advantage"] * buffer.outcomes["credit"] > 0
         assert side * change[chosen].mean() > 0
 
 
 def test_the_critic_never_judges_a_call_nor_anything_at_a_trace_of_one(learner):
     def advantages(trace):
-        tape = record(learner, SELF_PLAY, 20, trace=trace)
-        return tape.outcomes["advantage"][tape.outcomes["credit"] == 1], tape.decisions["topic"]
+        buffer = record(learner, SELF_PLAY, 20, trace=trace)
+        return buffer.outcomes["advantage"][buffer.outcomes["credit"] == 1], buffer.decisions[
+            "topic"
+        ]
 
     (trusting, topics), (wary, _) = advantages(0.5), advantages(1)
     calls = topics <= TICHU
@@ -93,8 +97,8 @@ def test_imitation_comes_to_play_like_the_teacher():
     learner = Learner(1, None)
 
     def agreement():
-        tape = record(learner, IMITATION, 50, "greedy", first=10_000)
-        return np.exp(tape.outcomes["log_chance"][tape.outcomes["credit"] == 1]).mean()
+        buffer = record(learner, IMITATION, 50, "greedy", first=10_000)
+        return np.exp(buffer.outcomes["log_chance"][buffer.outcomes["credit"] == 1]).mean()
 
     before = agreement()
     for first in range(0, 1500, 60):

@@ -10,7 +10,7 @@ import tichu_sim as ts
 from reference.logs import random_log
 from scripted_logs import ALL_OUT_OF_0, judge, script
 from tichu_sim.engine.rules import PRESETS
-from tichu_sim.records.named_deal import Story
+from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.viewer.frames import frames_of
 from tichu_sim.viewer.show import ShownDeal
 
@@ -18,7 +18,7 @@ CARD = r"\b(?:[2-9TJQKA][rgbs]|Dog|Mahjong|Phoenix|Dragon)\b"
 
 
 def story_of(replayed):
-    return Story("A deal", replayed.record, ("",) * 4, replayed.status)
+    return NamedDeal("A deal", replayed.record, ("",) * 4, replayed.status)
 
 
 def scripted(moves, calls=""):
@@ -38,8 +38,8 @@ def logs(request):
 
 
 def test_moves_count_plays_and_passes_and_hands_follow_them(logs):
-    for log, story in logs:
-        frames = frames_of(story)
+    for log, named in logs:
+        frames = frames_of(named)
         assert [names_in(seat) for seat in frames[0].seats] == [
             set(log.first_eight[seat].cards) for seat in range(4)
         ]
@@ -58,8 +58,8 @@ def test_moves_count_plays_and_passes_and_hands_follow_them(logs):
 
 
 def test_points_run_with_the_tricks_and_the_score_sheet_adds_up(logs):
-    for log, story in logs:
-        frames, taken = frames_of(story), [0, 0]
+    for log, named in logs:
+        frames, taken = frames_of(named), [0, 0]
         for frame in frames:
             if frame.kind in ("trick", "gift"):
                 taken[frame.seat % 2] += ts.card_points(ts.parse_cards(" ".join(frame.cards)))
@@ -72,10 +72,10 @@ def test_points_run_with_the_tricks_and_the_score_sheet_adds_up(logs):
 
 
 def test_a_seat_sees_its_own_cards_and_those_that_it_gave_and_no_others(logs):
-    for seed, (log, story) in enumerate(logs):
+    for seed, (log, named) in enumerate(logs):
         viewer, is_exchanged = seed % 4, False
         [gave] = [a.cards for a in log.actions if (a.verb, a.seat) == ("give", viewer)]
-        for true, seen in zip(frames_of(story), frames_of(story, viewer), strict=True):
+        for true, seen in zip(frames_of(named), frames_of(named, viewer), strict=True):
             is_exchanged |= true.kind == "exchange"
             for seat in range(4):
                 held = names_in(true.seats[seat])
@@ -85,8 +85,8 @@ def test_a_seat_sees_its_own_cards_and_those_that_it_gave_and_no_others(logs):
 
 
 def test_nothing_made_for_a_seat_depends_on_what_it_cannot_know():
-    story = scripted("(0): Ma; 123; (0): R2; 123")
-    record = story.record
+    named = scripted("(0): Ma; 123; (0): R2; 123")
+    record = named.record
     # Seat 1 loses its bomb, and so the offers to throw it; seats 1 and 2 give other cards.
     swapped = ts.parse_cards("4s 4b")
 
@@ -99,7 +99,7 @@ def test_nothing_made_for_a_seat_depends_on_what_it_cannot_know():
         record, first_eight=swap(record.first_eight), dealt=swap(record.dealt), gifts=tuple(gifts)
     )
     for seat, is_same in ((0, True), (1, False), (None, False)):
-        one, two = ShownDeal(story, seat), ShownDeal(replace(story, record=other), seat)
+        one, two = ShownDeal(named, seat), ShownDeal(replace(named, record=other), seat)
         assert [one.text == two.text, one.html == two.html] == [is_same] * 2
         assert (one.summary == two.summary) == is_same
 
@@ -114,11 +114,11 @@ def test_a_seats_text_and_json_name_no_card_that_stayed_hidden():
 
 def test_calls_the_wish_and_a_bomb_out_of_turn_are_told_in_order():
     moves = "(0): Ma; Wunsch:7; (1): S9; (2): RA; 3"
-    story = scripted(
+    named = scripted(
         f"{moves}; Tichu: (3); (1): S2 S3 S4 S5 S6; 2301; (1): Hu; (3): B7 S7",
         calls="Grosses Tichu: (2)",
     )
-    frames = frames_of(story)
+    frames = frames_of(named)
     assert [(f.move, f.seat, f.text, f.wish) for f in frames if f.seat is not None] == [
         (None, 2, "calls Grand Tichu", ""),
         (1, 0, "leads the Mahjong", ""),
@@ -155,6 +155,6 @@ def test_a_seat_that_goes_out_gets_its_place():
 
 def test_text_fits_80_columns_and_holds_no_controls(logs):
     names = ("x" * 300, "\x1b[2Jbell\a", "two\nlines", "")
-    for _, story in logs:
-        text = ShownDeal(replace(story, names=names, title="t" * 200), None).text
+    for _, named in logs:
+        text = ShownDeal(replace(named, names=names, title="t" * 200), None).text
         assert all(len(line) <= 80 and line.isprintable() for line in text.split("\n"))

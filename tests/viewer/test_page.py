@@ -13,7 +13,7 @@ from tichu_sim.engine.notation import CARD_NAMES
 from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
-from tichu_sim.records.named_deal import Story
+from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.viewer.frames import frames_of
 from tichu_sim.viewer.show import ShownDeal
 
@@ -61,7 +61,7 @@ def page(browser):
 
 
 @pytest.fixture(scope="module")
-def story():
+def named():
     """A deal with a call, a wish, a bomb and a trick that is given away."""
     players = [build_player(PlayerSpec(name)) for name in ("caller", "random")]
     lineup = Lineup(players * 2, Rules(), seed=0)
@@ -69,7 +69,7 @@ def story():
         record = lineup.record(deal)
         kinds = {KINDS[kind_of(event.key)] for event in record.events}
         if {"grand", "wish", "bomb", "gift"} <= kinds:
-            return Story("A deal", record, ("south", "east", "north", "west"))
+            return NamedDeal("A deal", record, ("south", "east", "north", "west"))
     raise AssertionError("no such deal")
 
 
@@ -79,8 +79,8 @@ def visit(page, html):
 
 
 @pytest.mark.parametrize(("made_for", "chosen"), [(None, None), (None, 1), (2, 2)])
-def test_every_step_shows_its_frame(page, story, made_for, chosen):
-    visit(page, ShownDeal(story, made_for).html)
+def test_every_step_shows_its_frame(page, named, made_for, chosen):
+    visit(page, ShownDeal(named, made_for).html)
     if chosen != made_for:
         page.get_by_role("button", name=f"Seat {chosen}").click()
     assert page.locator("#views button").count() == (5 if made_for is None else 0)
@@ -93,7 +93,7 @@ def test_every_step_shows_its_frame(page, story, made_for, chosen):
       points: [text("points-0"), text("points-1")].map(Number),
       listed: all("#history", "li:not([hidden])").length,
     }"""
-    frames = frames_of(story, chosen)
+    frames = frames_of(named, chosen)
     for index, (seen, frame) in enumerate(
         zip(page.evaluate(AT_EVERY_STEP % look), frames, strict=True)
     ):
@@ -108,12 +108,12 @@ def test_every_step_shows_its_frame(page, story, made_for, chosen):
             "points": list(frame.points),
             "listed": len(frames) if chosen is None else index + 1,
         }
-    assert page.locator(".total td").all_inner_texts() == list(map(str, story.record.score))
+    assert page.locator(".total td").all_inner_texts() == list(map(str, named.record.score))
 
 
-def test_keys_buttons_the_slider_and_the_list_all_step(page, story):
-    visit(page, ShownDeal(story, None).html)
-    kinds = [frame.kind for frame in frames_of(story)]
+def test_keys_buttons_the_slider_and_the_list_all_step(page, named):
+    visit(page, ShownDeal(named, None).html)
+    kinds = [frame.kind for frame in frames_of(named)]
     exchange, last = kinds.index("exchange"), len(kinds) - 1
     trick = next(index for index, kind in enumerate(kinds) if kind in ("trick", "gift"))
 
@@ -144,7 +144,7 @@ def test_keys_buttons_the_slider_and_the_list_all_step(page, story):
 
 
 @pytest.mark.parametrize(("width", "height"), [(320, 680), (390, 664), (700, 760), (1280, 720)])
-def test_everything_fits_and_the_buttons_stay_put(page, story, width, height):
+def test_everything_fits_and_the_buttons_stay_put(page, named, width, height):
     page.set_viewport_size({"width": width, "height": height})
     look = """{
       width: document.documentElement.scrollWidth,
@@ -158,8 +158,8 @@ def test_everything_fits_and_the_buttons_stay_put(page, story, width, height):
         return box.width && (box.left < table.left || box.right > table.right);
       }).length,
     }"""
-    longest_play = replace(story, record=judge(script(ALL_OUT_OF_0)).record)
-    for one in (story, longest_play):
+    longest_play = replace(named, record=judge(script(ALL_OUT_OF_0)).record)
+    for one in (named, longest_play):
         visit(page, ShownDeal(replace(one, names=("W" * 80,) * 4), None).html)
         steps = page.evaluate(AT_EVERY_STEP % look)
         assert {(seen["width"], seen["outside"]) for seen in steps} == {(width, 0)}
@@ -169,8 +169,8 @@ def test_everything_fits_and_the_buttons_stay_put(page, story, width, height):
         assert button["bottom"] <= height and min(button["width"], button["height"]) >= 44
 
 
-def test_all_56_cards_differ_without_their_colours(page, story):
-    visit(page, ShownDeal(story, None).html)
+def test_all_56_cards_differ_without_their_colours(page, named):
+    visit(page, ShownDeal(named, None).html)
     shapes = page.evaluate(
         """(names) => names.map((name) => [...document.getElementById(`card-${name}`).children]
              .map((part) => part.getAttribute("href") ?? part.textContent).join())""",
@@ -182,9 +182,9 @@ def test_all_56_cards_differ_without_their_colours(page, story):
     assert page.evaluate(unresolved) == []
 
 
-def test_names_stay_text(page, story):
+def test_names_stay_text(page, named):
     names = ("</script><b>x", "<img src=x onerror=alert(1)>", "{{ 7 * 7 }}\"'&amp;", "<!--<script>")
-    odd = replace(story, names=names, title=names[1], problem=names[0], reason=names[1])
+    odd = replace(named, names=names, title=names[1], problem=names[0], reason=names[1])
     visit(page, ShownDeal(odd, None).html)
     page.keyboard.press("End")
     assert page.locator(".plate bdi").all_text_contents() == list(names)
@@ -194,8 +194,8 @@ def test_names_stay_text(page, story):
     assert page.inner_text(".problem").strip() == names[0]
 
 
-def test_two_deals_in_a_notebook_step_apart(page, story):
-    visit(page, ShownDeal(story, None)._repr_html_() * 2)
+def test_two_deals_in_a_notebook_step_apart(page, named):
+    visit(page, ShownDeal(named, None)._repr_html_() * 2)
     one, other = (page.frame_locator("iframe").nth(index) for index in range(2))
     one.locator("#table").click()
     page.keyboard.press("End")

@@ -1,12 +1,12 @@
 from hypothesis import given, settings, strategies as st
 
 from pool_jobs import Squares
-from tichu_sim.engine import heartbeat as pulse
-from tichu_sim.workers.blame import Inquest
+from tichu_sim.engine import heartbeat
+from tichu_sim.workers.blame import CrashReports
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.messages import Died
 from tichu_sim.workers.schedule import Schedule
-from tichu_sim.workers.watchdog import POLL_SECONDS, Scene, Stopwatch, Vitals
+from tichu_sim.workers.watchdog import POLL_SECONDS, Activity, Watchdog, WorkerState
 
 
 def schedule_of(*stops):
@@ -56,34 +56,34 @@ def test_chunks_fit_each_series_speed_and_the_time_left_counts_the_slow_one():
     assert 109 < estimates[3] < 110
 
 
-def polls_until_overrun(stopwatch, meanwhile=lambda: None):
+def polls_until_overrun(watchdog, meanwhile=lambda: None):
     for polls in range(2000):
         meanwhile()
-        if stopwatch.poll():
+        if watchdog.poll():
             return polls
     return None
 
 
 def test_only_a_question_that_stays_unanswered_overruns():
-    vitals = Vitals()
-    vitals.reset()
-    assert polls_until_overrun(Stopwatch(vitals, 5)) is None
+    state = WorkerState()
+    state.reset()
+    assert polls_until_overrun(Watchdog(state, 5)) is None
 
     def ask():
-        vitals.pulse[pulse.QUESTIONS] += 1
+        state.heartbeat[heartbeat.QUESTIONS] += 1
 
-    vitals.pulse[pulse.SEAT] = 3
-    assert polls_until_overrun(Stopwatch(vitals, 5), ask) is None
-    assert 5 <= polls_until_overrun(Stopwatch(vitals, 5)) * POLL_SECONDS < 5.3
-    vitals.compiling(+1)
-    assert polls_until_overrun(Stopwatch(vitals, 5)) is None
+    state.heartbeat[heartbeat.SEAT] = 3
+    assert polls_until_overrun(Watchdog(state, 5), ask) is None
+    assert 5 <= polls_until_overrun(Watchdog(state, 5)) * POLL_SECONDS < 5.3
+    state.compiling(+1)
+    assert polls_until_overrun(Watchdog(state, 5)) is None
 
 
 def test_kills_from_outside_blame_nobody_until_one_repeats():
-    inquest, specs = Inquest(), ["a", "b"]
+    crashes, specs = CrashReports(), ["a", "b"]
 
     def kill(chunk, deal):
-        return inquest.judge(Died(Scene(3, deal, 4), "SIGKILL", False), "a-b", chunk, specs)
+        return crashes.judge(Died(Activity(3, deal, 4), "SIGKILL", False), "a-b", chunk, specs)
 
     assert not any(kill(chunk, chunk + 7) for chunk in range(0, 1000, 100))
     assert not kill(0, 8)

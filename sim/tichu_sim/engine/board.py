@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tichu_sim.engine import heartbeat as pulse
+from tichu_sim.engine import heartbeat
 from tichu_sim.engine.cards import SUITED, highest_card, lowest_card
 from tichu_sim.engine.deal import (
     apply,
@@ -63,18 +63,18 @@ SEAT = struct(
     ("plays", PLAY_LIST),
 )
 
-PULSE = struct(("words", INT, pulse.SIZE))
+HEARTBEAT = struct(("words", INT, heartbeat.SIZE))
 
 BOARD = struct(
-    ("pulse", INT),  # the address of a PULSE: `own_pulse`, unless somebody is watching
-    ("own_pulse", PULSE),
+    ("heartbeat", INT),  # the address of a HEARTBEAT: `own_heartbeat`, unless somebody is watching
+    ("own_heartbeat", HEARTBEAT),
     ("answer", INT),  # the illegal one, after an IllegalAnswerError
     ("deal", DEAL),
     ("seats", SEAT, SEATS),
 )
 
 player_at, seat_at, table_at = record_at(PLAYER), record_at(SEAT), record_at(TABLE)
-pulse_at, board_on_stack = record_at(PULSE), record_on_stack(BOARD)
+heartbeat_at, board_on_stack = record_at(HEARTBEAT), record_on_stack(BOARD)
 
 
 ILLEGAL_IN_ROLLOUT = "the player of this strategy's rollouts gave an illegal answer"
@@ -87,7 +87,7 @@ class IllegalAnswerError(Exception):
 @kernel
 def wire(board: Record) -> None:
     """Make a new board's addresses point to its own parts."""
-    board.pulse = address_of(board.own_pulse)
+    board.heartbeat = address_of(board.own_heartbeat)
     for number in range(SEATS):
         board.seats[number].table = address_of(board.deal.table)
         board.seats[number].number = number
@@ -96,7 +96,7 @@ def wire(board: Record) -> None:
 @kernel
 def reset_seats(board: Record, seed: int, deal_number: int) -> None:
     """Clear the seats' memories, open their streams, and show them their gifts so far."""
-    pulse_at(board.pulse).words[pulse.DEAL] = deal_number
+    heartbeat_at(board.heartbeat).words[heartbeat.DEAL] = deal_number
     for number in range(SEATS):
         clear_record(board.seats[number].memory)
         open_stream(board.seats[number].stream, seed, deal_number, number)
@@ -118,7 +118,7 @@ def show_gifts(board: Record) -> None:
 def fork(copy: Record, board: Record) -> None:
     """Make `copy` go on exactly as `board` would, under the same watcher."""
     wire(copy)
-    copy.pulse = board.pulse
+    copy.heartbeat = board.heartbeat
     copy_record(copy.deal, board.deal)
     for number in range(SEATS):
         copy.seats[number].player = board.seats[number].player
@@ -151,20 +151,20 @@ def call_hook(board: Record, seat: Record, decision: int) -> int:
     hook = player_at(seat.player).hooks[decision]
     if not hook:
         return default_answer(seat)
-    beat = pulse_at(board.pulse).words
-    beat[pulse.QUESTIONS] += 1
-    beat[pulse.DECISION], beat[pulse.SEAT] = decision, seat.number
+    beat = heartbeat_at(board.heartbeat).words
+    beat[heartbeat.QUESTIONS] += 1
+    beat[heartbeat.DECISION], beat[heartbeat.SEAT] = decision, seat.number
     return call_at(hook, address_of(seat))
 
 
 @inlined
 def accept(board: Record, answer: int, legal: bool) -> int:
     if not legal:
-        if board.pulse == address_of(board.own_pulse):  # nobody watches an imagined deal
+        if board.heartbeat == address_of(board.own_heartbeat):  # nobody watches an imagined deal
             raise ValueError(ILLEGAL_IN_ROLLOUT)
         board.answer = answer
         raise IllegalAnswerError
-    pulse_at(board.pulse).words[pulse.SEAT] = pulse.NOBODY
+    heartbeat_at(board.heartbeat).words[heartbeat.SEAT] = heartbeat.NOBODY
     return answer
 
 

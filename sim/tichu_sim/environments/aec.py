@@ -12,7 +12,7 @@ from pettingzoo import AECEnv
 from tichu_sim.environments import stepping
 from tichu_sim.environments.actions import ACTION_COUNT, ACTION_NAMES, read_action
 from tichu_sim.environments.chosen_hands import fill_hands, read_hands
-from tichu_sim.environments.core import Room
+from tichu_sim.environments.core import Core
 from tichu_sim.environments.observations import (
     HIGHEST,
     LOWEST,
@@ -38,12 +38,12 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
     observation_fields = OBSERVATION_FIELDS
     observation_size = OBSERVATION_SIZE
 
-    def __init__(self, room: Room, render_mode: str | None) -> None:
+    def __init__(self, core: Core, render_mode: str | None) -> None:
         super().__init__()
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"render_mode is 'ansi', 'human' or None, not {render_mode!r:.60}.")
-        self.render_mode, self._room = render_mode, room
-        self._agents_by_seat = {seat: f"player_{seat}" for seat in room.agent_seats}
+        self.render_mode, self._core = render_mode, core
+        self._agents_by_seat = {seat: f"player_{seat}" for seat in core.agent_seats}
         self._seats = {agent: seat for seat, agent in self._agents_by_seat.items()}
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []
@@ -58,21 +58,21 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
-        self._room.require_deal()
+        self._core.require_deal()
         return super().agent_iter(max_iter)
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Begin the seed's first deal, or else the next. The options are `hands` and `deal`."""
-        room, options = self._room, _known({} if options is None else options)
+        core, options = self._core, _known({} if options is None else options)
         chosen = None if options.get("hands") is None else read_hands(options["hands"])
-        room.number_deals(seed, options.get("deal"))
-        slot = room.slots[0]
+        core.number_deals(seed, options.get("deal"))
+        slot = core.slots[0]
         hands = None if chosen is None else fill_hands(chosen, slot["seed"], slot["number"])
-        with room.playing():
+        with core.playing():
             if hands is None:
-                stepping.begin(room.board, slot)
+                stepping.begin(core.board, slot)
             else:
-                stepping.begin_with(room.board, slot, hands)
+                stepping.begin_with(core.board, slot, hands)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0)
@@ -84,8 +84,8 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def step(self, action: Any) -> None:
-        room = self._room
-        room.require_deal()
+        core = self._core
+        core.require_deal()
         if not self.agents:
             raise RuntimeError("the deal is over: call reset() first.")
         if self.terminations[self.agent_selection]:
@@ -93,10 +93,10 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
                 raise InputError(f"the deal is over, so the action is None, not {action!r:.60}.")
             self._was_dead_step(action)
             return
-        with room.playing():
-            seat = stepping.act_if_legal(*room.addresses, read_action(action))
+        with core.playing():
+            seat = stepping.act_if_legal(*core.addresses, read_action(action))
         if seat == stepping.REFUSED:
-            raise InputError(f"{self.agent_selection}: {refusal(room.slots[0].draft, action)}")
+            raise InputError(f"{self.agent_selection}: {refusal(core.slots[0].partial, action)}")
         if seat == stepping.NOBODY:
             self._end_deal()
         else:
@@ -105,7 +105,7 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
             self.render()
 
     def _end_deal(self) -> None:
-        slot = self._room.slots[0]
+        slot = self._core.slots[0]
         score = tuple(slot["deal"]["score"].tolist())
         for agent, seat in self._seats.items():
             self.rewards[agent] = stepping.reward_of(slot, seat)
@@ -114,18 +114,18 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
         """What this agent knows. Its mask is empty unless it is the one to act."""
-        room = self._room
-        room.require_deal()
+        core = self._core
+        core.require_deal()
         if agent not in self._seats:
             raise InputError(f"unknown agent {agent!r:.60}. They are: {', '.join(self._seats)}.")
         observation, mask = np.empty(OBSERVATION_SIZE, np.int8), np.empty(ACTION_COUNT, np.int8)
-        stepping.show_seat(*room.addresses, self._seats[agent], observation, mask)
+        stepping.show_seat(*core.addresses, self._seats[agent], observation, mask)
         return {"observation": observation, "action_mask": mask}
 
     def render(self) -> str | None:
         """The deal as the agent to act knows it: printed in the mode "human", or else returned."""
-        self._room.require_deal()
-        text = render_deal(self._room, self._room.slots[0])
+        self._core.require_deal()
+        text = render_deal(self._core, self._core.slots[0])
         if self.render_mode != "human":
             return text
         print(text, end="\n\n")

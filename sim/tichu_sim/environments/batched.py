@@ -10,7 +10,7 @@ from tichu_sim.engine.rules import RulesLike
 from tichu_sim.engine.state import SEATS
 from tichu_sim.environments import stepping
 from tichu_sim.environments.actions import ACTION_COUNT, ACTION_NAMES
-from tichu_sim.environments.core import Opponent, Room, whole_number
+from tichu_sim.environments.core import Core, Opponent, whole_number
 from tichu_sim.environments.observations import OBSERVATION_FIELDS, OBSERVATION_SIZE
 from tichu_sim.environments.partial_actions import refusal
 from tichu_sim.errors import InputError
@@ -49,26 +49,26 @@ class BatchEnv:
         opponents: Mapping[int, Opponent] | None = None,
         rules: RulesLike = "official",
     ) -> None:
-        self._room = Room(whole_number("size", size, 1, MAX_SIZE), opponents, rules)
+        self._core = Core(whole_number("size", size, 1, MAX_SIZE), opponents, rules)
 
     def __len__(self) -> int:
-        return len(self._room.slots)
+        return len(self._core.slots)
 
     def reset(self, seed: int | None = None) -> Batch:
         """Begin a deal at every table: with a seed its first, and without one its next."""
-        room, batch = self._room, self._new_batch()
-        room.number_deals(seed)
-        with room.playing():
-            stepping.begin_all(room.board, room.slots, batch)
+        core, batch = self._core, self._new_batch()
+        core.number_deals(seed)
+        with core.playing():
+            stepping.begin_all(core.board, core.slots, batch)
         return batch
 
     def step(self, actions: ArrayLike) -> Batch:
         """Take an action at every table. If any is illegal, none is taken."""
-        room = self._room
-        room.require_deal()
+        core = self._core
+        core.require_deal()
         checked, batch = self._checked(actions), self._new_batch()
-        with room.playing():
-            stepping.act_in_all(room.board, room.slots, checked, batch)
+        with core.playing():
+            stepping.act_in_all(core.board, core.slots, checked, batch)
         return batch
 
     def _checked(self, actions: ArrayLike) -> NDArray[np.int64]:
@@ -79,9 +79,9 @@ class BatchEnv:
             raise InputError(f"{wanted}, not rows of different lengths.") from None
         if given.shape != (len(self),) or given.dtype.kind not in "iu":
             raise InputError(f"{wanted}, not {given.dtype} of the shape {given.shape}.")
-        checked, slots = given.astype(np.int64), self._room.slots
+        checked, slots = given.astype(np.int64), self._core.slots
         if (table := stepping.first_refused(slots, checked)) >= 0:
-            reason = refusal(slots[table]["draft"], given[table].item())
+            reason = refusal(slots[table]["partial"], given[table].item())
             raise InputError(f"actions[{table}]: {reason}")
         return checked
 

@@ -26,7 +26,7 @@ from tichu_sim.runs.entries import Entry
 Opponent: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Strategy
 
 
-class Room:
+class Core:
     """Slot `i` of `n` plays the deals `i`, `i + n` and so on of a tournament with the same seed."""
 
     def __init__(self, size: int, opponents: Mapping[int, Opponent] | None, rules: RulesLike):
@@ -47,10 +47,10 @@ class Room:
         # For the kernels of a single step: Numba takes seven microseconds to unpack a record.
         self.addresses = python_address(self.board), int(self.slots.ctypes.data)
 
-    # The board holds addresses, so a copy of the room needs one of its own.
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Room":
+    # The board holds addresses, so a copy of the core needs one of its own.
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Core":
         """The players are shared: all that they remember of a deal is in its slot."""
-        twin = Room.__new__(Room)
+        twin = Core.__new__(Core)
         vars(twin).update(vars(self), slots=self.slots.copy())
         twin._wire(self._lineup.players)
         return twin

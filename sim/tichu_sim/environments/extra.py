@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 
 from tichu_sim.engine.rules import RulesLike
-from tichu_sim.environments.core import Opponent, Room
+from tichu_sim.environments.core import Core, Opponent
 
 if TYPE_CHECKING:
     from tichu_sim.environments.aec import TichuEnv
@@ -29,4 +29,4 @@ def aec_env(
         )
     from tichu_sim.environments.aec import TichuEnv
 
-    return TichuEnv(Room(1, opponents, rules), render_mode)
+    return TichuEnv(Core(1, opponents, rules), render_mode)

@@ -1,4 +1,4 @@
-"""What an agent is shown. It is written from a seat's record, as a view is, and from its own draft.
+"""What an agent is shown: its seat's record, as in a view, and its own partial action.
 
 Trained policies depend on the layout, so it may never change. docs/environments.md describes it.
 """
@@ -85,14 +85,14 @@ def _write_cards(target: NDArray[Any], cards: Cards) -> None:
 
 
 @inlined
-def write_mask(row: NDArray[Any], draft: Record) -> None:
+def write_mask(row: NDArray[Any], partial: Record) -> None:
     """Fill a contiguous row of ACTION_COUNT bytes."""
     for word in range(MASK_WORDS):
-        _write_bits(row, 64 * word, draft.legal[word], min(64, ACTION_COUNT - 64 * word))
+        _write_bits(row, 64 * word, partial.legal[word], min(64, ACTION_COUNT - 64 * word))
 
 
 @inlined
-def write_observation(row: NDArray[Any], seat: Record, draft: Record) -> None:
+def write_observation(row: NDArray[Any], seat: Record, partial: Record) -> None:
     """Fill a contiguous row of OBSERVATION_SIZE bytes. A seat that is not asked has OVER posed."""
     out, table = _observation_at(start_of(row)), table_at(seat.table)
     clear_record(out)
@@ -100,7 +100,7 @@ def write_observation(row: NDArray[Any], seat: Record, draft: Record) -> None:
     _write_trick(out, seat.number, table.now)
     _write_rules(out.rules, table.rules)
     if seat.decision != OVER:
-        _write_question(out, seat, draft)
+        _write_question(out, seat, partial)
 
 
 @inlined
@@ -153,12 +153,12 @@ def _write_rules(changed: NDArray[Any], rules: Record) -> None:
 
 
 @inlined
-def _write_question(out: Record, seat: Record, draft: Record) -> None:
-    first = _CARD_QUESTION if draft.shape else _FIRST_QUESTIONS[seat.decision]
-    out.question[first + draft.gift_count] = 1
-    if draft.gift_count:
-        _write_gifts(out.gave, draft.gifts)
-    cards, key = draft.cards, draft.key
+def _write_question(out: Record, seat: Record, partial: Record) -> None:
+    first = _CARD_QUESTION if partial.shape else _FIRST_QUESTIONS[seat.decision]
+    out.question[first + partial.gift_count] = 1
+    if partial.gift_count:
+        _write_gifts(out.gave, partial.gifts)
+    cards, key = partial.cards, partial.key
     if seat.decision == BOMB_TICHU:
         cards, key = seat.plays.items[0].cards, seat.plays.items[0].key
     if key:

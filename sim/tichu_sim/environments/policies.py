@@ -12,11 +12,11 @@ from tichu_sim.engine.view.seat_view import View
 from tichu_sim.environments.actions import ACTION_COUNT, read_action
 from tichu_sim.environments.observations import OBSERVATION_SIZE, write_mask, write_observation
 from tichu_sim.environments.partial_actions import (
-    DRAFT,
+    PARTIAL_ACTION,
     UNFINISHED,
     allows,
-    extend_draft,
-    open_draft,
+    extend_partial,
+    open_partial,
     refusal,
 )
 from tichu_sim.errors import InputError
@@ -37,24 +37,26 @@ def policy_strategy(name: str, policy: Policy) -> Strategy:
         raise InputError(f"{name}: a policy is a function of an observation and a mask.")
 
     def decide(view: View) -> Any:
-        draft, answer = new_record(DRAFT), UNFINISHED
-        _open(view, draft)
+        partial, answer = new_record(PARTIAL_ACTION), UNFINISHED
+        _open(view, partial)
         while answer == UNFINISHED:
             observation, mask = np.empty(OBSERVATION_SIZE, np.int8), np.empty(ACTION_COUNT, bool)
-            _show(view, draft, observation, mask)
+            _show(view, partial, observation, mask)
             legal = mask.nonzero()[0]
-            answer = _extend(view, draft, _action(policy(observation, mask), legal, view, draft))
+            answer = _extend(
+                view, partial, _action(policy(observation, mask), legal, view, partial)
+            )
         return [gift_in(answer, gift) for gift in range(3)] if answer >= THREE_CARDS else answer
 
     hooks: dict[str, Any] = dict.fromkeys(HOOKS, decide)
     return Strategy(name, **hooks)
 
 
-def _action(given: Any, legal: NDArray[np.intp], view: View, draft: Record) -> int:
+def _action(given: Any, legal: NDArray[np.intp], view: View, partial: Record) -> int:
     if np.ndim(given):
         return _draw(np.asarray(given, np.float64), legal, view)
-    if not allows(draft, action := read_action(given)):
-        raise InputError(refusal(draft, given))
+    if not allows(partial, action := read_action(given)):
+        raise InputError(refusal(partial, given))
     return action
 
 
@@ -72,16 +74,16 @@ def _draw(weights: NDArray[np.float64], legal: NDArray[np.intp], view: View) -> 
 
 
 @kernel
-def _open(view: Any, draft: Record) -> None:
-    open_draft(draft, seat_of(view))
+def _open(view: Any, partial: Record) -> None:
+    open_partial(partial, seat_of(view))
 
 
 @kernel
-def _show(view: Any, draft: Record, observation: NDArray[Any], mask: NDArray[Any]) -> None:
-    write_observation(observation, seat_of(view), draft)
-    write_mask(mask, draft)
+def _show(view: Any, partial: Record, observation: NDArray[Any], mask: NDArray[Any]) -> None:
+    write_observation(observation, seat_of(view), partial)
+    write_mask(mask, partial)
 
 
 @kernel
-def _extend(view: Any, draft: Record, action: int) -> int:
-    return extend_draft(draft, seat_of(view), action)
+def _extend(view: Any, partial: Record, action: int) -> int:
+    return extend_partial(partial, seat_of(view), action)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim.engine import heartbeat as pulse
-from tichu_sim.engine.board import BOARD, SEAT, accept, answer_question, call_hook, pulse_at
+from tichu_sim.engine import heartbeat
+from tichu_sim.engine.board import BOARD, SEAT, accept, answer_question, call_hook, heartbeat_at
 from tichu_sim.engine.deal import is_legal, list_choices, start
 from tichu_sim.engine.keys import PASS
 from tichu_sim.engine.loops import begin_deal
@@ -20,11 +20,11 @@ from tichu_sim.engine.tricks import take_turn
 from tichu_sim.environments.actions import PASS_ACTION
 from tichu_sim.environments.observations import write_mask, write_observation
 from tichu_sim.environments.partial_actions import (
-    DRAFT,
+    PARTIAL_ACTION,
     UNFINISHED,
     allows,
-    extend_draft,
-    open_draft,
+    extend_partial,
+    open_partial,
 )
 from tichu_sim.jit.dispatcher import Record, inlined, kernel
 from tichu_sim.jit.instructions import prefetch, start_of
@@ -43,8 +43,8 @@ SLOT = struct(
     ("seed", INT),
     ("number", INT),
     ("agents", INT),  # a bit for each seat that no strategy plays
-    ("pulse", INT),
-    ("draft", DRAFT),
+    ("heartbeat", INT),
+    ("partial", PARTIAL_ACTION),
     ("deal", DEAL),
     ("seats", _RESTING_SEAT, SEATS),
 )
@@ -56,7 +56,7 @@ _BUSY_BYTES = SLOT.fields["deal"][1] + DEAL.fields["table"][1] + TABLE.fields["e
 _GIFT_BYTES = SEAT["gave"].itemsize + SEAT["received"].itemsize
 
 _board_at, _slot_at = record_at(BOARD), record_at(SLOT)
-_draft_on_stack = record_on_stack(DRAFT)
+_partial_on_stack = record_on_stack(PARTIAL_ACTION)
 
 
 @inlined
@@ -82,7 +82,7 @@ def ask_opponent(board: Record, slot: Record, seat: Record) -> int:
     resting = slot.seats[seat.number]
     copy_record(seat.stream, resting.stream)
     copy_record(seat.memory, resting.memory)
-    pulse_at(board.pulse).words[pulse.DEAL] = slot.number
+    heartbeat_at(board.heartbeat).words[heartbeat.DEAL] = slot.number
     answer = call_hook(board, seat, seat.decision)
     copy_record(resting.stream, seat.stream)
     copy_record(resting.memory, seat.memory)
@@ -97,7 +97,7 @@ def play_to_agent(board: Record, slot: Record) -> None:
         if seat.decision == PLAY and seat.plays.count == 1:
             answer = 0
         elif slot.agents >> seat.number & 1:
-            open_draft(slot.draft, seat)
+            open_partial(slot.partial, seat)
             return
         else:
             answer = ask_opponent(board, slot, seat)
@@ -106,7 +106,7 @@ def play_to_agent(board: Record, slot: Record) -> None:
 
 @kernel
 def deal_cards(board: Record, slot: Record) -> None:
-    slot.pulse = board.pulse
+    slot.heartbeat = board.heartbeat
     begin_deal(slot, slot.seed, slot.number, False)
 
 
@@ -134,7 +134,7 @@ def act(board: Record, slot: Record, action: int) -> None:
         take_turn(slot.deal, 0, PASS)
     else:
         seat = pose(board, slot)
-        answer = extend_draft(slot.draft, seat, action)
+        answer = extend_partial(slot.partial, seat, action)
         if answer == UNFINISHED:
             return
         answer_question(slot, seat, answer)
@@ -150,7 +150,7 @@ def asked_seat(slot: Record) -> int:
 def act_if_legal(board_address: int, slot_address: int, action: int) -> int:
     """Return the seat that is asked next, or REFUSED with nothing changed."""
     board, slot = _board_at(board_address), _slot_at(slot_address)
-    if not allows(slot.draft, action):
+    if not allows(slot.partial, action):
         return REFUSED
     act(board, slot, action)
     return asked_seat(slot)
@@ -159,8 +159,8 @@ def act_if_legal(board_address: int, slot_address: int, action: int) -> int:
 @inlined
 def show_asked(board: Record, slot: Record, observation: NDArray[Any], mask: NDArray[Any]) -> None:
     """Write what the asked agent is shown, right after `begin` or `act` has posed its question."""
-    write_observation(observation, board.seats[slot.deal.actor & 3], slot.draft)
-    write_mask(mask, slot.draft)
+    write_observation(observation, board.seats[slot.deal.actor & 3], slot.partial)
+    write_mask(mask, slot.partial)
 
 
 @kernel
@@ -177,7 +177,7 @@ def show_seat(
         pose(board, slot)
         show_asked(board, slot, observation, mask)
     else:
-        nothing = _draft_on_stack()
+        nothing = _partial_on_stack()
         clear_record(nothing)
         write_observation(observation, borrow_seat(board, slot, number, OVER), nothing)
         write_mask(mask, nothing)
@@ -187,7 +187,7 @@ def show_seat(
 def first_refused(slots: NDArray[Any], actions: NDArray[np.int64]) -> int:
     """The index of the first illegal action; -1 if there is none."""
     for index in range(len(slots)):
-        if not allows(slots[index].draft, actions[index]):
+        if not allows(slots[index].partial, actions[index]):
             return index
     return -1
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim.engine import heartbeat as beat, loops
+from tichu_sim.engine import heartbeat, loops
 from tichu_sim.engine.answers import EXPECTED, NO_ANSWER
 from tichu_sim.engine.board import BOARD, IllegalAnswerError, wire
 from tichu_sim.engine.deal import THREE_CARDS
@@ -38,14 +38,14 @@ class Lineup:
         players: Sequence[Player],
         rules: Rules,
         seed: int,
-        pulse: NDArray[np.int64] | None = None,
+        beats: NDArray[np.int64] | None = None,
     ) -> None:
         self.players, self.rules, self.seed = tuple(players), rules, seed
-        self.pulse = np.zeros(beat.SIZE, np.int64) if pulse is None else pulse
-        self.pulse[beat.SEAT] = beat.NOBODY
+        self.heartbeat = np.zeros(heartbeat.SIZE, np.int64) if beats is None else beats
+        self.heartbeat[heartbeat.SEAT] = heartbeat.NOBODY
         self.board = new_record(BOARD)
         wire(self.board)
-        self.board.pulse = self.pulse.ctypes.data
+        self.board.heartbeat = self.heartbeat.ctypes.data
         self.board.seats["player"] = [player.address for player in self.players]
         write_rules(self.board.deal.table.rules, rules)
 
@@ -83,16 +83,16 @@ class Lineup:
         try:
             yield
         except BaseException as error:
-            seat, cause = int(self.pulse[beat.SEAT]), last_python_call.error or error
-            self.pulse[beat.SEAT], last_python_call.error = beat.NOBODY, None
-            if seat == beat.NOBODY or _is_ctrl_c(cause):
+            seat, cause = int(self.heartbeat[heartbeat.SEAT]), last_python_call.error or error
+            self.heartbeat[heartbeat.SEAT], last_python_call.error = heartbeat.NOBODY, None
+            if seat == heartbeat.NOBODY or _is_ctrl_c(cause):
                 raise cause from None
-            hook = HOOK_NAMES[self.pulse[beat.DECISION]]
+            hook = HOOK_NAMES[self.heartbeat[heartbeat.DECISION]]
             if isinstance(cause, IllegalAnswerError):
                 reason = self._describe_illegal_answer(seat, hook)
             else:
                 reason = f"{hook} raised {describe_exception(cause)}"
-            raise StrategyFault(seat, int(self.pulse[beat.DEAL]), hook, reason) from cause
+            raise StrategyFault(seat, int(self.heartbeat[heartbeat.DEAL]), hook, reason) from cause
 
     def _describe_illegal_answer(self, seat: int, hook: str) -> str:
         answer = int(self.board.answer)

@@ -17,7 +17,7 @@ from tichu_sim.runs.counts import parse_count
 from tichu_sim.runs.folder import PathArgument, read_run
 from tichu_sim.runs.replays import Replay
 from tichu_sim.runs.round_robin import Pairing, StoredRun
-from tichu_sim.workers.counter import tally
+from tichu_sim.workers.counter import deal_counter
 
 DEFAULT_LIMIT = 1000
 MAX_LIMIT = 1_000_000  # so many deals still make a log that `replay` takes
@@ -47,7 +47,7 @@ def export(
     run = StoredRun(read_run(folder))
     texts = chain.from_iterable(_logs_of(run, one) for one in pairings_of(run, pairing))
     path, count = Path(out).expanduser(), 0
-    with _new_file(path, overwrite) as file, tally("Wrote", is_shown=progress) as count_one:
+    with _new_file(path, overwrite) as file, deal_counter("Wrote", is_shown=progress) as count_one:
         for text in islice(texts, most):
             file.write(text.encode())
             count += 1

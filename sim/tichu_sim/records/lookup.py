@@ -9,7 +9,7 @@ from tichu_sim.engine.rules import RulesLike, resolve_rules
 from tichu_sim.errors import InputError
 from tichu_sim.logs.one_log import deals_of, numbered_deal
 from tichu_sim.logs.replayer import replay_deal
-from tichu_sim.records.named_deal import Story
+from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.reports.text import printable
 from tichu_sim.runs.folder import MANIFEST, PathArgument
 
@@ -26,7 +26,7 @@ def find_deal(
     *,
     pairing: Sequence[str] | None = None,
     rules: RulesLike | None = None,
-) -> Story:
+) -> NamedDeal:
     """Without a number, the first deal."""
     if not os.fspath(source):
         raise InputError("name a run's folder or a log.")
@@ -35,9 +35,9 @@ def find_deal(
     if (path / MANIFEST).is_file():
         if rules is not None:
             raise InputError(f"{path}: a run keeps its own rules. Leave the rules out.")
-        from tichu_sim.records.replay import recall_from_folder
+        from tichu_sim.records.replay import replay_from_folder
 
-        return recall_from_folder(path, number, pairing)
+        return replay_from_folder(path, number, pairing)
     if pairing is not None:
         if not path.exists():
             next(deals_of(path), None)  # says so, unless it is a log inside an archive
@@ -52,7 +52,7 @@ def whole_number(what: str, value: int) -> int:
     return operator.index(value)
 
 
-def _in_log(path: Path, number: int, rules: RulesLike | None) -> Story:
+def _in_log(path: Path, number: int, rules: RulesLike | None) -> NamedDeal:
     house_rules = None if rules is None else resolve_rules(rules)
     replayed = replay_deal(numbered_deal(path, number), house_rules)
     file, flaw = replayed.logged.file, replayed.flaw
@@ -62,7 +62,7 @@ def _in_log(path: Path, number: int, rules: RulesLike | None) -> Story:
             printable(f"{file}, line {flaw.line}: deal {number} cannot be shown: {flaw.reason}")
         )
     # Pages get passed on, so the title names the file without its folders.
-    return Story(
+    return NamedDeal(
         f"Deal {number} of {Path(file).name}",
         replayed.record,
         tuple(replayed.names),

@@ -10,7 +10,7 @@ _LONGEST_NAME = 16
 
 
 @dataclass(frozen=True)
-class Story:
+class NamedDeal:
     title: str
     record: DealRecord
     names: tuple[str, ...]  # by seat

@@ -14,13 +14,13 @@ from tichu_sim.runs.folder import read_run
 from tichu_sim.runs.pairings import PairingJob
 from tichu_sim.runs.preflight import Code, require_same_code
 from tichu_sim.runs.round_robin import Pairing, StoredRun
-from tichu_sim.workers.jobs import Fault, Job, Pulse, Series
+from tichu_sim.workers.jobs import Fault, Heartbeat, Job, Series
 from tichu_sim.workers.pool import Pool
 
 if TYPE_CHECKING:
     from tichu_sim.engine.position import DealRecord
     from tichu_sim.plugins.seating import Player
-    from tichu_sim.records.named_deal import Story
+    from tichu_sim.records.named_deal import NamedDeal
 
 
 class UnrepeatableError(InputError):
@@ -33,32 +33,34 @@ class UnrepeatableError(InputError):
         )
 
 
-class Recalled(NamedTuple):
+class Replayed(NamedTuple):
     record: "DealRecord | None"  # None: its game ended before it
     seconds: float
 
 
 @dataclass(frozen=True)
-class RecallJob(Job[Recalled]):
+class ReplayJob(Job[Replayed]):
     pairing: PairingJob
 
     @property
     def specs(self) -> Sequence[PlayerSpec]:
         return self.pairing.seats
 
-    def run(self, players: Sequence["Player"], pulse: Pulse, first: int, count: int) -> Recalled:
+    def run(
+        self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
+    ) -> Replayed:
         from tichu_sim.plugins.lineup import Lineup
 
         job, started = self.pairing, time.perf_counter()
-        lineup = Lineup(players, job.rules, job.seed, pulse)
+        lineup = Lineup(players, job.rules, job.seed, heartbeat)
         try:
             record = lineup.record(first, in_game=job.max_game_deals is not None)
         except LookupError:
             record = None
-        return Recalled(record, time.perf_counter() - started)
+        return Replayed(record, time.perf_counter() - started)
 
 
-def recall_from_folder(folder: Path, deal: int | None, names: Sequence[str] | None) -> "Story":
+def replay_from_folder(folder: Path, deal: int | None, names: Sequence[str] | None) -> "NamedDeal":
     """Without a number, the first deal; without names, of the only pairing."""
     run = StoredRun(read_run(folder))
     pairing = _only_pairing(run, names)
@@ -66,7 +68,7 @@ def recall_from_folder(folder: Path, deal: int | None, names: Sequence[str] | No
     stored_row(run, pairing, deal)  # a wrong number is refused before anything is loaded
     with Pool(0, time_limit=run.settings.time_limit, progress=False) as pool:
         _require_same_code(run, pairing, pool)
-        return recall(run, pairing, deal, pool)[0]
+        return replay_deal(run, pairing, deal, pool)[0]
 
 
 def pairings_of(run: StoredRun, names: Sequence[str] | None) -> list[Pairing]:
@@ -110,14 +112,16 @@ def _require_same_code(run: StoredRun, pairing: Pairing, pool: Pool) -> None:
         require_same_code(run.path, name, run.folder.manifest.get("code", {}).get(name, now), now)
 
 
-def recall(run: StoredRun, pairing: Pairing, deal: int, pool: Pool) -> tuple["Story", float]:
+def replay_deal(
+    run: StoredRun, pairing: Pairing, deal: int, pool: Pool
+) -> tuple["NamedDeal", float]:
     """A deal, and the seconds that its strategies took. The caller vouches for their code."""
-    from tichu_sim.records.named_deal import Story
+    from tichu_sim.records.named_deal import NamedDeal
 
     row = stored_row(run, pairing, deal)
     against = " against ".join(pairing.names)
     where = f"{run.path}: deal {deal} of {against}"
-    series = Series(f"deal {deal}", RecallJob(pairing.job), start=deal, stop=deal + 1, step=1)
+    series = Series(f"deal {deal}", ReplayJob(pairing.job), start=deal, stop=deal + 1, step=1)
     try:
         [chunk] = pool.run([series], counted=False)
     except Fault as fault:
@@ -128,7 +132,7 @@ def recall(run: StoredRun, pairing: Pairing, deal: int, pool: Pool) -> tuple["St
         raise _no_such_deal(run, pairing, deal)
     if record is None or (row is not None and not _agrees(record, row)):
         raise UnrepeatableError(where)
-    return Story(f"Deal {deal}: {against}", record, pairing.names * 2), seconds
+    return NamedDeal(f"Deal {deal}: {against}", record, pairing.names * 2), seconds
 
 
 def _agrees(record: "DealRecord", row: dict[str, Any]) -> bool:

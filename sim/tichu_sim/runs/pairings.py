@@ -17,7 +17,7 @@ from tichu_sim.engine.rows import ROW
 from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.stats.totals import TEAMS, Totals
-from tichu_sim.workers.jobs import Job, Pulse
+from tichu_sim.workers.jobs import Heartbeat, Job
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.lineup import Lineup
@@ -43,10 +43,12 @@ class PairingJob(Job[bytes]):
     def specs(self) -> Sequence[PlayerSpec]:
         return self.seats
 
-    def run(self, players: Sequence["Player"], pulse: Pulse, first: int, count: int) -> bytes:
+    def run(
+        self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
+    ) -> bytes:
         from tichu_sim.plugins.lineup import Lineup
 
-        lineup = Lineup(players, self.rules, self.seed, pulse)
+        lineup = Lineup(players, self.rules, self.seed, heartbeat)
         if not self.totals_only:
             rows = self._play(lineup, first, count)
             return self.encode(rows, Totals.from_rows(rows))

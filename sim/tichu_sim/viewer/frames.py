@@ -16,7 +16,7 @@ from tichu_sim.engine.position import DealRecord, Position, RawEvent
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.state import SEATS
 from tichu_sim.logs.narrator import narrate
-from tichu_sim.records.named_deal import Story
+from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.viewer.wording import CALLS, PLACES, a_rank, play_name, rank_name
 
 
@@ -61,9 +61,9 @@ class Frame:
         return a, b
 
 
-def frames_of(story: Story, seat: int | None = None) -> list[Frame]:
+def frames_of(named: NamedDeal, seat: int | None = None) -> list[Frame]:
     """The deal from its first eight cards to its score. With a seat, only what that seat knows."""
-    frames = list(_Camera(story).frames())
+    frames = list(_Camera(named).frames())
     return frames if seat is None else [_as_seen(frame, seat) for frame in frames]
 
 
@@ -113,9 +113,9 @@ class _Camera:
     So each part of the picture is read from the engine only at the event that changes it.
     """
 
-    def __init__(self, story: Story) -> None:
-        self._story, self._record = story, story.record
-        actions = narrate(story.record, story.names).actions
+    def __init__(self, named: NamedDeal) -> None:
+        self._story, self._record = named, named.record
+        actions = narrate(named.record, named.names).actions
         self._as_laid = (action.cards[::-1] for action in actions if action.verb == "play")
         self._hands: Sequence[Cards] = self._record.first_eight
         self._givers: dict[str, int] = {}
@@ -229,7 +229,7 @@ def _points_in(cards: Cards, position: Position) -> int:
 
 
 def _score_lines(
-    story: Story, end: Position, score: tuple[int, int], in_tricks: tuple[int, int]
+    named: NamedDeal, end: Position, score: tuple[int, int], in_tricks: tuple[int, int]
 ) -> tuple[ScoreLine, ...]:
     """The engine's score, taken apart."""
     table, rest, calls = end.deal["table"], list(score), []
@@ -238,7 +238,7 @@ def _score_lines(
             is_made = scoring.would_make_call(table, seat, call)
             stake = scoring.POINTS_PER_CALL * call * (1 if is_made else -1)
             rest[seat % 2] -= stake
-            label = f"{CALLS[call]} of {story.who(seat)}, {'made' if is_made else 'lost'}"
+            label = f"{CALLS[call]} of {named.who(seat)}, {'made' if is_made else 'lost'}"
             calls.append(ScoreLine(label, (None, stake) if seat % 2 else (stake, None)))
     if scoring.is_double_win(table):
         cards = [ScoreLine("Double win", (rest[0] or None, rest[1] or None))]
@@ -246,6 +246,6 @@ def _score_lines(
         moved = (rest[0] - in_tricks[0], rest[1] - in_tricks[1])
         cards = [ScoreLine("Tricks", in_tricks), ScoreLine("Last seat's hand and tricks", moved)]
     lines = [*cards, *calls, ScoreLine("Score", score)]
-    if game := story.record.game_score:
+    if game := named.record.game_score:
         lines.append(ScoreLine("Game", (game[0] + score[0], game[1] + score[1])))
     return tuple(lines)

@@ -10,14 +10,14 @@ from markupsafe import Markup
 
 from tichu_sim.engine.notation import RANK_LETTERS
 from tichu_sim.engine.state import SEATS
-from tichu_sim.records.named_deal import Story
+from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.reports.html import render
 from tichu_sim.reports.text import printable
 from tichu_sim.viewer.frames import Frame, SeatFrame
 
 
 def deal_page(
-    story: Story,
+    named: NamedDeal,
     frames: Sequence[Frame],
     seat: int | None = None,
     links: Mapping[str, str] | None = None,
@@ -27,18 +27,18 @@ def deal_page(
     return render(
         __package__,
         "deal.html",
-        story=story,
+        named=named,
         seat=seat,
         links=links or {},
         ranks=RANK_LETTERS,
-        data=_data(story, frames, seat),
+        data=_data(named, frames, seat),
         script=Markup(script),
         # The page lets this script run and no other, whatever a name may hold.
         script_digest=base64.b64encode(sha256(script.encode()).digest()).decode(),
     )
 
 
-def _data(story: Story, frames: Sequence[Frame], seat: int | None) -> dict[str, Any]:
+def _data(named: NamedDeal, frames: Sequence[Frame], seat: int | None) -> dict[str, Any]:
     # Most seats stay as they were from one frame to the next, so each state is written once.
     states: dict[SeatFrame, int] = {}
     shown = [
@@ -46,7 +46,7 @@ def _data(story: Story, frames: Sequence[Frame], seat: int | None) -> dict[str, 
             "kind": frame.kind,
             "seat": frame.seat,
             "move": frame.move,
-            "caption": _caption(story, frame),
+            "caption": _caption(named, frame),
             "seats": [states.setdefault(state, len(states)) for state in frame.seats],
             "trick": frame.trick,
             "trick_points": frame.trick_points,
@@ -58,15 +58,15 @@ def _data(story: Story, frames: Sequence[Frame], seat: int | None) -> dict[str, 
     ]
     return {
         "seat": seat,
-        "names": [printable(name) for name in story.names],
-        "labels": [story.who(one) for one in range(SEATS)],
+        "names": [printable(name) for name in named.names],
+        "labels": [named.who(one) for one in range(SEATS)],
         "states": [state._asdict() for state in states],
         "frames": shown,
     }
 
 
-def _caption(story: Story, frame: Frame) -> str:
+def _caption(named: NamedDeal, frame: Frame) -> str:
     if frame.seat is None:
         return frame.text
     remark = f" ({frame.remark})" if frame.remark else ""
-    return f"{story.who(frame.seat)} {frame.text}{remark}."
+    return f"{named.who(frame.seat)} {frame.text}{remark}."

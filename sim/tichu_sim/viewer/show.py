@@ -11,7 +11,7 @@ from tichu_sim.engine.state import SEATS
 from tichu_sim.errors import InputError
 from tichu_sim.jit.cache import on_compile
 from tichu_sim.records.lookup import find_deal, whole_number
-from tichu_sim.records.named_deal import Story
+from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.runs.folder import PathArgument
 from tichu_sim.runs.store import write_atomically
 from tichu_sim.viewer.frames import frames_of
@@ -28,11 +28,11 @@ class ShownDeal:
     `text` is what `tichu-sim show` prints, and `summary` what it prints with `--json`.
     """
 
-    def __init__(self, story: Story, seat: int | None) -> None:
-        self._story, self._seat = story, seat
-        self._frames = frames_of(story, seat)
-        self.text: str = transcript(story, self._frames, seat)
-        self.summary: dict[str, Any] = as_json(story, self._frames, seat)
+    def __init__(self, named: NamedDeal, seat: int | None) -> None:
+        self._story, self._seat = named, seat
+        self._frames = frames_of(named, seat)
+        self.text: str = transcript(named, self._frames, seat)
+        self.summary: dict[str, Any] = as_json(named, self._frames, seat)
 
     @cached_property
     def html(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from tichu_sim.engine.notation import SPECIALS, format_cards
 from tichu_sim.engine.state import SEATS
-from tichu_sim.records.named_deal import Story
+from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.reports.text import printable
 from tichu_sim.viewer.frames import Frame, SeatFrame
 
@@ -20,38 +20,38 @@ _HEADINGS = {
 _NO_EVENTS = ("eight", "fourteen", "choose", "score", "stop")
 
 
-def transcript(story: Story, frames: Sequence[Frame], seat: int | None) -> str:
-    view = "" if seat is None else f" As {story.who(seat)} saw it."
-    lines = _wrapped("", printable(story.title))
-    lines += _wrapped("", f"{story.team(0)} against {story.team(1)}. {story.setting}{view}")
+def transcript(named: NamedDeal, frames: Sequence[Frame], seat: int | None) -> str:
+    view = "" if seat is None else f" As {named.who(seat)} saw it."
+    lines = _wrapped("", printable(named.title))
+    lines += _wrapped("", f"{named.team(0)} against {named.team(1)}. {named.setting}{view}")
     for frame in frames:
-        lines += _lines_of(story, frame, seat)
-    if story.problem:
-        reason = story.reason if seat is None else ""
-        lines += ["", *_wrapped("", story.problem, printable(reason))]
+        lines += _lines_of(named, frame, seat)
+    if named.problem:
+        reason = named.reason if seat is None else ""
+        lines += ["", *_wrapped("", named.problem, printable(reason))]
     return "\n".join(lines).replace("\n\n\n", "\n\n")
 
 
-def _lines_of(story: Story, frame: Frame, viewer: int | None) -> Iterator[str]:
+def _lines_of(named: NamedDeal, frame: Frame, viewer: int | None) -> Iterator[str]:
     if frame.kind in _HEADINGS:
         yield from ("", _HEADINGS[frame.kind])
         for seat in range(SEATS) if viewer is None else [viewer]:
-            yield from _wrapped(_margin(story, seat), _held(frame.seats[seat]))
+            yield from _wrapped(_margin(named, seat), _held(frame.seats[seat]))
         if frame.kind == "exchange":
             yield from ("", "The moves, and after each trick the teams' points so far")
     elif frame.kind == "choose":
         yield from ("", "The exchange")
-        for seat, gifts in enumerate(_gifts(story, viewer)):
+        for seat, gifts in enumerate(_gifts(named, viewer)):
             if known := [f"{card} to {taker}" for taker, card in enumerate(gifts) if card]:
-                yield from _wrapped(_margin(story, seat), f"gives {', '.join(known)}")
+                yield from _wrapped(_margin(named, seat), f"gives {', '.join(known)}")
     elif frame.kind == "score":
-        yield from _score(story, frame)
+        yield from _score(named, frame)
     elif frame.seat is not None:
-        yield from _deed(story, frame, frame.seat)
+        yield from _deed(named, frame, frame.seat)
 
 
-def _deed(story: Story, frame: Frame, seat: int) -> Iterator[str]:
-    margin = _margin(story, seat, frame.move)
+def _deed(named: NamedDeal, frame: Frame, seat: int) -> Iterator[str]:
+    margin = _margin(named, seat, frame.move)
     if frame.kind in ("trick", "gift"):
         a, b = frame.points
         yield from (*_wrapped(margin, frame.text, f"({a} to {b})"), "")
@@ -62,7 +62,7 @@ def _deed(story: Story, frame: Frame, seat: int) -> Iterator[str]:
         yield from _wrapped(margin, f"{frame.text}:" if cards else frame.text, cards, remark)
 
 
-def _score(story: Story, frame: Frame) -> Iterator[str]:
+def _score(named: NamedDeal, frame: Frame) -> Iterator[str]:
     rows = [("Seats", "0 and 2", "1 and 3")]
     for label, (a, b) in frame.score_lines:
         rows.append((label, "" if a is None else str(a), "" if b is None else str(b)))
@@ -72,9 +72,9 @@ def _score(story: Story, frame: Frame) -> Iterator[str]:
         yield f"{label:<{width}}  {left:>7}  {right:>7}".rstrip()
 
 
-def _margin(story: Story, seat: int, move: int | None = None) -> str:
-    width = max(len(story.who(other)) for other in range(SEATS))
-    return f"{move or '':>4}  {story.who(seat):<{width}}  "
+def _margin(named: NamedDeal, seat: int, move: int | None = None) -> str:
+    width = max(len(named.who(other)) for other in range(SEATS))
+    return f"{move or '':>4}  {named.who(seat):<{width}}  "
 
 
 def _wrapped(margin: str, *parts: str) -> list[str]:
@@ -95,10 +95,10 @@ def _held(seat: SeatFrame) -> str:
     return " ".join(card.name for card in seat.hand if card.name)
 
 
-def _gifts(story: Story, viewer: int | None) -> list[list[str | None]]:
+def _gifts(named: NamedDeal, viewer: int | None) -> list[list[str | None]]:
     """By giver, then by taker."""
     gifts: list[list[str | None]] = [[None] * SEATS for _ in range(SEATS)]
-    for giver, cards in enumerate(story.record.gifts):
+    for giver, cards in enumerate(named.record.gifts):
         for step, card in enumerate(cards, start=1):
             taker = (giver + step) % SEATS
             if viewer in (None, giver, taker):
@@ -106,27 +106,27 @@ def _gifts(story: Story, viewer: int | None) -> list[list[str | None]]:
     return gifts
 
 
-def as_json(story: Story, frames: Sequence[Frame], viewer: int | None) -> dict[str, Any]:
+def as_json(named: NamedDeal, frames: Sequence[Frame], viewer: int | None) -> dict[str, Any]:
     """docs/viewer.md describes the keys."""
 
     def hands(kind: str) -> list[str | None]:
         seats = next(frame.seats for frame in frames if frame.kind == kind)
         return [_held(one) if viewer in (None, seat) else None for seat, one in enumerate(seats)]
 
-    record = story.record
+    record = named.record
     return {
-        "title": story.title,
-        "names": list(story.names),
+        "title": named.title,
+        "names": list(named.names),
         "seat": viewer,
         "rules": asdict(record.rules),
         "game_score": record.game_score and list(record.game_score),
         "first_eight": hands("eight"),
         "dealt": hands("fourteen"),
-        "gifts": _gifts(story, viewer),
+        "gifts": _gifts(named, viewer),
         "hands": hands("exchange"),
         "events": [_event(frame) for frame in frames if frame.kind not in _NO_EVENTS],
         "score": list(record.score) if record.score and frames[-1].kind == "score" else None,
-        "status": story.status,
+        "status": named.status,
     }
 
 

@@ -1,4 +1,4 @@
-"""Crews: a set of workers, here or on Ray, that takes orders and hands back their outcomes."""
+"""Backends: a set of workers, here or on Ray, that takes orders and hands back their outcomes."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _WAIT_SECONDS = 0.25
 _RECOUNT_SECONDS = 10
 
 
-class Crew(Protocol):
+class Backend(Protocol):
     """Each worker holds one order at a time, which bounds what is in flight."""
 
     @property
@@ -31,7 +31,7 @@ class Crew(Protocol):
     def close(self) -> None: ...
 
 
-class SoloCrew:
+class LocalBackend:
     """One worker, driven from this thread."""
 
     size = 1
@@ -68,7 +68,7 @@ class _Member:
     ticket: Any = None  # None while it starts or idles
 
 
-class RayCrew:
+class RayBackend:
     """A Ray actor for each worker. One that is lost is replaced, wherever a CPU is free."""
 
     def __init__(self, workers: int | None, surroundings: Surroundings | None) -> None:

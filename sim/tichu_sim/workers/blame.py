@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tichu_sim.workers.jobs import Fault, WorkersFailed
 from tichu_sim.workers.messages import Died
-from tichu_sim.workers.watchdog import Scene
+from tichu_sim.workers.watchdog import Activity
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.players import PlayerSpec
@@ -14,15 +14,15 @@ if TYPE_CHECKING:
 MOST_ATTEMPTS = 6
 
 
-def fault_at(scene: Scene, specs: Sequence["PlayerSpec"], reason: str) -> Fault:
+def fault_at(activity: Activity, specs: Sequence["PlayerSpec"], reason: str) -> Fault:
     from tichu_sim.engine.state import HOOK_NAMES
 
-    hook = None if scene.decision is None else HOOK_NAMES[scene.decision]
+    hook = None if activity.decision is None else HOOK_NAMES[activity.decision]
     reason = f"{hook} {reason}" if hook else f"{reason} while it was being loaded"
-    return Fault(scene.seat % len(specs), scene.deal, hook, reason)
+    return Fault(activity.seat % len(specs), activity.deal, hook, reason)
 
 
-class Inquest:
+class CrashReports:
     """One death proves nothing: anybody may have killed the process, or its machine.
 
     A strategy is blamed when the chunk dies again at the same question, or when it has twice been
@@ -31,25 +31,25 @@ class Inquest:
     """
 
     def __init__(self) -> None:
-        self._scenes: defaultdict[tuple[str, int], list[Scene | None]] = defaultdict(list)
+        self._activities: defaultdict[tuple[str, int], list[Activity | None]] = defaultdict(list)
         self._crashes: Counter[str] = Counter()
 
     def close_case(self, series: str, first: int) -> None:
         """The chunk has been played. A later round may have another of the same name."""
-        self._scenes.pop((series, first), None)
+        self._activities.pop((series, first), None)
 
     def judge(
         self, death: Died, series: str, first: int, specs: Sequence["PlayerSpec"]
     ) -> Fault | None:
         """The fault, or None if the chunk should be played again."""
-        earlier = self._scenes[series, first]
-        if death.scene is not None:
-            fault = fault_at(death.scene, specs, f"killed its process ({death.how})")
+        earlier = self._activities[series, first]
+        if death.activity is not None:
+            fault = fault_at(death.activity, specs, f"killed its process ({death.how})")
             suspect = repr(specs[fault.player])
             self._crashes[suspect] += death.by_itself
-            if death.scene in earlier or self._crashes[suspect] > 1:
+            if death.activity in earlier or self._crashes[suspect] > 1:
                 return fault
-        earlier.append(death.scene)
+        earlier.append(death.activity)
         if len(earlier) >= MOST_ATTEMPTS:
             raise WorkersFailed(
                 f"the chunk at {first:,} of {series} failed {MOST_ATTEMPTS} times, with no "

@@ -9,18 +9,18 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
-from tichu_sim.workers.watchdog import VITALS_BYTES, Vitals
+from tichu_sim.workers.watchdog import STATE_BYTES, WorkerState
 
 _PR_SET_PDEATHSIG = 1
 
 
-def main(parent: int, line_descriptor: int, vitals_descriptor: int) -> None:
+def main(parent: int, line_descriptor: int, state_descriptor: int) -> None:
     _die_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C never gets here: this would be a death
     from tichu_sim.workers.executor import Performer
 
     line = Connection(line_descriptor)
-    performer = Performer(Vitals(memoryview(mmap.mmap(vitals_descriptor, VITALS_BYTES))))
+    performer = Performer(WorkerState(memoryview(mmap.mmap(state_descriptor, STATE_BYTES))))
     briefing = None
     try:
         while True:

@@ -14,7 +14,7 @@ _SECONDS_BETWEEN_UPDATES = {"terminal": 0.25, "pipe": 15.0}
 
 
 @contextmanager
-def tally(done: str, *, is_shown: bool) -> Iterator[Callable[[], None]]:
+def deal_counter(done: str, *, is_shown: bool) -> Iterator[Callable[[], None]]:
     """Gives a function to call after each deal. `done` is a word such as "Replayed"."""
     is_live = is_shown and Console(stderr=True).is_interactive
     pause = _SECONDS_BETWEEN_UPDATES["terminal" if is_live else "pipe"]

@@ -24,28 +24,28 @@ from tichu_sim.plugins.players import MAX_NESTING, PlayerSpec, build_player
 from tichu_sim.plugins.seating import Player
 from tichu_sim.workers.jobs import Fault, Job
 from tichu_sim.workers.messages import Briefing, Crashed, Done, Order, Outcome, Refused
-from tichu_sim.workers.shipping import Parcel
-from tichu_sim.workers.watchdog import NOBODY, Vitals
+from tichu_sim.workers.shipping import Bundle
+from tichu_sim.workers.watchdog import NOBODY, WorkerState
 
 _PLAYERS_KEPT = 256
 
 
 class _CompilerWatch(event.Listener):  # type: ignore[misc]
-    def __init__(self, vitals: Vitals) -> None:
-        self._vitals = vitals
+    def __init__(self, state: WorkerState) -> None:
+        self._state = state
 
     def on_start(self, _: object) -> None:
-        self._vitals.compiling(+1)
+        self._state.compiling(+1)
 
     def on_end(self, _: object) -> None:
-        self._vitals.compiling(-1)
+        self._state.compiling(-1)
 
 
 class Performer:
-    def __init__(self, vitals: Vitals) -> None:
-        self._vitals = vitals
+    def __init__(self, state: WorkerState) -> None:
+        self._state = state
         self._briefing: Briefing | None = None
-        self._parcels: dict[str, Parcel] = {}
+        self._bundles: dict[str, Bundle] = {}
         self._players: dict[str, Player] = {}
         self._compiled: set[str] = set()
         self._verified: set[str] = set()
@@ -53,7 +53,7 @@ class Performer:
     def carry_out(self, order: Order, briefing: Briefing) -> Outcome:
         try:
             self._hear(briefing)
-            with event.install_listener("numba:compile", _CompilerWatch(self._vitals)):
+            with event.install_listener("numba:compile", _CompilerWatch(self._state)):
                 return self._perform(pickle.loads(order.job), order)
         except InputError as error:
             return Refused(str(error))
@@ -68,7 +68,7 @@ class Performer:
             )
         if briefing is not self._briefing:
             self._briefing = briefing
-            self._parcels = pickle.loads(briefing.parcels) if briefing.parcels else {}
+            self._bundles = pickle.loads(briefing.bundles) if briefing.bundles else {}
 
     def _perform(self, job: Job[Any], order: Order) -> Outcome:
         warm_up = type(job).warm_up
@@ -78,7 +78,7 @@ class Performer:
         players = [self._player(index, spec) for index, spec in enumerate(job.specs)]
         started = time.perf_counter()
         try:
-            value = job.run(players, self._vitals.pulse, order.first, order.count)
+            value = job.run(players, self._state.heartbeat, order.first, order.count)
         except StrategyFault as fault:
             return Fault(fault.seat % len(players), fault.deal, fault.hook, fault.reason)
         return Done(pickle.dumps(value), time.perf_counter() - started)
@@ -89,23 +89,23 @@ class Performer:
             if len(self._players) >= _PLAYERS_KEPT:
                 del self._players[next(iter(self._players))]
             with self._once_per_node(spec.source):
-                self._vitals.loading(index)
+                self._state.loading(index)
                 self._players[key] = build_player(self._located(spec))
-                self._vitals.loading(NOBODY)
+                self._state.loading(NOBODY)
         return self._players[key]
 
     def _located(self, spec: PlayerSpec, depth: int = 0) -> PlayerSpec:
-        parcel = self._parcels.get(spec.source)
+        bundle = self._bundles.get(spec.source)
         source, player = spec.source, spec.player
-        if parcel is not None:
+        if bundle is not None:
             if is_path(source) or source not in self._verified:
                 self._verified.add(source)
-                source = parcel.locate(_node_folder() / "shipped")
-            if player is None and parcel.default_player and depth <= MAX_NESTING:
-                player = PlayerSpec(parcel.default_player)
+                source = bundle.locate(_node_folder() / "shipped")
+            if player is None and bundle.default_player and depth <= MAX_NESTING:
+                player = PlayerSpec(bundle.default_player)
         weights = spec.weights
-        if weights in self._parcels:
-            weights = self._parcels[weights].locate(_node_folder() / "shipped")
+        if weights in self._bundles:
+            weights = self._bundles[weights].locate(_node_folder() / "shipped")
         player = player and self._located(player, depth + 1)
         return replace(spec, source=source, player=player, weights=weights)
 
@@ -120,9 +120,9 @@ class Performer:
         mark = _node_folder() / "locks" / sha256(repr(what).encode()).hexdigest()[:16]
         mark.parent.mkdir(exist_ok=True)
         done = f"{self._briefing.session} {what!a}"
-        self._vitals.queuing(True)
+        self._state.queuing(True)
         with FileLock(mark.with_suffix(".lock")) as lock:
-            self._vitals.queuing(False)
+            self._state.queuing(False)
             if mark.exists() and mark.read_text() == done:
                 lock.release()
                 yield

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tichu_sim.plugins.seating import Player
 
 T = TypeVar("T")
-Pulse: TypeAlias = NDArray[np.int64]
+Heartbeat: TypeAlias = NDArray[np.int64]
 
 
 class Job(ABC, Generic[T]):
@@ -31,8 +31,8 @@ class Job(ABC, Generic[T]):
         warm_up()
 
     @abstractmethod
-    def run(self, players: Sequence["Player"], pulse: Pulse, first: int, count: int) -> T:
-        """The result for `count` numbers from `first`. Hangs and deaths are read off `pulse`."""
+    def run(self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int) -> T:
+        """The result for `count` numbers from `first`. `heartbeat` shows who hangs or dies."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from tichu_sim.workers.jobs import Fault
-from tichu_sim.workers.watchdog import Scene
+from tichu_sim.workers.watchdog import Activity
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Briefing:
     session: str  # tells this pool's marks on a node from those of earlier pools
     version: str
     time_limit: float
-    parcels: bytes = field(default=b"", repr=False)
+    bundles: bytes = field(default=b"", repr=False)
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,13 @@ class Crashed:
 
 @dataclass(frozen=True)
 class Hung:
-    scene: Scene
+    activity: Activity
     complaint: str
 
 
 @dataclass(frozen=True)
 class Died:
-    scene: Scene | None
+    activity: Activity | None
     how: str
     by_itself: bool  # an exit or a crash, as opposed to a signal that anyone may have sent
 

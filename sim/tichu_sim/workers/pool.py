@@ -1,4 +1,4 @@
-"""The pool: play series of chunks on a crew of workers, and survive what happens to them."""
+"""The pool: play series of chunks on workers, and survive what happens to them."""
 
 import math
 import os
@@ -17,12 +17,12 @@ from tichu_sim.errors import InputError
 from tichu_sim.plugins.files import forget_files
 from tichu_sim.runs.store import ChunkStore
 from tichu_sim.workers import messages, ray_session
-from tichu_sim.workers.backends import Crew, RayCrew, SoloCrew
-from tichu_sim.workers.blame import Inquest, fault_at
+from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
+from tichu_sim.workers.blame import CrashReports, fault_at
 from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed
 from tichu_sim.workers.progress import Meter, notice
 from tichu_sim.workers.schedule import Pace, Schedule, Ticket
-from tichu_sim.workers.shipping import Inspection, Parcel, Profile, parcel_keys
+from tichu_sim.workers.shipping import Bundle, Inspection, Profile, bundle_keys
 from tichu_sim.workers.supervisors import ProcessWorker, ThreadWorker
 
 if TYPE_CHECKING:
@@ -55,12 +55,12 @@ class Pool:
             dict(os.environ), str(Path.cwd()), [path or "." for path in sys.path]
         )
         self._briefing = messages.Briefing(uuid.uuid4().hex, __version__, time_limit)
-        self._parcels: dict[str, Parcel] = {}
+        self._bundles: dict[str, Bundle] = {}
         self._paces: dict[str, Pace] = {}
-        self._inquest = Inquest()
+        self._crashes = CrashReports()
         self._meter = Meter(progress)
         self._session: ray_session.RaySession | None = None
-        self._crew: Crew | None = None
+        self._backend: Backend | None = None
         self._stack = ExitStack()
         self._opened_at = time.monotonic()
 
@@ -88,31 +88,31 @@ class Pool:
             self._start_ray()
         self._meter.wait_for("Loading the strategies")
         found: dict[str, Profile | Fault] = {}
-        crew = self._solo_crew()
+        backend = self._local_backend()
         try:
             for place, spec in specs.items():
                 # A thread that hung in loading a source keeps that source's lock for ever.
                 failed = (found[other] for other in found if specs[other].source == spec.source)
                 fault = next((one for one in failed if isinstance(one, Fault)), None)
-                found[place] = fault or self._inspect(crew, place, spec)
+                found[place] = fault or self._inspect(backend, place, spec)
         finally:
-            crew.close()
+            backend.close()
         if self._session is not None:
             # HOME is not the user's own until Ray is up, so the caller must not go on before then.
             self._wait_for_ray(self._session)
         return found
 
-    def _inspect(self, crew: Crew, place: str, spec: "PlayerSpec") -> Profile | Fault:
+    def _inspect(self, backend: Backend, place: str, spec: "PlayerSpec") -> Profile | Fault:
         series = Series(f"loading {spec.source}", Inspection(spec), stop=1, step=1)
         try:
-            [(chunk, _)] = self._play(crew, Schedule([series], [[range(1)]], {}), [series])
+            [(chunk, _)] = self._play(backend, Schedule([series], [[range(1)]], {}), [series])
         except Fault as fault:
             return fault
         except InputError as error:
             raise InputError(f"{place}: {error}" if place else str(error)) from None
-        if not chunk.value.parcels.keys() <= self._parcels.keys():
-            self._parcels = chunk.value.parcels | self._parcels
-            self._briefing = replace(self._briefing, parcels=pickle.dumps(self._parcels))
+        if not chunk.value.bundles.keys() <= self._bundles.keys():
+            self._bundles = chunk.value.bundles | self._bundles
+            self._briefing = replace(self._briefing, bundles=pickle.dumps(self._bundles))
         return chunk.value
 
     def run(
@@ -157,35 +157,35 @@ class Pool:
         if schedule.is_over:
             return
         self._inspect_strangers(series)
-        crew = self._hired_crew()
+        backend = self._started_backend()
         if unit is None:
-            yield from (chunk for chunk, _ in self._play(crew, schedule, series))
+            yield from (chunk for chunk, _ in self._play(backend, schedule, series))
             return
         total = sum(one.stop - one.start for one in series)
         done = total - schedule.numbers_left
         if within is not None:
             done, total = min(one.start for one in series) - within.start, len(within)
         self._meter.begin(done, total, unit)
-        for chunk, seconds in self._play(crew, schedule, series):
+        for chunk, seconds in self._play(backend, schedule, series):
             left = schedule.seconds_left() if within is None else None
-            self._meter.advance(chunk.count, seconds, left and left / crew.size, label)
+            self._meter.advance(chunk.count, seconds, left and left / backend.size, label)
             yield chunk
 
     def _inspect_strangers(self, series: Sequence[Series[T]]) -> None:
         for one in series:
             for index, spec in enumerate(one.job.specs):
-                is_known = self._parcels.keys() >= parcel_keys(spec)
+                is_known = self._bundles.keys() >= bundle_keys(spec)
                 if not is_known and isinstance(found := self.inspect({"": spec})[""], Fault):
                     raise replace(found, player=index, series=one.name)
 
     def _play(
-        self, crew: Crew, schedule: Schedule, series: Sequence[Series[T]]
+        self, backend: Backend, schedule: Schedule, series: Sequence[Series[T]]
     ) -> Iterator[tuple[Chunk[T], float]]:
         faults: dict[Ticket, Fault] = {}
-        self._hand_out(crew, schedule, series)
+        self._hand_out(backend, schedule, series)
         while not schedule.is_over:
             finished = []
-            for receipt, outcome in crew.collect():
+            for receipt, outcome in backend.collect():
                 owner, ticket = receipt
                 if owner is not schedule:
                     continue  # left over from a round that its caller gave up
@@ -194,7 +194,7 @@ class Pool:
                     self._meter.wait_for(_compiling(one.job, outcome))
                 elif isinstance(outcome, messages.Done):
                     schedule.finish(ticket, outcome.seconds)
-                    self._inquest.close_case(one.name, ticket.first)
+                    self._crashes.close_case(one.name, ticket.first)
                     chunk = Chunk(one, ticket.first, ticket.count, pickle.loads(outcome.value))
                     finished.append((chunk, outcome.seconds))
                 elif fault := self._fault_in(outcome, one, ticket):
@@ -202,19 +202,19 @@ class Pool:
                     schedule.stop_at(ticket)
                 else:
                     schedule.retry(ticket)
-            self._hand_out(crew, schedule, series)
+            self._hand_out(backend, schedule, series)
             yield from finished
         if faults:
             raise faults[min(faults)]
 
-    def _hand_out(self, crew: Crew, schedule: Schedule, series: Sequence[Series[T]]) -> None:
-        # Chunks lengthen as a run goes on and as a crew grows: fewer files, less for the driver.
+    def _hand_out(self, backend: Backend, schedule: Schedule, series: Sequence[Series[T]]) -> None:
+        # Chunks lengthen as a run goes on and as workers are added: fewer files, less for the driver.
         age = time.monotonic() - self._opened_at
-        seconds = min(max(0.5, age / 100, crew.size / 50), 10.0)
-        while crew.has_room and (ticket := schedule.next_ticket(seconds, crew.size)):
+        seconds = min(max(0.5, age / 100, backend.size / 50), 10.0)
+        while backend.has_room and (ticket := schedule.next_ticket(seconds, backend.size)):
             job = pickle.dumps(series[ticket.index].job)
             order = messages.Order(job, ticket.first, ticket.count)
-            crew.give((schedule, ticket), order, self._briefing)
+            backend.give((schedule, ticket), order, self._briefing)
 
     def _fault_in(
         self, outcome: messages.Outcome, series: Series[T], ticket: Ticket
@@ -223,10 +223,10 @@ class Pool:
         match outcome:
             case Fault():
                 return outcome
-            case messages.Hung(scene, complaint):
-                return fault_at(scene, series.job.specs, complaint)
+            case messages.Hung(activity, complaint):
+                return fault_at(activity, series.job.specs, complaint)
             case messages.Died():
-                fault = self._inquest.judge(outcome, series.name, ticket.first, series.job.specs)
+                fault = self._crashes.judge(outcome, series.name, ticket.first, series.job.specs)
                 if fault is None:
                     notice(f"A worker died ({outcome.how}). Its chunk will be played again.")
                 return fault
@@ -236,8 +236,10 @@ class Pool:
                 raise RuntimeError(f"{series.name} failed in a worker:\n{traceback}")
         raise WorkersFailed(f"a worker answered {outcome!r}")
 
-    def _solo_crew(self) -> Crew:
-        return SoloCrew(ThreadWorker() if self._workers == 0 else ProcessWorker(self._surroundings))
+    def _local_backend(self) -> Backend:
+        return LocalBackend(
+            ThreadWorker() if self._workers == 0 else ProcessWorker(self._surroundings)
+        )
 
     def _start_ray(self) -> None:
         if self._workers != 0 and self._session is None and not ray_session.is_running():
@@ -245,23 +247,23 @@ class Pool:
             self._stack.callback(self._session.close)
 
     def _wait_for_ray(self, session: ray_session.RaySession) -> None:
-        if self._crew is None:
+        if self._backend is None:
             self._meter.wait_for("Joining the cluster" if self._address else "Starting Ray")
             session.wait_until_up()
 
-    def _hired_crew(self) -> Crew:
-        if self._crew is None:
+    def _started_backend(self) -> Backend:
+        if self._backend is None:
             self._start_ray()
             if self._session is not None:
                 self._wait_for_ray(self._session)
             if self._workers == 0:
-                self._crew = self._solo_crew()
+                self._backend = self._local_backend()
             else:
                 self._meter.wait_for("Waiting for the workers")
                 is_ours = self._session is not None and self._address is None
-                self._crew = RayCrew(self._workers, self._surroundings if is_ours else None)
-            self._stack.callback(self._crew.close)
-        return self._crew
+                self._backend = RayBackend(self._workers, self._surroundings if is_ours else None)
+            self._stack.callback(self._backend.close)
+        return self._backend
 
 
 def _compiling(job: Job[Any], busy: messages.Busy) -> str:

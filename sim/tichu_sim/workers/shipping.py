@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.loading import is_path, load_strategy, source_files
 from tichu_sim.plugins.players import PlayerSpec
-from tichu_sim.workers.jobs import Job, Pulse
+from tichu_sim.workers.jobs import Heartbeat, Job
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.seating import Player
 
-MAX_PARCEL_BYTES = 500_000_000
+MAX_BUNDLE_BYTES = 500_000_000
 _LARGEST_MENTIONED_FILE = 20_000_000
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Bundle:
     """A strategy's files, or a weights file. An installed strategy's are compared, not sent."""
 
     source: str
@@ -64,16 +64,16 @@ class Parcel:
 
 @dataclass(frozen=True)
 class Profile:
-    """What loading a strategy showed. The parcels are its own and its players', by source."""
+    """What loading a strategy showed. The bundles are its own and its players', by source."""
 
     name: str
     params: dict[str, float]
-    parcels: dict[str, Parcel]
+    bundles: dict[str, Bundle]
 
     @property
     def code(self) -> dict[str, dict[str, str]]:
         """For each source, the digest of each file: store this, to notice a change later."""
-        return {source: parcel.digests for source, parcel in self.parcels.items()}
+        return {source: bundle.digests for source, bundle in self.bundles.items()}
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,13 @@ class Inspection(Job[Profile]):
     def specs(self) -> Sequence[PlayerSpec]:
         return (self.spec,)
 
-    def run(self, players: Sequence["Player"], pulse: Pulse, first: int, count: int) -> Profile:
+    def run(
+        self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
+    ) -> Profile:
         return Profile(players[0].strategy.name, players[0].params, pack(self.spec))
 
 
-def parcel_keys(spec: PlayerSpec) -> set[str]:
+def bundle_keys(spec: PlayerSpec) -> set[str]:
     """The sources and the weights files that a spec names."""
     return {key for one in _chain(spec) for key in (one.source, one.weights) if key}
 
@@ -99,34 +101,34 @@ def _chain(spec: PlayerSpec | None) -> Iterator[PlayerSpec]:
         spec = spec.player
 
 
-def pack(spec: PlayerSpec) -> dict[str, Parcel]:
-    """Parcels for a strategy and for all that may play its rollouts. This imports them."""
-    parcels = {one.weights: _pack_weights(one.weights) for one in _chain(spec) if one.weights}
+def pack(spec: PlayerSpec) -> dict[str, Bundle]:
+    """Bundles for a strategy and for all that may play its rollouts. This imports them."""
+    bundles = {one.weights: _pack_weights(one.weights) for one in _chain(spec) if one.weights}
     sources = [one.source for one in _chain(spec)]
     for source in sources:
-        if source not in parcels:
-            parcel = parcels[source] = _pack(source)
-            sources += filter(None, [parcel.default_player])
-    return parcels
+        if source not in bundles:
+            bundle = bundles[source] = _pack(source)
+            sources += filter(None, [bundle.default_player])
+    return bundles
 
 
-def _pack(source: str) -> Parcel:
+def _pack(source: str) -> Bundle:
     root, files = source_files(source)
     _require_small(source, files)
     travelling = _mentioned(root, files) | files if is_path(source) else {}
     contents = {name: path.read_bytes() for name, path in sorted(travelling.items())}
-    return Parcel(source, root, _digests(files), contents, load_strategy(source).player)
+    return Bundle(source, root, _digests(files), contents, load_strategy(source).player)
 
 
-def _pack_weights(file: str) -> Parcel:
+def _pack_weights(file: str) -> Bundle:
     path = Path(file)
     _require_small(file, files := {path.name: path})
-    return Parcel(file, path.parent, _digests(files), {path.name: path.read_bytes()}, None)
+    return Bundle(file, path.parent, _digests(files), {path.name: path.read_bytes()}, None)
 
 
 def _require_small(source: str, files: Mapping[str, Path]) -> None:
-    if sum(path.stat().st_size for path in files.values()) > MAX_PARCEL_BYTES:
-        raise InputError(f"{source}: its files exceed the limit of {MAX_PARCEL_BYTES:,} bytes.")
+    if sum(path.stat().st_size for path in files.values()) > MAX_BUNDLE_BYTES:
+        raise InputError(f"{source}: its files exceed the limit of {MAX_BUNDLE_BYTES:,} bytes.")
 
 
 def _mentioned(root: Path, files: Mapping[str, Path]) -> dict[str, Path]:

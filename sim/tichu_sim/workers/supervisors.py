@@ -16,7 +16,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from tichu_sim.workers.messages import Briefing, Busy, Died, Hung, Order, Outcome, Surroundings
-from tichu_sim.workers.watchdog import POLL_SECONDS, VITALS_BYTES, Stopwatch, Vitals
+from tichu_sim.workers.watchdog import POLL_SECONDS, STATE_BYTES, Watchdog, WorkerState
 
 if TYPE_CHECKING:
     from tichu_sim.workers.executor import Performer
@@ -29,13 +29,13 @@ _POLLS_IN_QUEUE = 40
 
 class Worker(ABC):
     _briefing: Briefing
-    _vitals: Vitals
+    _state: WorkerState
 
     def take(self, order: Order, briefing: Briefing | None = None) -> Outcome:
         """Start on an order, after a briefing if there is news, and wait as `wait` does."""
         self._briefing = briefing or self._briefing
         self._start(order, is_briefed=briefing is None)
-        self._stopwatch = Stopwatch(self._vitals, self._briefing.time_limit)
+        self._watchdog = Watchdog(self._state, self._briefing.time_limit)
         self._said_compiling = False
         return self.wait()
 
@@ -43,14 +43,16 @@ class Worker(ABC):
         """Wait until the order ends, or until there is a Busy to tell."""
         queued = 0
         while (outcome := self._poll()) is None:
-            if overrun := self._stopwatch.poll():
+            if overrun := self._watchdog.poll():
                 self.close()
                 return Hung(*overrun)
-            queued = queued + 1 if self._vitals.is_queuing else 0
-            if not self._said_compiling and (self._vitals.is_compiling or queued > _POLLS_IN_QUEUE):
+            queued = queued + 1 if self._state.is_queuing else 0
+            if not self._said_compiling and (self._state.is_compiling or queued > _POLLS_IN_QUEUE):
                 self._said_compiling = True
-                scene = self._vitals.scene()
-                return Busy(None if scene is None or scene.deal is not None else scene.seat)
+                activity = self._state.activity()
+                return Busy(
+                    None if activity is None or activity.deal is not None else activity.seat
+                )
         return outcome
 
     @abstractmethod
@@ -78,8 +80,8 @@ class ProcessWorker(Worker):
         self.close()
         ours, theirs = socket.socketpair()
         with theirs, tempfile.TemporaryFile() as shared:
-            shared.truncate(VITALS_BYTES)
-            self._vitals = Vitals(memoryview(mmap.mmap(shared.fileno(), VITALS_BYTES)))
+            shared.truncate(STATE_BYTES)
+            self._state = WorkerState(memoryview(mmap.mmap(shared.fileno(), STATE_BYTES)))
             self._child = self._spawn(theirs.fileno(), shared.fileno())
         self._line = Connection(ours.detach())
         self._is_new = True
@@ -105,7 +107,7 @@ class ProcessWorker(Worker):
 
     def _start(self, order: Order, is_briefed: bool) -> None:
         self.get_ready()
-        self._vitals.reset()
+        self._state.reset()
         with suppress(OSError):  # The next poll finds the child dead.
             self._line.send((order, None if is_briefed and not self._is_new else self._briefing))
         self._is_new = False
@@ -127,10 +129,10 @@ class ProcessWorker(Worker):
 
     def _death(self, status: int) -> Died:
         if status >= 0:
-            return Died(self._vitals.scene(), f"exit status {status}", by_itself=True)
+            return Died(self._state.activity(), f"exit status {status}", by_itself=True)
         names = {int(known): known.name for known in signal.Signals}
         name = names.get(-status, f"signal {-status}")
-        return Died(self._vitals.scene(), name, by_itself=name in _SIGNALS_OF_A_CRASH)
+        return Died(self._state.activity(), name, by_itself=name in _SIGNALS_OF_A_CRASH)
 
     def close(self) -> None:
         child, self._child = self._child, None
@@ -152,9 +154,9 @@ class ThreadWorker(Worker):
         from tichu_sim.workers.executor import Performer
 
         if self._performer is None:
-            self._vitals = Vitals()
-            self._performer = Performer(self._vitals)
-        self._vitals.reset()
+            self._state = WorkerState()
+            self._performer = Performer(self._state)
+        self._state.reset()
         self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
         performer, outcomes, briefing = self._performer, self._outcomes, self._briefing
         self._thread = threading.Thread(

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tichu_sim.engine import heartbeat as pulse
-from tichu_sim.workers.jobs import Pulse
+from tichu_sim.engine import heartbeat
+from tichu_sim.workers.jobs import Heartbeat
 
 POLL_SECONDS = 0.1
 # Importing a large library or compiling a large strategy is slow but no fault.
 LOADING_SECONDS = 60.0
 COMPILING_SECONDS = 1800.0
 
-NOBODY = pulse.NOBODY
-_LOADING, _COMPILING, _QUEUING = range(pulse.SIZE, pulse.SIZE + 3)
-VITALS_BYTES = 8 * (_QUEUING + 1)
+NOBODY = heartbeat.NOBODY
+_LOADING, _COMPILING, _QUEUING = range(heartbeat.SIZE, heartbeat.SIZE + 3)
+STATE_BYTES = 8 * (_QUEUING + 1)
 
 
 @dataclass(frozen=True)
-class Scene:
+class Activity:
     """Whose code was running: a seat's, in a deal; or a player's, being loaded (`deal` is None)."""
 
     seat: int
@@ -26,16 +26,16 @@ class Scene:
     decision: int | None
 
 
-class Vitals:
-    """The engine's pulse, followed by what is being loaded and whether the compiler is at work."""
+class WorkerState:
+    """The engine's heartbeat, then what is being loaded and whether the compiler is at work."""
 
     def __init__(self, buffer: memoryview | None = None) -> None:
-        self._cells = np.frombuffer(buffer or bytearray(VITALS_BYTES), np.int64)
-        self.pulse: Pulse = self._cells[: pulse.SIZE]
+        self._cells = np.frombuffer(buffer or bytearray(STATE_BYTES), np.int64)
+        self.heartbeat: Heartbeat = self._cells[: heartbeat.SIZE]
 
     def reset(self) -> None:
         self._cells[:] = 0
-        self._cells[[pulse.SEAT, _LOADING]] = NOBODY
+        self._cells[[heartbeat.SEAT, _LOADING]] = NOBODY
 
     def loading(self, player: int) -> None:
         self._cells[_LOADING] = player
@@ -56,45 +56,45 @@ class Vitals:
 
     @property
     def questions(self) -> int:
-        return int(self._cells[pulse.QUESTIONS])
+        return int(self._cells[heartbeat.QUESTIONS])
 
-    def scene(self) -> Scene | None:
+    def activity(self) -> Activity | None:
         """Whose code is running now, if it is a strategy's."""
         cells = self._cells.tolist()
         if cells[_LOADING] != NOBODY:
-            return Scene(cells[_LOADING], None, None)
-        if cells[pulse.SEAT] != NOBODY:
-            return Scene(cells[pulse.SEAT], cells[pulse.DEAL], cells[pulse.DECISION])
+            return Activity(cells[_LOADING], None, None)
+        if cells[heartbeat.SEAT] != NOBODY:
+            return Activity(cells[heartbeat.SEAT], cells[heartbeat.DEAL], cells[heartbeat.DECISION])
         return None
 
 
-class Stopwatch:
+class Watchdog:
     """Times the current question in polls, not by the clock: a suspended machine blames nobody."""
 
-    def __init__(self, vitals: Vitals, time_limit: float) -> None:
-        self._vitals = vitals
+    def __init__(self, state: WorkerState, time_limit: float) -> None:
+        self._state = state
         self._time_limit = time_limit
-        self._watched: tuple[int, Scene | None] | None = None
+        self._watched: tuple[int, Activity | None] | None = None
         self._running = self._compiling = 0.0
 
-    def poll(self) -> tuple[Scene, str] | None:
+    def poll(self) -> tuple[Activity, str] | None:
         """Count one poll. If a strategy has overrun its time, say where and how."""
-        scene = self._vitals.scene()
-        watched = (self._vitals.questions, scene)
-        if scene is None or watched != self._watched:
+        activity = self._state.activity()
+        watched = (self._state.questions, activity)
+        if activity is None or watched != self._watched:
             self._watched = watched
             self._running = self._compiling = 0.0
             return None
-        if self._vitals.is_compiling:
+        if self._state.is_compiling:
             self._compiling += POLL_SECONDS
         else:
             self._running += POLL_SECONDS
         if self._compiling > COMPILING_SECONDS:
-            return scene, f"hung in the compiler for {COMPILING_SECONDS:g} s"
-        if scene.deal is None:
+            return activity, f"hung in the compiler for {COMPILING_SECONDS:g} s"
+        if activity.deal is None:
             limit = max(self._time_limit, min(LOADING_SECONDS, 10 * self._time_limit))
             complaint = f"hung for {limit:g} s"
         else:
             limit = self._time_limit
             complaint = f"hung: no answer within the time limit of {limit:g} s"
-        return (scene, complaint) if self._running > limit else None
+        return (activity, complaint) if self._running > limit else None

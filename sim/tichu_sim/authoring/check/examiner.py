@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim.authoring.check import positions as scenes
+from tichu_sim.authoring.check import positions
 from tichu_sim.authoring.check.guard import Guard
 from tichu_sim.authoring.check.jobs import Describe, Exam, TimeSelfPlay
 from tichu_sim.authoring.check.results import Check, Problem
@@ -78,8 +78,8 @@ class Examiner:
             position = {}
             if fault.deal is not None and fault.hook not in self._problems:
                 answers = _answers(exam.trace(traces, fault.deal))
-                at = scenes.position_after(exam.case(fault.deal).start, answers)
-                position = scenes.describe_position(at)
+                at = positions.position_after(exam.case(fault.deal).start, answers)
+                position = positions.describe_position(at)
             self._note(fault, position)
             return fault
         return None
@@ -112,14 +112,16 @@ class Examiner:
 
     def _note_difference(self, exam: Exam, number: int, *answers: list[int]) -> None:
         step = next(at for at, both in enumerate(zip(*answers, strict=False)) if len(set(both)) > 1)
-        position = scenes.position_after(exam.case(number).start, answers[0][:step])
+        position = positions.position_after(exam.case(number).start, answers[0][:step])
         hook = HOOK_NAMES[position.decision]
-        first, second = (scenes.describe_answer(position, one[step]) for one in answers)
+        first, second = (positions.describe_answer(position, one[step]) for one in answers)
         message = (
             f"{hook} does not repeat: it answered {first}, and {second} when the deal was played "
             f"again.\nHint: {_REPEAT_HINT}"
         )
-        self._problems[hook] = Problem("repeat", message, hook, scenes.describe_position(position))
+        self._problems[hook] = Problem(
+            "repeat", message, hook, positions.describe_position(position)
+        )
 
 
 def _answers(trace: Any) -> list[int]:

@@ -46,9 +46,9 @@ def _error_in(outcome: messages.Outcome, job: Job[T]) -> Exception:
     if isinstance(outcome, Fault):
         return outcome
     if isinstance(outcome, messages.Hung):
-        return fault_at(outcome.scene, job.specs, outcome.complaint)
-    if isinstance(outcome, messages.Died) and outcome.scene is not None:
-        return fault_at(outcome.scene, job.specs, f"killed its process ({outcome.how})")
+        return fault_at(outcome.activity, job.specs, outcome.complaint)
+    if isinstance(outcome, messages.Died) and outcome.activity is not None:
+        return fault_at(outcome.activity, job.specs, f"killed its process ({outcome.how})")
     if isinstance(outcome, messages.Refused):
         return InputError(outcome.message)
     if isinstance(outcome, messages.Crashed):

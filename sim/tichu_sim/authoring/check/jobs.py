@@ -19,7 +19,7 @@ from tichu_sim.plugins.lineup import Lineup, warm_up
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import HOOKS, Strategy
-from tichu_sim.workers.jobs import Job, Pulse, T
+from tichu_sim.workers.jobs import Heartbeat, Job, T
 
 _TIMED_SECONDS = 0.3
 _MOST_TIMED_DEALS = 1 << 17
@@ -45,7 +45,7 @@ class Describe(_SelfJob[tuple[str, dict[str, str]]]):
     """The strategy's name, and how each hook runs."""
 
     def run(
-        self, players: Sequence[Player], pulse: Pulse, first: int, count: int
+        self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
     ) -> tuple[str, dict[str, str]]:
         strategy = players[0].strategy
         return strategy.name, {hook: _kind_of(getattr(strategy, hook)) for hook in HOOKS}
@@ -59,8 +59,8 @@ def _kind_of(hook: object) -> str:
 class TimeSelfPlay(_SelfJob[float]):
     """Deals a second, in the loop that tournaments use."""
 
-    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> float:
-        lineup = Lineup([players[0]] * SEATS, Rules(), self.seed, pulse)
+    def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> float:
+        lineup = Lineup([players[0]] * SEATS, Rules(), self.seed, heartbeat)
         while True:
             started = time.perf_counter()
             lineup.play_deals(first, count)
@@ -85,8 +85,8 @@ class Exam(_SelfJob[None]):
     def trace(self, traces: NDArray[Any], number: int) -> Any:
         return traces[0 if self.is_ordinary else number]
 
-    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> None:
-        lineup = Lineup([players[0]] * SEATS, Rules(), self.seed, pulse)
+    def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> None:
+        lineup = Lineup([players[0]] * SEATS, Rules(), self.seed, heartbeat)
         traces = np.asarray(np.memmap(self.traces, TRACE))
         for number in self._in_time():
             play_case(lineup, self.case(number), number, self.trace(traces, number))

@@ -18,7 +18,7 @@ from tichu_sim.runs.counts import MAX_COUNT
 from tichu_sim.studies.analyze import typed
 from tichu_sim.studies.analyze.position_files import read_position
 from tichu_sim.studies.playouts.choices import Choice
-from tichu_sim.studies.playouts.decision_points import find_moment
+from tichu_sim.studies.playouts.decision_points import find_decision
 from tichu_sim.studies.playouts.questions import SEAT_NAMES, Question, opening_question
 
 _FOR_HANDS = ("hand", "exchanged", "called", "known")
@@ -104,11 +104,11 @@ def _opening_decision(size: int, exchanged: bool, calls: dict[int, int]) -> int:
 def _move(source: Path, request: Request) -> Subject:
     from tichu_sim.records.lookup import find_deal
 
-    story = find_deal(source, request.deal, pairing=request.pairing, rules=request.rules)
+    named = find_deal(source, request.deal, pairing=request.pairing, rules=request.rules)
     try:
-        moment = find_moment(story.record, request.move, request.seat, request.decide)
+        point = find_decision(named.record, request.move, request.seat, request.decide)
     except InputError as error:
-        raise InputError(f"{story.title}: {error}") from None
-    seat = moment.question.seat
-    origin = f"{story.title}, move {moment.move}: seat {seat} ({story.names[seat]})"
-    return Subject(moment.question, origin, chosen=moment.chosen)
+        raise InputError(f"{named.title}: {error}") from None
+    seat = point.question.seat
+    origin = f"{named.title}, move {point.move}: seat {seat} ({named.names[seat]})"
+    return Subject(point.question, origin, chosen=point.chosen)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 ESTIMATES = ("points", "points_behind", "game_win", "game_win_behind")
-CONDITIONS = ("none", "strategy", "high_cards")  # by the tests in `scenes`
+CONDITIONS = ("none", "strategy", "high_cards")  # by the tests in `layouts`
 
 _RIVALS_NAMED = 3
 _PLAIN = ("choice", "verdict", "played", "deals")

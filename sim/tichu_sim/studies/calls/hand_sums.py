@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 1 << 18
 
 
 @dataclass(frozen=True)
-class Tally:
+class HandSums:
     """A cell for each kind of hand: its features, the `weight` of each hand in it, and its sums.
 
     Deals are independent draws, and each estimate is a ratio of two weighted sums over them.

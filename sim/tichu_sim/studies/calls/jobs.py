@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.studies.calls import design
-from tichu_sim.workers.jobs import Job, Pulse
+from tichu_sim.workers.jobs import Heartbeat, Job
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.lineup import Lineup
@@ -40,10 +40,12 @@ class PlainJob(Job[bytes]):
         PlainJob(self.spec, self.rules, self.seed).play(lineup, 0, 1)
         ForkJob(self.spec, self.rules, self.seed, "eight_cards", 8, True).play(lineup, 0, 1)
 
-    def run(self, players: Sequence["Player"], pulse: Pulse, first: int, count: int) -> bytes:
+    def run(
+        self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
+    ) -> bytes:
         from tichu_sim.plugins.lineup import Lineup
 
-        lineup = Lineup([players[0]] * 4, self.rules, self.seed, pulse)
+        lineup = Lineup([players[0]] * 4, self.rules, self.seed, heartbeat)
         with lineup.blaming():
             rows = self.play(lineup, first, count)
         buffer = io.BytesIO()

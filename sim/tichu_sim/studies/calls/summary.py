@@ -12,7 +12,7 @@ from tichu_sim.stats.estimates import proportion, to_json
 from tichu_sim.studies.calls import game_score, people
 from tichu_sim.studies.calls.bands import break_even, sort_into_bands
 from tichu_sim.studies.calls.design import GROUPS
-from tichu_sim.studies.calls.hand_sums import Tally
+from tichu_sim.studies.calls.hand_sums import HandSums
 from tichu_sim.studies.calls.stored import FORMAT, StoredStudy
 from tichu_sim.studies.calls.table_rule import Chances, TableRule, derive_rule, fit_chances
 
@@ -28,13 +28,13 @@ _CALIBRATION_BINS = 10
 
 def summarize(study: StoredStudy) -> Record:
     settings, size = study.settings, study.settings.hand_size
-    tally = Tally.of(study.rows(), size, settings.stake)
-    fitting, fresh = tally.where(tally["fresh"] == 0), tally.where(tally["fresh"] == 1)
+    sums = HandSums.of(study.rows(), size, settings.stake)
+    fitting, fresh = sums.where(sums["fresh"] == 0), sums.where(sums["fresh"] == 1)
     chances = fit_chances(fitting, size)
     rule = derive_rule(fitting, chances) if chances else None
     bands = sort_into_bands(study.rows(), chances) if chances else []
-    members = [_in_group(tally, group) for group in GROUPS]
-    successes = [tally.where(chosen).chance("made") for chosen in members]
+    members = [_in_group(sums, group) for group in GROUPS]
+    successes = [sums.where(chosen).chance("made") for chosen in members]
     correlation = people.correlation_with_people(successes) if settings.is_grand else None
     return {
         "format": FORMAT,
@@ -48,10 +48,10 @@ def summarize(study: StoredStudy) -> Record:
         "complete": all(study.played(one) == one.stop for one in (study.forks, study.plain)),
         "fault": study.fault,
         "groups": [
-            _named(group) | _results(tally, chosen)
+            _named(group) | _results(sums, chosen)
             for group, chosen in zip(GROUPS, members, strict=True)
         ],
-        "breakdowns": list(_breakdowns(tally, size)),
+        "breakdowns": list(_breakdowns(sums, size)),
         "chances": chances and asdict(chances),
         "rule": rule and asdict(rule),
         "rules": list(_judged(fresh, rule, settings.is_grand)) if chances else [],
@@ -71,15 +71,15 @@ def _named(group: tuple[int, bool, bool]) -> Record:
     return dict(zip(("aces", "dragon", "phoenix"), group, strict=True))
 
 
-def _in_group(tally: Tally, group: tuple[int, bool, bool]) -> Mask:
-    return np.all([tally[name] == value for name, value in _named(group).items()], axis=0)
+def _in_group(sums: HandSums, group: tuple[int, bool, bool]) -> Mask:
+    return np.all([sums[name] == value for name, value in _named(group).items()], axis=0)
 
 
-def _results(tally: Tally, chosen: Mask) -> Record:
-    part = tally.where(chosen)
+def _results(sums: HandSums, chosen: Mask) -> Record:
+    part = sums.where(chosen)
     return {
         "hands": part.hands,
-        "share": to_json(tally.share(chosen)),
+        "share": to_json(sums.share(chosen)),
         "success": to_json(part.chance("made")),
         "gain": to_json(part.gain()),
         "success_uncalled": to_json(part.chance("made_uncalled")),
@@ -87,36 +87,36 @@ def _results(tally: Tally, chosen: Mask) -> Record:
     }
 
 
-def _breakdowns(tally: Tally, hand_size: int) -> Iterator[Record]:
-    is_strong = tally["aces"] + 2 * (tally["dragon"] + tally["phoenix"]) >= STRONG[hand_size]
-    heard = tally["opponent_called"] + 2 * tally["partner_called"]
+def _breakdowns(sums: HandSums, hand_size: int) -> Iterator[Record]:
+    is_strong = sums["aces"] + 2 * (sums["dragon"] + sums["phoenix"]) >= STRONG[hand_size]
+    heard = sums["opponent_called"] + 2 * sums["partner_called"]
     ways: dict[str, tuple[NDArray[Any], list[str]]] = {
-        "bomb": (tally["bomb"], ["no", "yes"]),
-        "dog": (tally["dog"], ["no", "yes"]),
+        "bomb": (sums["bomb"], ["no", "yes"]),
+        "dog": (sums["dog"], ["no", "yes"]),
         "calls_heard": (heard, ["none", "opponent", "partner", "both"]),
-        "plays": (tally["plays"], [str(plays) for plays in range(15)]),
+        "plays": (sums["plays"], [str(plays) for plays in range(15)]),
     }
     for among, hands in (("all", np.ones_like(is_strong)), ("strong", is_strong)):
-        part = tally.where(hands)
+        part = sums.where(hands)
         for by, (values, levels) in ways.items():
             for value in np.unique(values[hands]):
                 found = _results(part, values[hands] == value)
                 yield {"among": among, "by": by, "level": levels[value]} | found
 
 
-def _policy(tally: Tally, calls: Mask) -> Record:
+def _policy(sums: HandSums, calls: Mask) -> Record:
     """What comes of calling in these cells and declining in all others."""
-    called = tally.where(calls)
+    called = sums.where(calls)
     return {
-        "call_rate": to_json(tally.share(calls)),
+        "call_rate": to_json(sums.share(calls)),
         "success": to_json(called.chance("made")),
         "success_uncalled": to_json(called.chance("made_uncalled")),
         "gain": to_json(called.gain()),
-        "points": to_json(tally.gain(calls.astype(float))),
+        "points": to_json(sums.gain(calls.astype(float))),
     }
 
 
-def _judged(fresh: Tally, rule: TableRule | None, is_grand: bool) -> Iterator[Record]:
+def _judged(fresh: HandSums, rule: TableRule | None, is_grand: bool) -> Iterator[Record]:
     ours = rule.calls(fresh.cells) if rule else np.zeros(len(fresh["hands"]), bool)
     if rule:
         yield {"rule": "derived"} | _policy(fresh, ours) | {"behind_derived": None}
@@ -128,14 +128,14 @@ def _judged(fresh: Tally, rule: TableRule | None, is_grand: bool) -> Iterator[Re
             yield {"rule": name} | _policy(fresh, calls) | {"behind_derived": behind}
 
 
-def _by_count(fresh: Tally, rule: TableRule) -> Iterator[Record]:
+def _by_count(fresh: HandSums, rule: TableRule) -> Iterator[Record]:
     free = fresh.where(fresh["partner_called"] == 0)
     counts = rule.count(free.cells)
     for count in np.unique(counts):
         yield {"count": int(count)} | _results(free, counts == count)
 
 
-def _sweep(fitting: Tally, fresh: Tally, chances: Chances) -> list[Record]:
+def _sweep(fitting: HandSums, fresh: HandSums, chances: Chances) -> list[Record]:
     """The best threshold is picked on the deals for fitting, so its fresh gain is not flattered."""
     before, fitted = (
         np.where(one["partner_called"], 0.0, chances.of(one.cells)) for one in (fitting, fresh)
@@ -153,7 +153,7 @@ def _sweep(fitting: Tally, fresh: Tally, chances: Chances) -> list[Record]:
     return records
 
 
-def _calibration(fresh: Tally, chances: Chances) -> Iterator[Record]:
+def _calibration(fresh: HandSums, chances: Chances) -> Iterator[Record]:
     fitted = chances.of(fresh.cells)
     bins = np.minimum(fitted * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
     for number in np.unique(bins):

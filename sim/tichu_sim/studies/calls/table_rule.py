@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from tichu_sim.studies.calls.design import FEATURES
-from tichu_sim.studies.calls.hand_sums import Tally
+from tichu_sim.studies.calls.hand_sums import HandSums
 from tichu_sim.studies.calls.stored import Columns
 
 FEWEST_HANDS = 200
@@ -54,17 +54,17 @@ def _weighted_sum(weights: Mapping[str, float], hands: Columns) -> NDArray[np.fl
     return total
 
 
-def fit_chances(tally: Tally, hand_size: int) -> Chances | None:
+def fit_chances(sums: HandSums, hand_size: int) -> Chances | None:
     """Weighted maximum likelihood, so that the fit suits the hands of a fair shuffle."""
     from scipy.optimize import minimize
 
-    if tally.hands < FEWEST_HANDS:
+    if sums.hands < FEWEST_HANDS:
         return None
     names = [name for name in FEATURES if hand_size == 14 or name not in _NEED_FOURTEEN]
-    inputs = np.array([np.ones(len(tally["hands"])), *(tally[name] for name in names)])
-    weight = tally["weight"] / (tally["weight"] * tally["hands"]).sum()
-    made, hands = weight * tally["made"], weight * tally["hands"]
-    ridge = _RIDGE / tally.effective_hands
+    inputs = np.array([np.ones(len(sums["hands"])), *(sums[name] for name in names)])
+    weight = sums["weight"] / (sums["weight"] * sums["hands"]).sum()
+    made, hands = weight * sums["made"], weight * sums["hands"]
+    ridge = _RIDGE / sums.effective_hands
 
     def loss(beta: NDArray[Any]) -> tuple[float, NDArray[Any]]:
         logits = beta @ inputs
@@ -82,11 +82,11 @@ def fit_chances(tally: Tally, hand_size: int) -> Chances | None:
     return Chances(bias, dict(zip(names, weights, strict=True)))
 
 
-def derive_rule(tally: Tally, chances: Chances) -> TableRule | None:
+def derive_rule(sums: HandSums, chances: Chances) -> TableRule | None:
     """The fit in small whole numbers, with the threshold that gains most; None if none gains."""
     weights = {name: one for name, one in chances.weights.items() if name != "partner_called"}
     largest = max(map(abs, weights.values()))
-    free = tally.where(tally["partner_called"] == 0)
+    free = sums.where(sums["partner_called"] == 0)
     if not largest or not free.hands:
         return None
     candidates = []
@@ -97,8 +97,8 @@ def derive_rule(tally: Tally, chances: Chances) -> TableRule | None:
     return next((rule for rule, gain in candidates if gain > max(_GOOD_ENOUGH * best, 0)), None)
 
 
-def _best_threshold(tally: Tally, points: Mapping[str, int]) -> tuple[TableRule, float]:
-    counts = TableRule(points, 0).count(tally.cells)
+def _best_threshold(sums: HandSums, points: Mapping[str, int]) -> tuple[TableRule, float]:
+    counts = TableRule(points, 0).count(sums.cells)
     highest = int(counts.max())
-    gains = np.bincount(highest - counts, tally["weight"] * tally["gain"]).cumsum()
+    gains = np.bincount(highest - counts, sums["weight"] * sums["gain"]).cumsum()
     return TableRule(points, highest - int(gains.argmax())), float(gains.max())

@@ -1,7 +1,7 @@
 """Exact counts of hands, by generating functions: nothing is sampled and nothing is stored.
 
-A *tally* is an array whose entry n is the number of ways to choose n cards. Convolving two
-tallies gives the tally of choosing from both piles. No count reaches 2**56, so int64 is exact.
+*Ways* are an array whose entry n is the number of ways to choose n cards. Convolving two
+of them gives the ways to choose from both piles. No count reaches 2**56, so int64 is exact.
 """
 
 from collections import defaultdict
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-Tally: TypeAlias = NDArray[np.int64]
+Ways: TypeAlias = NDArray[np.int64]
 
 HAND_SIZES = (8, 14)
 RANKS, SUITS, SPECIALS = 13, 4, 4
@@ -61,7 +61,7 @@ def odds(cards: int = 14) -> Odds:
 def count_hands(cards: int) -> dict[str, Any]:
     hands = comb(DECK, cards)
 
-    def count(plain_cards: Tally) -> int:
+    def count(plain_cards: Ways) -> int:
         return int(np.convolve(plain_cards, any_of(SPECIALS))[cards])
 
     lengths = range(RANKS + 1)
@@ -82,46 +82,46 @@ def count_hands(cards: int) -> dict[str, Any]:
     }
 
 
-def any_of(pile: int) -> Tally:
+def any_of(pile: int) -> Ways:
     return np.array([comb(pile, taken) for taken in range(pile + 1)])
 
 
-def repeated(tally: Tally, times: int) -> Tally:
-    return reduce(np.convolve, [tally] * times)
+def repeated(ways: Ways, times: int) -> Ways:
+    return reduce(np.convolve, [ways] * times)
 
 
-def runs_within(longest: int, suits: int, ranks: int = RANKS) -> Tally:
+def runs_within(longest: int, suits: int, ranks: int = RANKS) -> Ways:
     """Choices among so many suits' plain cards in which no run of ranks exceeds `longest`."""
     some = any_of(suits)
     some[0] = 0
     by_open_run = [_nothing_yet(suits * ranks)]
     for _ in range(ranks):
-        longer = [np.convolve(tally, some)[: len(tally)] for tally in by_open_run[:longest]]
+        longer = [np.convolve(ways, some)[: len(ways)] for ways in by_open_run[:longest]]
         by_open_run = [np.sum(by_open_run, axis=0), *longer]
-    total: Tally = np.sum(by_open_run, axis=0)
+    total: Ways = np.sum(by_open_run, axis=0)
     return total
 
 
-def without_bombs(ranks: int = RANKS) -> Tally:
+def without_bombs(ranks: int = RANKS) -> Ways:
     """Choices of plain cards with no bomb, rank by rank. The state is each suit's open run."""
     fewer_than_four = [held for held in product((0, 1), repeat=SUITS) if not all(held)]
     by_open_runs = {(0,) * SUITS: _nothing_yet(SUITS * ranks)}
     for _ in range(ranks):
         following: dict[tuple[int, ...], Any] = defaultdict(int)
-        for (runs, tally), held in product(by_open_runs.items(), fewer_than_four):
+        for (runs, ways), held in product(by_open_runs.items(), fewer_than_four):
             # Sorted, as it does not matter which suit has which run.
             grown = sorted((run + 1) * card for run, card in zip(runs, held, strict=True))
             if grown[-1] < SHORTEST_STRAIGHT:
-                following[tuple(grown)] += np.roll(tally, sum(held))
+                following[tuple(grown)] += np.roll(ways, sum(held))
         by_open_runs = following
-    total: Tally = np.sum(list(by_open_runs.values()), axis=0)
+    total: Ways = np.sum(list(by_open_runs.values()), axis=0)
     return total
 
 
-def _nothing_yet(pile: int) -> Tally:
-    tally = np.zeros(pile + 1, np.int64)
-    tally[0] = 1
-    return tally
+def _nothing_yet(pile: int) -> Ways:
+    ways = np.zeros(pile + 1, np.int64)
+    ways[0] = 1
+    return ways
 
 
 def _by_exact_length(within: list[int]) -> dict[str, int]:

@@ -19,7 +19,7 @@ _CALL_CODES = {keys.GRAND_CALLED: GRAND_CALL, keys.TICHU_CALLED: TICHU_CALL}
 
 
 @dataclass(frozen=True)
-class Moment:
+class DecisionPoint:
     """Moves are plays and passes, from 1. What comes before the first lead belongs to move 0.
 
     A call or a bomb that was not thrown belongs to the next move; a wish or a gift to the last.
@@ -38,30 +38,30 @@ class Moment:
         return self.decision == "play" or (self.decision == "bomb" and self.chosen.answer != 0)
 
 
-def moments(record: DealRecord) -> list[Moment]:
+def decision_points(record: DealRecord) -> list[DecisionPoint]:
     found = list(_calls_made(record))
     for position, chosen in record.steps():
         choice = Choice(*chosen) if isinstance(chosen, tuple) else Choice(chosen)
-        found += _moments_at(position, choice)
-    return sorted(found, key=lambda moment: moment.move)
+        found += _decisions_at(position, choice)
+    return sorted(found, key=lambda point: point.move)
 
 
-def _moments_at(position: Position, chosen: Choice) -> Iterator[Moment]:
+def _decisions_at(position: Position, chosen: Choice) -> Iterator[DecisionPoint]:
     seat, decision, now = position.actor, position.decision, position.now
     moves = int(now["turns"])
     if decision in (state.GRAND, state.EXCHANGE, state.WISH, state.GIFT):
-        yield Moment(moves, question_at(position, seat, decision), chosen)
+        yield DecisionPoint(moves, question_at(position, seat, decision), chosen)
     elif decision == state.BOMB_OFFER and (seat != now["turn"] or seat == now["owner"]):
-        yield Moment(moves + 1, question_at(position, seat, decision), chosen)
+        yield DecisionPoint(moves + 1, question_at(position, seat, decision), chosen)
     elif decision == state.PLAY or (decision == state.BOMB_OFFER and chosen.answer):
         # A bomb on turn is one of the turn's choices, although the engine offers it beforehand.
         if decision == state.PLAY and position.may_call_tichu(seat):
             silence = NEVER if chosen.answer else WAIT
-            yield Moment(moves + 1, question_at(position, seat, state.TICHU), silence)
-        yield Moment(moves + 1, question_at(position, seat, state.PLAY), chosen)
+            yield DecisionPoint(moves + 1, question_at(position, seat, state.TICHU), silence)
+        yield DecisionPoint(moves + 1, question_at(position, seat, state.PLAY), chosen)
 
 
-def _calls_made(record: DealRecord) -> Iterator[Moment]:
+def _calls_made(record: DealRecord) -> Iterator[DecisionPoint]:
     """People call Tichu at any time, so each call is found by playing up to it."""
     heard: dict[int, int] = {}
     exchanged = False
@@ -71,25 +71,27 @@ def _calls_made(record: DealRecord) -> Iterator[Moment]:
         if kind == keys.TICHU_CALLED and exchanged:
             *_, (position, _) = replace(record, events=record.events[:index]).steps()
             question = question_at(position, seat, state.TICHU)
-            yield Moment(int(position.now["turns"]) + 1, question, CALL)
+            yield DecisionPoint(int(position.now["turns"]) + 1, question, CALL)
         elif kind == keys.TICHU_CALLED:
             hand = record.dealt[seat]
             question = opening_question(record.rules, state.EARLY_TICHU, hand, heard, seat=seat)
             score = record.game_score
-            yield Moment(0, question.at_score(score and (score[seat & 1], score[~seat & 1])), CALL)
+            yield DecisionPoint(
+                0, question.at_score(score and (score[seat & 1], score[~seat & 1])), CALL
+            )
         if kind in _CALL_CODES:
             heard[seat] = _CALL_CODES[kind]
 
 
-def find_moment(
+def find_decision(
     record: DealRecord, move: int | None, seat: int | None, decide: str | None
-) -> Moment:
+) -> DecisionPoint:
     """By default the move itself; `decide` and `seat` pick another decision that belongs to it."""
-    everything = moments(record)
-    last = max((moment.move for moment in everything if moment.is_move), default=0)
+    everything = decision_points(record)
+    last = max((point.move for point in everything if point.is_move), default=0)
     if (move is None and decide is None) or (move or 0) > last:
         raise InputError(f"give a move from 1 to {last}; each play and each pass is one.")
-    near = [moment for moment in everything if move is None or moment.move == move]
+    near = [point for point in everything if move is None or point.move == move]
     wanted = [one for one in near if (one.decision == decide if decide else one.is_move)]
     wanted = [one for one in wanted if seat is None or one.question.seat == seat]
     if len(wanted) == 1:

@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from tichu_sim.engine.board import answer_question, ask, play_out, pose_question, pulse_at
+from tichu_sim.engine.board import answer_question, ask, heartbeat_at, play_out, pose_question
 from tichu_sim.engine.cards import MAHJONG
 from tichu_sim.engine.deal import apply_answer, call, choose_bomb
 from tichu_sim.engine.heartbeat import DEAL
@@ -28,7 +28,7 @@ LONGEST_ENDING = 200  # deals; whoever leads then is taken to win
 @kernel
 def play_choices(
     board: Record,
-    scene: Record,
+    knowledge: Record,
     choices: NDArray[Any],
     later_deals: NDArray[Any],
     seed: int,
@@ -36,40 +36,40 @@ def play_choices(
     outcomes: NDArray[Any],
 ) -> None:
     """Fill in `outcomes[layout, choice, measure]`. A choice is (answer, key, never_calls)."""
-    me, silent = scene.seat.number, silenced(scene.seat.player, player_on_stack())
+    me, silent = knowledge.seat.number, silenced(knowledge.seat.player, player_on_stack())
     for row in range(len(outcomes)):
-        begin_sample(board, scene, seed, first + row)
-        layout = draw_fitting_layout(board, scene, first + row)
-        luck = draw_seed(scene)
+        begin_sample(board, knowledge, seed, first + row)
+        layout = draw_fitting_layout(board, knowledge, first + row)
+        luck = draw_seed(knowledge)
         for column in range(len(choices)):
-            set_up(board, scene, layout, luck, first + row)
+            set_up(board, knowledge, layout, luck, first + row)
             if choices[column, 2]:
                 board.seats[me].player = silent
-            choose(board.deal, scene, choices[column, 0], choices[column, 1])
+            choose(board.deal, knowledge, choices[column, 0], choices[column, 1])
             finish_grand_round(board)
             play_out(board)
-            board.seats[me].player = scene.seat.player
+            board.seats[me].player = knowledge.seat.player
             note_outcome(outcomes[row, column], board.deal, me, later_deals, luck)
 
 
 @kernel
-def own_answer(board: Record, scene: Record, seed: int) -> int:
+def own_answer(board: Record, knowledge: Record, seed: int) -> int:
     """What the strategy itself would answer."""
-    begin_sample(board, scene, seed, 0)
-    set_up(board, scene, draw_fitting_layout(board, scene, 0), seed, 0)
+    begin_sample(board, knowledge, seed, 0)
+    set_up(board, knowledge, draw_fitting_layout(board, knowledge, 0), seed, 0)
     return ask(board, pose_question(board))
 
 
 @kernel
-def set_up(board: Record, scene: Record, layout: Layout, luck: int, number: int) -> None:
-    watcher = board.pulse
-    imagine(board, scene.seat, layout, scene.seat.player, luck)
-    board.pulse = watcher
-    pulse_at(watcher).words[DEAL] = number
+def set_up(board: Record, knowledge: Record, layout: Layout, luck: int, number: int) -> None:
+    watcher = board.heartbeat
+    imagine(board, knowledge.seat, layout, knowledge.seat.player, luck)
+    board.heartbeat = watcher
+    heartbeat_at(watcher).words[DEAL] = number
 
 
 @kernel
-def choose(deal: Record, scene: Record, answer: int, key: int) -> None:
+def choose(deal: Record, knowledge: Record, answer: int, key: int) -> None:
     if deal.decision == PLAY:
         take_turn(deal, answer, key)
     elif deal.decision == BOMB_OFFER:
@@ -77,7 +77,7 @@ def choose(deal: Record, scene: Record, answer: int, key: int) -> None:
     elif deal.decision == TICHU:
         if answer:
             call(deal, deal.actor, TICHU_CALL)
-        go_on_after_call(deal, scene.pending)
+        go_on_after_call(deal, knowledge.pending)
     else:
         apply_answer(deal, answer)
 

@@ -24,7 +24,7 @@ IGNORED, BY_STRATEGY, BY_HIGH_CARDS = range(3)
 # from its view could get this far, and it must not hang the run.
 _MOST_TRIES = 20_000
 
-SCENE = struct(
+KNOWLEDGE = struct(
     ("seat", SEAT),
     ("table", TABLE),
     # The same with the known cards laid down, so that `sample_layout` deals only the others.
@@ -44,60 +44,65 @@ SCENE = struct(
 
 
 @kernel
-def begin_sample(board: Record, scene: Record, seed: int, number: int) -> None:
-    scene.seat.table, scene.dealer.table = address_of(scene.table), address_of(scene.dealers_table)
-    open_stream(scene.dealer.stream, seed, number, STUDY)
-    copy_record(board.deal.table, scene.table)
+def begin_sample(board: Record, knowledge: Record, seed: int, number: int) -> None:
+    knowledge.seat.table, knowledge.dealer.table = (
+        address_of(knowledge.table),
+        address_of(knowledge.dealers_table),
+    )
+    open_stream(knowledge.dealer.stream, seed, number, STUDY)
+    copy_record(board.deal.table, knowledge.table)
 
 
 @kernel
-def draw_seed(scene: Record) -> int:
-    return draw_below(scene.dealer.stream, 1 << 31) << 31 | draw_below(scene.dealer.stream, 1 << 31)
+def draw_seed(knowledge: Record) -> int:
+    return draw_below(knowledge.dealer.stream, 1 << 31) << 31 | draw_below(
+        knowledge.dealer.stream, 1 << 31
+    )
 
 
 @kernel
-def draw_layout(scene: Record) -> Layout:
+def draw_layout(knowledge: Record) -> Layout:
     """Uniform over all that the seat knows, calls aside."""
-    me, known = scene.seat.number, scene.known
-    own, after, across, before = sample_layout(view_at(address_of(scene.dealer)))
+    me, known = knowledge.seat.number, knowledge.known
+    own, after, across, before = sample_layout(view_at(address_of(knowledge.dealer)))
     return own, after | known[(me + 1) & 3], across | known[me ^ 2], before | known[(me + 3) & 3]
 
 
 @kernel
-def draw_fitting_layout(board: Record, scene: Record, number: int) -> Layout:
-    layout = draw_layout(scene)
+def draw_fitting_layout(board: Record, knowledge: Record, number: int) -> Layout:
+    layout = draw_layout(knowledge)
     for _ in range(_MOST_TRIES):
-        if fits_calls(board, scene, layout, number):
+        if fits_calls(board, knowledge, layout, number):
             break
-        layout = draw_layout(scene)
+        layout = draw_layout(knowledge)
     return layout
 
 
 @kernel
-def fits_calls(board: Record, scene: Record, layout: Layout, number: int) -> bool:
-    restore_hands(scene, layout)
-    for index in range(scene.call_count):
-        heard = scene.calls[index]
+def fits_calls(board: Record, knowledge: Record, layout: Layout, number: int) -> bool:
+    restore_hands(knowledge, layout)
+    for index in range(knowledge.call_count):
+        heard = knowledge.calls[index]
         if heard.test == IGNORED:
             continue
-        cards = cards_at_call(scene, index)
+        cards = cards_at_call(knowledge, index)
         if heard.test == BY_HIGH_CARDS and high_cards(cards) < heard.least:
             return False
-        if heard.test == BY_STRATEGY and not would_call(board, scene, index, cards, number):
+        if heard.test == BY_STRATEGY and not would_call(board, knowledge, index, cards, number):
             return False
     return True
 
 
 @kernel
-def try_calls(board: Record, scene: Record, seed: int, findings: NDArray[Any]) -> None:
+def try_calls(board: Record, knowledge: Record, seed: int, findings: NDArray[Any]) -> None:
     """By layout and call: whether the strategy would have made it, and on how many high cards."""
     for number in range(len(findings)):
-        begin_sample(board, scene, seed, number)
-        restore_hands(scene, draw_layout(scene))
-        for index in range(scene.call_count):
-            if scene.calls[index].seat != scene.seat.number:
-                cards = cards_at_call(scene, index)
-                findings[number, index, 0] = would_call(board, scene, index, cards, number)
+        begin_sample(board, knowledge, seed, number)
+        restore_hands(knowledge, draw_layout(knowledge))
+        for index in range(knowledge.call_count):
+            if knowledge.calls[index].seat != knowledge.seat.number:
+                cards = cards_at_call(knowledge, index)
+                findings[number, index, 0] = would_call(board, knowledge, index, cards, number)
                 findings[number, index, 1] = high_cards(cards)
 
 
@@ -108,47 +113,47 @@ def high_cards(cards: Cards) -> int:
 
 
 @kernel
-def restore_hands(scene: Record, layout: Layout) -> None:
+def restore_hands(knowledge: Record, layout: Layout) -> None:
     """Give back to each seat what it has played, sharing out the loose cards at random."""
-    loose = scene.loose if scene.call_count else 0
+    loose = knowledge.loose if knowledge.call_count else 0
     for step in range(SEATS):
-        seat = (scene.seat.number + step) & 3
-        played = scene.table.now.played[seat]
-        cards = layout[step] | played & ~scene.loose
-        for _ in range(count_cards(played & scene.loose) if loose else 0):
-            card = draw_card(scene.dealer.stream, loose)
+        seat = (knowledge.seat.number + step) & 3
+        played = knowledge.table.now.played[seat]
+        cards = layout[step] | played & ~knowledge.loose
+        for _ in range(count_cards(played & knowledge.loose) if loose else 0):
+            card = draw_card(knowledge.dealer.stream, loose)
             cards, loose = cards | card, loose ^ card
-        scene.fourteen[seat] = cards
+        knowledge.fourteen[seat] = cards
 
 
 @kernel
-def cards_at_call(scene: Record, index: int) -> Cards:
+def cards_at_call(knowledge: Record, index: int) -> Cards:
     """For a Grand Tichu, any eight of the fourteen, with the viewer's own exchange undone."""
-    heard, viewer = scene.calls[index], scene.seat
-    cards = scene.fourteen[heard.seat]
+    heard, viewer = knowledge.calls[index], knowledge.seat
+    cards = knowledge.fourteen[heard.seat]
     if heard.code == GRAND_CALL:
         gift = (heard.seat - viewer.number - 1) & 3
         cards = cards & ~viewer.gave[gift] | viewer.received[gift]
         while count_cards(cards) > 8:
-            cards ^= draw_card(scene.dealer.stream, cards)
+            cards ^= draw_card(knowledge.dealer.stream, cards)
     return cards
 
 
 @kernel
-def would_call(board: Record, scene: Record, index: int, cards: Cards, number: int) -> bool:
+def would_call(board: Record, knowledge: Record, index: int, cards: Cards, number: int) -> bool:
     """Ask the strategy in the caller's seat, after the calls that came before this one."""
-    deal, heard = board.deal, scene.calls[index]
+    deal, heard = board.deal, knowledge.calls[index]
     clear_record(deal.table.now)
     for seat in range(SEATS):
         deal.table.now.counts[seat] = count_cards(cards)
         for gift in range(3):
             deal.gifts[seat, gift] = 0
     for earlier in range(index):
-        call(deal, scene.calls[earlier].seat, scene.calls[earlier].code)
+        call(deal, knowledge.calls[earlier].seat, knowledge.calls[earlier].code)
     deal.decision, deal.actor, deal.hands[heard.seat] = GRAND, heard.seat, cards
     if heard.code != GRAND_CALL:
         reach_first_turn(deal)
-    reset_seats(board, draw_seed(scene), number)
+    reset_seats(board, draw_seed(knowledge), number)
     return ask(board, pose_question(board)) == 1
 
 

@@ -18,11 +18,11 @@ from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
-from tichu_sim.studies.playouts import kernels as playouts, layouts as scenes
+from tichu_sim.studies.playouts import kernels, layouts
 from tichu_sim.studies.playouts.choices import Choice
 from tichu_sim.studies.playouts.plain_deals import play_plain_deals
 from tichu_sim.studies.playouts.questions import Question, opening_question
-from tichu_sim.workers.jobs import Job, Pulse, T
+from tichu_sim.workers.jobs import Heartbeat, Job, T
 
 Outcomes: TypeAlias = NDArray[np.int16]  # [layout, choice, measure]
 # The outcomes of these choices on so many layouts. Each name of a sample has layouts of its own.
@@ -38,7 +38,7 @@ STRONGEST_SHARE = 0.15  # about as many hands as people call on
 class Reading(NamedTuple):
     """What a heard call is taken to say about its caller's cards."""
 
-    test: int = scenes.IGNORED
+    test: int = layouts.IGNORED
     least: int = 0
 
 
@@ -70,11 +70,11 @@ class Sampler:
     """One question, with one player in every seat."""
 
     def __init__(
-        self, question: Question, player: Player, seed: int, pulse: Pulse | None = None
+        self, question: Question, player: Player, seed: int, heartbeat: Heartbeat | None = None
     ) -> None:
         self._question, self._seed = question, seed
-        self._lineup = Lineup([player] * state.SEATS, question.rules, seed, pulse)
-        self._scene = _scene_of(question, player)
+        self._lineup = Lineup([player] * state.SEATS, question.rules, seed, heartbeat)
+        self._knowledge = _knowledge_of(question, player)
         self._groundwork = Groundwork()
 
     def prepare(self, later_deals: int = 0) -> Groundwork:
@@ -92,20 +92,20 @@ class Sampler:
         """What the player itself would answer."""
         seed = seed_for(self._seed, "groundwork")
         with self._lineup.blaming():
-            return playouts.own_answer(self._lineup.board, self._scene, seed)
+            return kernels.own_answer(self._lineup.board, self._knowledge, seed)
 
     def adopt(self, groundwork: Groundwork) -> None:
         self._groundwork = groundwork
         for index, reading in enumerate(groundwork.readings):
-            heard = self._scene.calls[index]
+            heard = self._knowledge.calls[index]
             heard["test"], heard["least"] = reading
 
     def sample(self, name: str, choices: Sequence[Choice], count: int, first: int = 0) -> Outcomes:
-        outcomes = np.zeros((count, len(choices), len(playouts.MEASURES)), np.int16)
+        outcomes = np.zeros((count, len(choices), len(kernels.MEASURES)), np.int16)
         table, later_deals = np.array(choices, np.int64), np.array(self._groundwork.later_deals)
         board, seed = self._lineup.board, seed_for(self._seed, name)
         with self._lineup.blaming():
-            playouts.play_choices(board, self._scene, table, later_deals, seed, first, outcomes)
+            kernels.play_choices(board, self._knowledge, table, later_deals, seed, first, outcomes)
         return outcomes
 
     def _read_calls(self, seed: int) -> tuple[Reading, ...]:
@@ -113,7 +113,7 @@ class Sampler:
         trials = np.zeros((TRIAL_LAYOUTS if calls else 1, state.SEATS, 2), np.int64)
         try:
             with self._lineup.blaming():
-                scenes.try_calls(self._lineup.board, self._scene, seed, trials)
+                layouts.try_calls(self._lineup.board, self._knowledge, seed, trials)
         except ValueError:  # the dealer's; a strategy's has become its fault
             raise InputError(
                 "this position cannot arise: however the unseen cards lie, a seat that did not "
@@ -135,31 +135,31 @@ def _best_reading(
 ) -> tuple[Reading, NDArray[np.bool_]]:
     """The strictest reading that enough trial layouts fit, and which of them do."""
     if would_call.sum() >= LEAST_FITTING:
-        return Reading(scenes.BY_STRATEGY), would_call
+        return Reading(layouts.BY_STRATEGY), would_call
     least = int(np.quantile(high_cards, 1 - STRONGEST_SHARE, method="lower"))
     if (high_cards >= least).sum() >= LEAST_FITTING:
-        return Reading(scenes.BY_HIGH_CARDS, least), high_cards >= least
+        return Reading(layouts.BY_HIGH_CARDS, least), high_cards >= least
     return Reading(), np.ones_like(would_call)
 
 
-def _scene_of(question: Question, player: Player) -> Record:
-    scene, table, me = new_record(scenes.SCENE), question.table, question.seat
-    for seat in (scene["seat"], scene["dealer"]):
+def _knowledge_of(question: Question, player: Player) -> Record:
+    knowledge, table, me = new_record(layouts.KNOWLEDGE), question.table, question.seat
+    for seat in (knowledge["seat"], knowledge["dealer"]):
         seat["player"], seat["number"], seat["hand"] = player.address, me, question.hand
         seat["decision"] = question.decision
         seat["gave"], seat["received"] = question.gave, question.received
-    scene["table"] = table
+    knowledge["table"] = table
     now = table.now
     now.exchanged = False  # the gifts and the first leader's Mahjong are among the known cards
     now.played = now.played & ~question.loose | question.known
     now.played[me] |= question.loose
     now.counts -= [cards.bit_count() for cards in question.known]
-    scene["dealers_table"] = table
-    scene["known"], scene["loose"] = question.known, question.loose
-    scene["pending"], scene["call_count"] = question.pending, len(question.calls)
+    knowledge["dealers_table"] = table
+    knowledge["known"], knowledge["loose"] = question.known, question.loose
+    knowledge["pending"], knowledge["call_count"] = question.pending, len(question.calls)
     for index, (seat, code) in enumerate(question.calls):
-        scene["calls"][index] = seat, code, scenes.IGNORED, 0
-    return scene
+        knowledge["calls"][index] = seat, code, layouts.IGNORED, 0
+    return knowledge
 
 
 @dataclass(frozen=True)
@@ -183,8 +183,8 @@ class GroundworkJob(SamplingJob[bytes]):
     question: Question
     later_deals: int
 
-    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> bytes:
-        sampler = Sampler(self.question, players[0], self.seed, pulse)
+    def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
+        sampler = Sampler(self.question, players[0], self.seed, heartbeat)
         return sampler.prepare(self.later_deals).to_bytes()
 
 
@@ -197,12 +197,12 @@ class OutcomesJob(SamplingJob[bytes]):
     name: str
     choices: tuple[Choice, ...]
 
-    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> bytes:
-        sampler = Sampler(self.question, players[0], self.seed, pulse)
+    def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
+        sampler = Sampler(self.question, players[0], self.seed, heartbeat)
         sampler.adopt(self.groundwork)
         outcomes = sampler.sample(self.name, self.choices, count, first)
         return outcomes.astype(_STORED_OUTCOME).tobytes()
 
     def outcomes_in(self, data: bytes) -> Outcomes:
-        shape = (-1, len(self.choices), len(playouts.MEASURES))
+        shape = (-1, len(self.choices), len(kernels.MEASURES))
         return np.frombuffer(data, _STORED_OUTCOME).reshape(shape)

@@ -16,10 +16,10 @@ from tichu_sim.runs import config
 from tichu_sim.runs.entries import Entry, labelled
 from tichu_sim.stats.estimates import grouped_proportion, to_json
 from tichu_sim.studies.playouts.choices import Choice, card_words, legal_choices
-from tichu_sim.studies.playouts.decision_points import moments
+from tichu_sim.studies.playouts.decision_points import decision_points
 from tichu_sim.studies.playouts.questions import Question
 from tichu_sim.studies.playouts.sampling import Sampler, SamplingJob, seed_for
-from tichu_sim.workers.jobs import Fault, Pulse, Series
+from tichu_sim.workers.jobs import Fault, Heartbeat, Series
 from tichu_sim.workers.pool import DEFAULT_TIME_LIMIT, Pool
 
 # A deal's counts are indexed [LEADS or FOLLOWS, AGREED or ASKED].
@@ -40,18 +40,18 @@ class AgreementJob(SamplingJob[NDArray[np.int64]]):
     record: DealRecord
 
     def run(
-        self, players: Sequence[Player], pulse: Pulse, first: int, count: int
+        self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
     ) -> NDArray[np.int64]:
         counts = np.zeros((2, 2), np.int64)
-        for moment in moments(self.record):
-            question = moment.question
+        for point in decision_points(self.record):
+            question = point.question
             if question.decision != state.PLAY:
                 continue
-            choices = legal_choices(question, moment.chosen)
+            choices = legal_choices(question, point.chosen)
             if len(set(map(_without_suits, choices))) > 1:
-                seed = seed_for(self.seed, moment.move)
-                own = _own_play(question, players[0], seed, pulse)
-                agrees = _without_suits(own) == _without_suits(moment.chosen)
+                seed = seed_for(self.seed, point.move)
+                own = _own_play(question, players[0], seed, heartbeat)
+                agrees = _without_suits(own) == _without_suits(point.chosen)
                 counts[FOLLOWS if question.table.now.top else LEADS] += agrees, 1
         return counts
 
@@ -60,14 +60,14 @@ def _without_suits(play: Choice) -> tuple[int, str]:
     return play.key, card_words(play.answer, suits=False)
 
 
-def _own_play(turn: Question, player: Player, seed: int, pulse: Pulse) -> Choice:
+def _own_play(turn: Question, player: Player, seed: int, heartbeat: Heartbeat) -> Choice:
     """As at the table, a seat that can bomb the trick is offered that before its turn."""
     offer = replace(turn, decision=state.BOMB_OFFER)
     if turn.table.now.top and len(bombs := legal_choices(offer)) > 1:
-        bomb = bombs[Sampler(offer, player, seed, pulse).own_answer()]
+        bomb = bombs[Sampler(offer, player, seed, heartbeat).own_answer()]
         if bomb.answer:
             return bomb
-    return legal_choices(turn)[Sampler(turn, player, seed, pulse).own_answer()]
+    return legal_choices(turn)[Sampler(turn, player, seed, heartbeat).own_answer()]
 
 
 @dataclass

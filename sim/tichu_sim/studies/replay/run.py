@@ -13,7 +13,7 @@ from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.replayer import ReplayedDeal, Status, replay_deal
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.text import printable
-from tichu_sim.workers.counter import tally
+from tichu_sim.workers.counter import deal_counter
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -156,7 +156,7 @@ def replay_each(
 ) -> Iterator[ReplayedDeal | Unread | EmptyLog]:
     """The logs' deals one at a time, each with its record and its players' names."""
     house_rules = None if rules is None else resolve_rules(rules)
-    with tally("Replayed", is_shown=progress) as count_one:
+    with deal_counter("Replayed", is_shown=progress) as count_one:
         for found in read_logs(logs):
             if isinstance(found, LoggedDeal):
                 yield replay_deal(found, house_rules)

@@ -18,21 +18,21 @@ from tichu_sim.studies.playouts.choices import (
     legal_choices,
 )
 from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean, narrow
-from tichu_sim.studies.playouts.decision_points import Moment, moments
+from tichu_sim.studies.playouts.decision_points import DecisionPoint, decision_points
 from tichu_sim.studies.playouts.sampling import Sampler, SamplingJob, seed_for
-from tichu_sim.workers.jobs import Pulse
+from tichu_sim.workers.jobs import Heartbeat
 
 
 @lru_cache(maxsize=4)
-def decisions(record: DealRecord, seats: tuple[int, ...]) -> list[Moment]:
+def decisions(record: DealRecord, seats: tuple[int, ...]) -> list[DecisionPoint]:
     """Those of these seats in which there was a choice. Not to call counts at the last chance."""
-    return [one for one in moments(record) if one.question.seat in seats and _is_open(one)]
+    return [one for one in decision_points(record) if one.question.seat in seats and _is_open(one)]
 
 
-def _is_open(moment: Moment) -> bool:
-    if moment.decision == "tichu":
-        return moment.chosen != WAIT
-    return moment.decision == "exchange" or len(legal_choices(moment.question, moment.chosen)) > 1
+def _is_open(point: DecisionPoint) -> bool:
+    if point.decision == "tichu":
+        return point.chosen != WAIT
+    return point.decision == "exchange" or len(legal_choices(point.question, point.chosen)) > 1
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,14 @@ class ReviewJob(SamplingJob[bytes]):
     seats: tuple[int, ...]
     layouts: int
 
-    def run(self, players: Sequence[Player], pulse: Pulse, first: int, count: int) -> bytes:
+    def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         mine = decisions(self.record, self.seats)[first : first + count]
-        return json.dumps([self._judge(moment, players[0], pulse) for moment in mine]).encode()
+        return json.dumps([self._judge(point, players[0], heartbeat) for point in mine]).encode()
 
-    def _judge(self, moment: Moment, player: Player, pulse: Pulse) -> dict[str, Any]:
-        question, chosen = moment.question, moment.chosen
-        seed = seed_for(self.seed, moment.move, question.seat, moment.decision, chosen.answer)
-        sampler = Sampler(question, player, seed, pulse)
+    def _judge(self, point: DecisionPoint, player: Player, heartbeat: Heartbeat) -> dict[str, Any]:
+        question, chosen = point.question, point.chosen
+        seed = seed_for(self.seed, point.move, question.seat, point.decision, chosen.answer)
+        sampler = Sampler(question, player, seed, heartbeat)
         own_exchange = sampler.prepare().own_exchange
         if question.decision == state.EXCHANGE:
             choices = candidate_exchanges(question.hand, chosen.answer, own_exchange)
@@ -62,7 +62,7 @@ class ReviewJob(SamplingJob[bytes]):
         ).items()
         words = dict(zip(choices, choice_words(question, choices), strict=True))
         return {
-            **{"move": moment.move, "seat": question.seat, "decision": moment.decision},
+            **{"move": point.move, "seat": question.seat, "decision": point.decision},
             **{"hand": card_words(question.hand), "on": card_words(question.table.now.top_cards)},
             **{"played": words[chosen], "alternative": words[rival] if lead > 0 else None},
             "cost": asdict(self._cost(sampler, chosen, rival)) if lead > 0 else None,

@@ -10,13 +10,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from tichu_sim.records.replay import UnrepeatableError, recall
+from tichu_sim.records.replay import UnrepeatableError, replay_deal
 from tichu_sim.runs.round_robin import Pairing, StoredRun
 from tichu_sim.runs.store import write_atomically
 from tichu_sim.workers.progress import notice
 
 if TYPE_CHECKING:
-    from tichu_sim.records.named_deal import Story
+    from tichu_sim.records.named_deal import NamedDeal
     from tichu_sim.workers.pool import Pool
 
 FOLDER = "notable"
@@ -74,22 +74,22 @@ def _write_missing(run: StoredRun, notable: list[tuple[Pairing, Swing]], pool: "
         for deal, margin in zip(_deals(swing), swing["margins"], strict=True):
             if spent > SECONDS_OF_PLAY:
                 return
-            story, seconds = recall(run, pairing, deal, pool)
+            named, seconds = replay_deal(run, pairing, deal, pool)
             spent += seconds
             # Where a run keeps totals only, the margin is all that there is to compare.
-            ours, theirs = story.record.score or (0, 0)
+            ours, theirs = named.record.score or (0, 0)
             if ours - theirs != margin:
                 raise UnrepeatableError(f"{run.path}: deal {deal}")
-            stories.append(story)
+            stories.append(named)
         _write_pair(stories, paths)
 
 
-def _write_pair(stories: Sequence["Story"], paths: Sequence[Path]) -> None:
+def _write_pair(stories: Sequence["NamedDeal"], paths: Sequence[Path]) -> None:
     from tichu_sim.viewer.frames import frames_of
     from tichu_sim.viewer.page import deal_page
 
-    for story, path, twin in zip(stories, paths, reversed(paths), strict=True):
+    for named, path, twin in zip(stories, paths, reversed(paths), strict=True):
         links = {"The other seating": twin.name, "The report": "../report.html"}
-        page = deal_page(story, frames_of(story), links=links)
+        page = deal_page(named, frames_of(named), links=links)
         path.parent.mkdir(exist_ok=True)
         write_atomically(path, page.encode())

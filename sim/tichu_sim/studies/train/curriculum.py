@@ -9,7 +9,7 @@ from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.weight_files import FlatWeights
 from tichu_sim.studies.train.jobs import Practice, Side, Timed
 from tichu_sim.studies.train.recorder import IMITATION, ROLLOUTS, SELF_PLAY
-from tichu_sim.studies.train.rollout_buffer import Tape
+from tichu_sim.studies.train.rollout_buffer import RolloutBuffer
 from tichu_sim.studies.train.settings import TrainSettings
 from tichu_sim.workers.jobs import Series
 
@@ -17,7 +17,7 @@ METHODS = {"ppo": SELF_PLAY, "rollouts": ROLLOUTS}
 # Kinds of opponent, as the critic knows them. Those of the settings follow.
 _ITSELF, _EARLIER, _FIRST_NAMED = range(3)
 
-Lesson = Series[Timed[list[Tape]]]
+Lesson = Series[Timed[list[RolloutBuffer]]]
 
 
 class Step(NamedTuple):

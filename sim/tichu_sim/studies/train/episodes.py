@@ -1,4 +1,4 @@
-"""Play training deals: the learner samples its choices, and they are written on a tape."""
+"""Play training deals: the learner samples its choices, which go into a rollout buffer."""
 
 import math
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from tichu_sim.studies.train.recorder import (
     roll_out,
     rollout_credit,
 )
-from tichu_sim.studies.train.rollout_buffer import Tape
+from tichu_sim.studies.train.rollout_buffer import RolloutBuffer
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.network import Floats, read_situation, score_option
 from tichu_strategies.neural.options import describe_option
@@ -54,24 +54,32 @@ class Networks(NamedTuple):
 
 @kernel
 def record_deals(
-    board: Record, recorder: Record, nets: Networks, tape: Tape, seed: int, first: int, stop: int
+    board: Record,
+    recorder: Record,
+    nets: Networks,
+    buffer: RolloutBuffer,
+    seed: int,
+    first: int,
+    stop: int,
 ) -> int:
-    """Play deals while the longest would fit on the tape; return the first that is left."""
+    """Play deals while the longest would fit in the buffer; return the first that is left."""
     recorder.decisions = recorder.options = recorder.positions = 0
     for number in range(first, stop):
         recorder.last_option = recorder.options + MOST_OPTIONS
         rows = max(recorder.decisions, recorder.positions) + MOST_STEPS + 1
-        if rows > len(tape.decisions) or recorder.last_option + MOST_OPTIONS > len(tape.options):
+        if rows > len(buffer.decisions) or recorder.last_option + MOST_OPTIONS > len(
+            buffer.options
+        ):
             return number
         open_stream(recorder.stream, seed, number, STUDY)
         # One deal of each swapped pair, so that no cards come twice and every seat starts.
         begin_deal(board, seed, 2 * number + (number >> 1 & 1), False)
-        record_deal(board, recorder, nets, tape)
+        record_deal(board, recorder, nets, buffer)
     return stop
 
 
 @kernel
-def record_deal(board: Record, recorder: Record, nets: Networks, tape: Tape) -> None:
+def record_deal(board: Record, recorder: Record, nets: Networks, buffer: RolloutBuffer) -> None:
     deal, recorder.step_count = board.deal, 0
     is_forgetful = draw_fraction(recorder.stream) < FORGETFUL_DEALS
     forgotten = draw_below(recorder.stream, 1 << 12) if is_forgetful else 0
@@ -82,8 +90,8 @@ def record_deal(board: Record, recorder: Record, nets: Networks, tape: Tape) -> 
             continue
         if forgotten and deal.table.now.exchanged:
             forget_gifts(seat, forgotten >> 3 * seat.number)
-        answer_question(board, seat, decide(board, seat, recorder, nets, tape))
-    credit_steps(recorder, tape, deal)
+        answer_question(board, seat, decide(board, seat, recorder, nets, buffer))
+    credit_steps(recorder, buffer, deal)
 
 
 @kernel
@@ -101,47 +109,54 @@ def forget_gifts(seat: Record, bits: int) -> None:
 
 
 @kernel
-def decide(board: Record, seat: Record, recorder: Record, nets: Networks, tape: Tape) -> int:
+def decide(
+    board: Record, seat: Record, recorder: Record, nets: Networks, buffer: RolloutBuffer
+) -> int:
     taught = ask(board, seat) if recorder.method == IMITATION else 0
     if seat.decision != EXCHANGE:
         return pick(
-            board, recorder, nets, tape, Question(TOPIC_BY_DECISION[seat.decision], 0, 0), taught
+            board, recorder, nets, buffer, Question(TOPIC_BY_DECISION[seat.decision], 0, 0), taught
         )
     question = Question(questions.TO_PARTNER, 0, 0)
-    to_partner = pick(board, recorder, nets, tape, question, gift_in(taught, 1))
+    to_partner = pick(board, recorder, nets, buffer, question, gift_in(taught, 1))
     question = Question(questions.TO_NEXT, to_partner, 0)
-    to_next = pick(board, recorder, nets, tape, question, gift_in(taught, 0))
+    to_next = pick(board, recorder, nets, buffer, question, gift_in(taught, 0))
     question = Question(questions.TO_PREVIOUS, to_partner, to_next)
     return pack_gifts(
-        to_next, to_partner, pick(board, recorder, nets, tape, question, gift_in(taught, 2))
+        to_next, to_partner, pick(board, recorder, nets, buffer, question, gift_in(taught, 2))
     )
 
 
 @kernel
 def pick(
-    board: Record, recorder: Record, nets: Networks, tape: Tape, question: Question, taught: int
+    board: Record,
+    recorder: Record,
+    nets: Networks,
+    buffer: RolloutBuffer,
+    question: Question,
+    taught: int,
 ) -> int:
-    """Answer one question. Its rows are written past the used part of the tape, and kept or not."""
+    """Answer a question. Its rows go past the buffer's used part, and are kept or not."""
     view, first = view_at(address_of(board.seats[board.deal.actor])), recorder.options
-    count = write_options(view, recorder, nets, tape, question)
+    count = write_options(view, recorder, nets, buffer, question)
     weight = 1.0
     if recorder.method == IMITATION:
         index, option = index_of(view, question, taught), taught
     else:
-        index = sample(recorder, tape, count)
+        index = sample(recorder, buffer, count)
         if recorder.method == SELF_PLAY:
-            weight = weight_of(recorder, tape.outcomes[first + index])
+            weight = weight_of(recorder, buffer.outcomes[first + index])
         else:
-            weight = roll_out_options(board, recorder, tape, question, count)
+            weight = roll_out_options(board, recorder, buffer, question, count)
         if questions.is_call(question.topic) and draw_fraction(recorder.stream) < FORCED_CALLS:
             index, weight = 1, 0.0
         option = option_at(view, question, index)
     if recorder.step_count < MOST_STEPS and first + count <= recorder.last_option:
-        step = note_step(board, recorder, nets, tape, question)
+        step = note_step(board, recorder, nets, buffer, question)
         if weight:
             if recorder.method != ROLLOUTS:
-                tape.outcomes[first + index].credit, step.outcome = 1, first + index
-            row = tape.decisions[recorder.decisions]
+                buffer.outcomes[first + index].credit, step.outcome = 1, first + index
+            row = buffer.decisions[recorder.decisions]
             row.topic, row.option_count, row.weight = question.topic, count, weight
             recorder.decisions += 1
             recorder.options += count
@@ -150,23 +165,23 @@ def pick(
 
 @kernel
 def write_options(
-    view: Record, recorder: Record, nets: Networks, tape: Tape, question: Question
+    view: Record, recorder: Record, nets: Networks, buffer: RolloutBuffer, question: Question
 ) -> int:
     """Describe the situation and each option, with the policy's chance of taking it."""
-    situation, first = tape.situations[recorder.decisions], recorder.options
+    situation, first = buffer.situations[recorder.decisions], recorder.options
     outlook, count = describe_situation(situation, view, question), option_count(view, question)
     read_situation(nets.policy, situation, nets.room)
     best, total = -math.inf, 0.0
     for index in range(count):
-        row, outcome = tape.options[first + index], tape.outcomes[first + index]
+        row, outcome = buffer.options[first + index], buffer.outcomes[first + index]
         describe_option(row, view, question.topic, outlook, option_at(view, question, index))
         outcome.log_chance = score_option(nets.policy, row, nets.room)
         outcome.credit = outcome.advantage = 0
         best = max(best, outcome.log_chance)
     for index in range(first, first + count):
-        total += math.exp(tape.outcomes[index].log_chance - best)
+        total += math.exp(buffer.outcomes[index].log_chance - best)
     for index in range(first, first + count):
-        tape.outcomes[index].log_chance -= best + math.log(total)
+        buffer.outcomes[index].log_chance -= best + math.log(total)
     return count
 
 
@@ -182,10 +197,10 @@ def index_of(view: Record, question: Question, answer: int) -> int:
 
 
 @kernel
-def sample(recorder: Record, tape: Tape, count: int) -> int:
+def sample(recorder: Record, buffer: RolloutBuffer, count: int) -> int:
     left = draw_fraction(recorder.stream)
     for index in range(count - 1):
-        left -= math.exp(tape.outcomes[recorder.options + index].log_chance)
+        left -= math.exp(buffer.outcomes[recorder.options + index].log_chance)
         if left < 0:
             return index
     return count - 1
@@ -200,10 +215,10 @@ def weight_of(recorder: Record, chosen: Record) -> float:
 
 @kernel
 def roll_out_options(
-    board: Record, recorder: Record, tape: Tape, question: Question, count: int
+    board: Record, recorder: Record, buffer: RolloutBuffer, question: Question, count: int
 ) -> float:
     """Now and then, give each likely option its centred result. Returns the decision's weight."""
-    view, outcomes = view_at(address_of(board.seats[board.deal.actor])), tape.outcomes
+    view, outcomes = view_at(address_of(board.seats[board.deal.actor])), buffer.outcomes
     first, likely, total, credits = recorder.options, 0, 0.0, 0.0
     for index in range(first, first + count):
         likely += rollout_credit(outcomes[index]) > 0
@@ -224,14 +239,14 @@ def roll_out_options(
 
 @kernel
 def note_step(
-    board: Record, recorder: Record, nets: Networks, tape: Tape, question: Question
+    board: Record, recorder: Record, nets: Networks, buffer: RolloutBuffer, question: Question
 ) -> Record:
     step = recorder.steps[recorder.step_count]
     recorder.step_count += 1
     step.team, step.outcome, step.position = team_of(board.deal.actor), NOT_KEPT, NOT_KEPT
     step.is_call, step.value = questions.is_call(question.topic), 0
     if recorder.method != ROLLOUTS:
-        row, situation = tape.positions[recorder.positions], tape.situations[recorder.decisions]
+        row, situation = buffer.positions[recorder.positions], buffer.situations[recorder.decisions]
         describe_position(row, situation, board.deal, question, recorder.opponent)
         step.value = value_of(nets.critic, row, nets.room)
         if draw_fraction(recorder.stream) < POSITIONS_KEPT:

@@ -1,4 +1,4 @@
-"""The two jobs of training: deals that leave a tape, and matches between versions."""
+"""The two jobs of training: deals that leave a buffer, and matches between versions."""
 
 import time
 from collections.abc import Sequence
@@ -19,8 +19,8 @@ from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.plugins.weight_files import FlatWeights
 from tichu_sim.studies.train.episodes import Networks, record_deals
 from tichu_sim.studies.train.recorder import RECORDER
-from tichu_sim.studies.train.rollout_buffer import Tape, blank_tape, first_rows
-from tichu_sim.workers.jobs import Job, Pulse, T
+from tichu_sim.studies.train.rollout_buffer import RolloutBuffer, blank_buffer, first_rows
+from tichu_sim.workers.jobs import Heartbeat, Job, T
 from tichu_strategies.neural.network import ROOM
 
 LEARNER = "neural"
@@ -52,9 +52,9 @@ class _Meeting(Job[Timed[T]]):
     def specs(self) -> Sequence[PlayerSpec]:
         return [side.spec for side in self.sides]
 
-    def lineup(self, players: Sequence[Player], pulse: Pulse) -> Lineup:
+    def lineup(self, players: Sequence[Player], heartbeat: Heartbeat) -> Lineup:
         teams = [side.seated(player) for side, player in zip(self.sides, players, strict=True)]
-        return Lineup(teams * 2, self.rules, self.seed, pulse)
+        return Lineup(teams * 2, self.rules, self.seed, heartbeat)
 
 
 @dataclass(frozen=True)
@@ -62,16 +62,18 @@ class Duel(_Meeting[NDArray[np.float64]]):
     """For each swapped pair, the first side's lead per deal."""
 
     def run(
-        self, players: Sequence[Player], pulse: Pulse, first: int, count: int
+        self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
     ) -> Timed[NDArray[np.float64]]:
         started = time.thread_time()
-        points = self.lineup(players, pulse).play_deals(first, count)["score"].astype(np.float64)
+        points = (
+            self.lineup(players, heartbeat).play_deals(first, count)["score"].astype(np.float64)
+        )
         leads = (points[:, 0] - points[:, 1]).reshape(-1, 2).mean(axis=1)
         return Timed(leads, time.thread_time() - started)
 
 
 @dataclass(frozen=True)
-class Practice(_Meeting[list[Tape]]):
+class Practice(_Meeting[list[RolloutBuffer]]):
     """The first side learns, and the second too if `teams` is 2. See `recorder.RECORDER`."""
 
     method: int
@@ -86,25 +88,25 @@ class Practice(_Meeting[list[Tape]]):
         self._record(Lineup([Player(Strategy("defaults"))] * 4, self.rules, self.seed), 0, 1)
 
     def run(
-        self, players: Sequence[Player], pulse: Pulse, first: int, count: int
-    ) -> Timed[list[Tape]]:
+        self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
+    ) -> Timed[list[RolloutBuffer]]:
         started = time.thread_time()
-        tapes = self._record(self.lineup(players, pulse), first, first + count)
-        return Timed(tapes, time.thread_time() - started)
+        buffers = self._record(self.lineup(players, heartbeat), first, first + count)
+        return Timed(buffers, time.thread_time() - started)
 
-    def _record(self, lineup: Lineup, first: int, stop: int) -> list[Tape]:
-        recorder, tape, tapes = new_record(RECORDER), _scratch_tape(), []
+    def _record(self, lineup: Lineup, first: int, stop: int) -> list[RolloutBuffer]:
+        recorder, buffer, buffers = new_record(RECORDER), _scratch_buffer(), []
         recorder.method, recorder.teams, recorder.opponent = self.method, self.teams, self.opponent
         recorder.trace = self.trace
         nets = Networks(lend(self.policy), lend(self.critic), np.empty(ROOM, np.float32))
         while first < stop:
             with lineup.blaming():
-                first = record_deals(lineup.board, recorder, nets, tape, self.seed, first, stop)
-            used = first_rows(tape, recorder.decisions, recorder.options, recorder.positions)
-            tapes.append(Tape._make(table.copy() for table in used))
-        return tapes
+                first = record_deals(lineup.board, recorder, nets, buffer, self.seed, first, stop)
+            used = first_rows(buffer, recorder.decisions, recorder.options, recorder.positions)
+            buffers.append(RolloutBuffer._make(table.copy() for table in used))
+        return buffers
 
 
 @cache
-def _scratch_tape() -> Tape:
-    return blank_tape(1 << 13, 1 << 16)
+def _scratch_buffer() -> RolloutBuffer:
+    return blank_buffer(1 << 13, 1 << 16)

@@ -1,4 +1,4 @@
-"""Learn from tapes: cross-entropy in imitation, PPO's clipped objective afterwards."""
+"""Learn from buffers: cross-entropy in imitation, PPO's clipped objective afterwards."""
 
 import io
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from tichu_sim.plugins.weight_files import FlatWeights, flatten, opened_arrays
 from tichu_sim.studies.train import models
 from tichu_sim.studies.train.critic import CRITIC
 from tichu_sim.studies.train.muon import Muon
-from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, Tape
+from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, RolloutBuffer
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.network import WEIGHTS
 
@@ -104,16 +104,16 @@ class Learner:
                 names = [name for name in stored if name.startswith(f"{role}.")]
                 network.restore({name.split(".")[1]: torch.tensor(stored[name]) for name in names})
 
-    def imitate(self, tape: Tape, rate: float) -> None:
-        for batch in batches(tape):
+    def imitate(self, buffer: RolloutBuffer, rate: float) -> None:
+        for batch in batches(buffer):
             targets = (1 - SMOOTHING) * batch.credits + SMOOTHING / batch.counts
             log_chances, penalty = self.judge(batch)
             fit = (batch.importances * targets * log_chances).sum()
             self.policy.descend((penalty - fit) / BATCH, rate)
 
-    def improve(self, tape: Tape, rate: float, entropy: float) -> None:
+    def improve(self, buffer: RolloutBuffer, rate: float, entropy: float) -> None:
         """`entropy` is in points: what one nat of doubt about a play is taken to be worth."""
-        for batch in batches(tape):
+        for batch in batches(buffer):
             log_chances, penalty = self.judge(batch)
             ratios = (log_chances - batch.log_chances).clamp(max=10).exp()
             clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
@@ -122,11 +122,11 @@ class Learner:
             gains = gains - worth * log_chances.exp() * log_chances
             self.policy.descend((penalty - (batch.importances * gains).sum()) / BATCH, rate)
 
-    def fit_critic(self, tape: Tape, rate: float) -> None:
-        for first, stop in _spans(len(tape.returns)):
-            positions = _padded(tape.positions[first:stop], _rounded(stop - first, 256))
+    def fit_critic(self, buffer: RolloutBuffer, rate: float) -> None:
+        for first, stop in _spans(len(buffer.returns)):
+            positions = _padded(buffer.positions[first:stop], _rounded(stop - first, 256))
             values = models.position_values(self.critic.parameters, positions)
-            errors = values[: stop - first] - torch.from_numpy(tape.returns[first:stop])
+            errors = values[: stop - first] - torch.from_numpy(buffer.returns[first:stop])
             self.critic.descend(errors.square().sum() / BATCH, rate)
 
     def judge(self, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -151,16 +151,19 @@ def using_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def batches(tape: Tape) -> Iterator[Batch]:
-    """In the tape's order: each row is used once, so shuffling would gain nothing."""
-    ends = np.cumsum([0, *tape.decisions["option_count"].tolist()])
-    for first, stop in _spans(len(tape.decisions)):
-        decisions, outcomes = tape.decisions[first:stop], tape.outcomes[ends[first] : ends[stop]]
+def batches(buffer: RolloutBuffer) -> Iterator[Batch]:
+    """In the buffer's order: each row is used once, so shuffling would gain nothing."""
+    ends = np.cumsum([0, *buffer.decisions["option_count"].tolist()])
+    for first, stop in _spans(len(buffer.decisions)):
+        decisions, outcomes = (
+            buffer.decisions[first:stop],
+            buffer.outcomes[ends[first] : ends[stop]],
+        )
         counts, length = decisions["option_count"], _rounded(len(outcomes), _OPTIONS_STEP)
         owners = np.repeat(np.arange(len(counts)), counts)
         yield Batch(
-            _padded(tape.situations[first:stop], _rounded(len(counts) + 1, 256)),
-            _padded(tape.options[ends[first] : ends[stop]], length),
+            _padded(buffer.situations[first:stop], _rounded(len(counts) + 1, 256)),
+            _padded(buffer.options[ends[first] : ends[stop]], length),
             _padded(owners, length, len(counts)),
             _padded(decisions["weight"][owners], length),
             _padded(counts[owners], length, 1),

@@ -1,4 +1,4 @@
-"""The state of one who writes a tape, and how an option's worth gets onto it."""
+"""The state of one who writes a buffer, and how an option's worth gets into it."""
 
 import math
 
@@ -16,7 +16,7 @@ from tichu_sim.engine.state import INT, MAX_PLAYS
 from tichu_sim.engine.streams import STREAM
 from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.jit.intrinsics import struct
-from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, Tape
+from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, RolloutBuffer
 
 IMITATION, SELF_PLAY, ROLLOUTS = range(3)
 
@@ -36,7 +36,7 @@ RECORDER = struct(
     ("opponent", INT),  # its kind, for the critic
     ("trace", np.float64),  # the share of the next decision's advantage that goes to this one too
     ("stream", STREAM),
-    ("decisions", INT),  # the rows of the tape that are used
+    ("decisions", INT),  # the rows of the buffer that are used
     ("options", INT),
     ("positions", INT),
     ("last_option", INT),  # that this deal may use
@@ -51,7 +51,7 @@ def lead_of(deal: Record, team: int) -> float:
 
 
 @kernel
-def credit_steps(recorder: Record, tape: Tape, deal: Record) -> None:
+def credit_steps(recorder: Record, buffer: RolloutBuffer, deal: Record) -> None:
     """Work back from the final score to each decision's advantage (Schulman et al., 2016).
 
     A call is judged by the final score alone. The critic seldom sees one made on a weak hand,
@@ -66,9 +66,9 @@ def credit_steps(recorder: Record, tape: Tape, deal: Record) -> None:
         later_value = sign * step.value
         if step.outcome != NOT_KEPT:
             earned = sign * lead - step.value if step.is_call else sign * advantage
-            tape.outcomes[step.outcome].advantage = earned
+            buffer.outcomes[step.outcome].advantage = earned
         if step.position != NOT_KEPT:
-            tape.returns[step.position] = step.value + sign * advantage
+            buffer.returns[step.position] = step.value + sign * advantage
 
 
 @kernel

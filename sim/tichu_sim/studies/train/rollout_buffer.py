@@ -19,7 +19,7 @@ DECISION = struct(("topic", np.int32), ("option_count", np.int32), ("weight", np
 OUTCOME = struct(("log_chance", np.float32), ("credit", np.float32), ("advantage", np.float32))
 
 
-class Tape(NamedTuple):
+class RolloutBuffer(NamedTuple):
     """Three tables: decisions, their options end to end, and positions for the critic."""
 
     situations: NDArray[np.uint8]
@@ -30,8 +30,8 @@ class Tape(NamedTuple):
     returns: NDArray[np.float32]
 
 
-def blank_tape(decisions: int, options: int) -> Tape:
-    return Tape(
+def blank_buffer(decisions: int, options: int) -> RolloutBuffer:
+    return RolloutBuffer(
         np.empty((decisions, SITUATION_WIDTH), np.uint8),
         np.empty(decisions, DECISION),
         np.empty((options, OPTION_WIDTH), np.uint8),
@@ -41,13 +41,19 @@ def blank_tape(decisions: int, options: int) -> Tape:
     )
 
 
-def first_rows(tape: Tape, decisions: int, options: int, positions: int) -> Tape:
+def first_rows(
+    buffer: RolloutBuffer, decisions: int, options: int, positions: int
+) -> RolloutBuffer:
     lengths = (decisions, decisions, options, options, positions, positions)
-    tables: Sequence[NDArray[Any]] = tape
-    return Tape._make(table[:length] for table, length in zip(tables, lengths, strict=True))
+    tables: Sequence[NDArray[Any]] = buffer
+    return RolloutBuffer._make(
+        table[:length] for table, length in zip(tables, lengths, strict=True)
+    )
 
 
-def joined(tapes: Sequence[Tape]) -> Tape:
+def joined(buffers: Sequence[RolloutBuffer]) -> RolloutBuffer:
     return (
-        tapes[0] if len(tapes) == 1 else Tape._make(map(np.concatenate, zip(*tapes, strict=True)))
+        buffers[0]
+        if len(buffers) == 1
+        else RolloutBuffer._make(map(np.concatenate, zip(*buffers, strict=True)))
     )

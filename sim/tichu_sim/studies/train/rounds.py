@@ -19,7 +19,7 @@ from tichu_sim.studies.train import curriculum
 from tichu_sim.studies.train.curriculum import Lesson, Step
 from tichu_sim.studies.train.jobs import LEARNER, Duel, Side, Timed
 from tichu_sim.studies.train.learner import Learner, using_threads
-from tichu_sim.studies.train.rollout_buffer import Tape, joined
+from tichu_sim.studies.train.rollout_buffer import RolloutBuffer, joined
 from tichu_sim.studies.train.stored import Round, StoredTraining
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
@@ -67,10 +67,10 @@ class Coach:
     def _imitate(self) -> FlatWeights:
         total = self._settings.imitation
 
-        def learn(tape: Tape, step: Step) -> None:
+        def learn(buffer: RolloutBuffer, step: Step) -> None:
             if not self._is_copy:
-                self._learner.imitate(tape, IMITATION_RATE * (1 - step.first / total))
-            self._learner.fit_critic(tape, FIRST_CRITIC_RATE)
+                self._learner.imitate(buffer, IMITATION_RATE * (1 - step.first / total))
+            self._learner.fit_critic(buffer, FIRST_CRITIC_RATE)
 
         lessons = partial(curriculum.imitation, self._settings)
         self._learn(range(0, total, IMITATION_STEP), lessons, learn, "Imitating")
@@ -79,10 +79,10 @@ class Coach:
     def _practise(self, number: int) -> FlatWeights:
         settings = self._settings
 
-        def learn(tape: Tape, step: Step) -> None:
+        def learn(buffer: RolloutBuffer, step: Step) -> None:
             rate = settings.scheduled(settings.learning_rate, step.first)
-            self._learner.improve(tape, rate, settings.scheduled(settings.entropy, step.first))
-            self._learner.fit_critic(tape, rate)
+            self._learner.improve(buffer, rate, settings.scheduled(settings.entropy, step.first))
+            self._learner.fit_critic(buffer, rate)
 
         deals = range((number - 1) * settings.deals, number * settings.deals, settings.step)
         lessons = partial(curriculum.practice, settings, earlier=self._versions)
@@ -92,14 +92,14 @@ class Coach:
         self,
         deals: range,
         lessons: Callable[[Step], Sequence[Lesson]],
-        learn: Callable[[Tape, Step], None],
+        learn: Callable[[RolloutBuffer, Step], None],
         label: str,
     ) -> FlatWeights:
         """Play each step while the one before is learned. Returns the steps' average policy."""
 
-        def timed(tape: Tape, step: Step) -> Timed[tuple[FlatWeights, FlatWeights]]:
+        def timed(buffer: RolloutBuffer, step: Step) -> Timed[tuple[FlatWeights, FlatWeights]]:
             started = time.thread_time()
-            learn(tape, step)
+            learn(buffer, step)
             seconds = self._settings.threads * (time.thread_time() - started)
             return Timed(self._learner.weights(), seconds)
 
@@ -110,12 +110,12 @@ class Coach:
             for index, first in enumerate([*deals, deals.stop]):
                 step = Step(first, min(deals.step, deals.stop - first), *weights)
                 parts = self._play(lessons(step), label, range(deals.start, deals.stop))
-                tapes = [tape for part in parts for tape in part]
+                buffers = [buffer for part in parts for buffer in part]
                 if learning is not None:
                     weights = self._counted(learning.result())
                     _require_sane(weights)
                     average += (weights[0] - average) * (_RECENCY + 1) / (index + _RECENCY)
-                learning = thread.submit(timed, joined(tapes), step) if tapes else None
+                learning = thread.submit(timed, joined(buffers), step) if buffers else None
         return average
 
     def _judge(self, number: int, policy: FlatWeights) -> Round:

@@ -11,7 +11,7 @@ from tichu_sim.runs.entries import Entry
 from tichu_sim.runs.folder import PathArgument
 from tichu_sim.runs.settings import PoolSettings, private_seed
 
-# A match's result for each swapped pair is held in memory, and so is the tape of one step.
+# A match's result for each swapped pair is held in memory, and so is the buffer of one step.
 MAX_MATCH, MAX_STEP = 10_000_000, 50_000
 # The defaults for a teacher that is copied. The usual ones would undo the end of its training,
 # and trust a new critic that knows less than the policy does.

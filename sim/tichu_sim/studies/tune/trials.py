@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tichu_sim.engine.rows import A_WON, CAPPED, GAME_GOES_ON
 from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.players import PlayerSpec
-from tichu_sim.workers.jobs import Fault, Job, Pulse, Series
+from tichu_sim.workers.jobs import Fault, Heartbeat, Job, Series
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.seating import Player
@@ -36,10 +36,12 @@ class Trial(Job[Scores]):
     def specs(self) -> Sequence[PlayerSpec]:
         return self.seats
 
-    def run(self, players: Sequence["Player"], pulse: Pulse, first: int, count: int) -> Scores:
+    def run(
+        self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
+    ) -> Scores:
         from tichu_sim.plugins.lineup import Lineup
 
-        lineup = Lineup(players, self.rules, self.seed, pulse)
+        lineup = Lineup(players, self.rules, self.seed, heartbeat)
         if self.max_game_deals is None:
             points = lineup.play_deals(first, count)["score"].astype(np.float64)
             scores = points[:, 0] - points[:, 1]
