@@ -4,7 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from tichu_sim.engine.rows import A_WON, B_WON, CAPPED, DEALS_PER_GAME, ROW
+from tichu_sim.engine.limits import DEALS_PER_GAME
+from tichu_sim.engine.rows import A_WON, B_WON, CAPPED, ROW
 from tichu_sim.stats.totals import Totals
 
 

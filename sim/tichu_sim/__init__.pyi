@@ -27,16 +27,19 @@ from .errors import InputError as InputError
 from .plugins.strategy import Param as Param, Params as Params, Strategy as Strategy
 from .plugins.weights import Weights as Weights
 from .records.export import export as export
-from .runs.matches import match as match
 from .studies.analyze.run import Analysis as Analysis, analyze as analyze
-from .studies.calls.results import CallResults as CallResults
-from .studies.calls.run import calls as calls
+from .studies.calls.run import CallResults as CallResults, calls as calls
+from .studies.kinds import load as load, report as report, resume as resume
 from .studies.odds.counting import odds as odds
 from .studies.replay.run import replay as replay
 from .studies.review.run import Review as Review, review as review
 from .studies.sweep.run import Sweep as Sweep, sweep as sweep
-from .studies.tournament.results import Results as Results, load as load, report as report
-from .studies.tournament.run import extend as extend, resume as resume, tournament as tournament
+from .studies.tournament.run import (
+    Results as Results,
+    extend as extend,
+    match as match,
+    tournament as tournament,
+)
 from .studies.train.run import train as train
 from .studies.tune.run import tune as tune
 from .toolkit.advice import (

@@ -4,7 +4,8 @@ import pytest
 from seats import at_random, lineup
 from tichu_sim import Rules, Strategy
 from tichu_sim.engine.position import Position
-from tichu_sim.engine.rows import A_WON, B_WON, CAPPED, DEALS_PER_GAME
+from tichu_sim.engine.limits import DEALS_PER_GAME
+from tichu_sim.engine.rows import A_WON, B_WON, CAPPED
 
 
 def test_a_deal_depends_on_its_number_alone():

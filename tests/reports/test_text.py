@@ -8,7 +8,7 @@ from matplotlib.text import Text
 from tichu_sim.reports.csv_files import write_csv
 from tichu_sim.reports.display import percent, plus_minus
 from tichu_sim.reports.style import plot_labels
-from tichu_sim.reports.text import file_stem, printable, short_labels
+from tichu_sim.text import file_stem, printable, short_labels
 
 
 def estimate(value, low, high):

@@ -14,7 +14,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from tichu_sim.engine.rows import A_WON, B_WON, CAPPED, DEALS_PER_GAME, GRAND_CALL
+from tichu_sim.engine.limits import DEALS_PER_GAME
+from tichu_sim.engine.rows import A_WON, B_WON, CAPPED, GRAND_CALL
 from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player

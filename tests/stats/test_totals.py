@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from made_up_rows import deal_rows, game_rows, rows_with_margins
-from tichu_sim.engine.rows import A_WON, CAPPED, DEALS_PER_GAME
+from tichu_sim.engine.limits import DEALS_PER_GAME
+from tichu_sim.engine.rows import A_WON, CAPPED
 from tichu_sim.errors import InputError
 from tichu_sim.stats import pairings
 from tichu_sim.stats.totals import BUCKETS, SUMS, SWINGS_KEPT, Swing, Totals

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tichu_sim.errors import InputError
+from tichu_sim.files import PathArgument
 from tichu_sim.plugins.loading import installed, load_strategy
 from tichu_sim.plugins.strategy import HOOKS, Param, declared_params
-from tichu_sim.reports.display import Column, Table, counted
+from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.terminal import Printer
-from tichu_sim.runs.folder import PathArgument
+from tichu_sim.text import counted
 
 if TYPE_CHECKING:
     import pandas as pd

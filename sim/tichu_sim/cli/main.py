@@ -1,22 +1,35 @@
 """Parse the command line, run one command, and turn what happens into an exit status.
 
-A module in `commands/` is a command of the same name. Its docstring is its help: a summary line,
-any details, then an example. It has `add_arguments(parser)` and `run(args) -> int`, and imports
-anything slow inside `run`, so that `--help` answers at once.
+Each kind of run is a command, and so is each module in `commands/`. A docstring is its help: a
+summary line, any details, then an example. A module has `add_arguments(parser)` and
+`run(args) -> int`, and imports anything slow inside `run`, so that `--help` answers at once.
 """
 
 import argparse
 import gc
-import importlib
+import inspect
 import os
-import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
 
 from tichu_sim._version import __version__
-from tichu_sim.cli import commands
+from tichu_sim.cli import options
+from tichu_sim.cli.commands import (
+    check,
+    export,
+    extend,
+    new,
+    odds,
+    replay,
+    report,
+    resume,
+    show,
+    strategies,
+)
+from tichu_sim.cli.starting import StartCommand
 from tichu_sim.errors import InputError
+from tichu_sim.studies import kinds
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -32,11 +45,13 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"tichu-sim {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for found in pkgutil.iter_modules(commands.__path__):
-        command = importlib.import_module(f"{commands.__name__}.{found.name}")
-        description, marker, example = (command.__doc__ or "").partition("Example")
+    found = [(one.KIND, inspect.getdoc(one), StartCommand(one)) for one in kinds.SETTINGS]
+    modules = (resume, extend, report, show, export, replay, odds, new, check, strategies)
+    others = [(one.__name__.rpartition(".")[2], one.__doc__, one) for one in modules]
+    for name, about, command in (*found, *others):
+        description, marker, example = (about or "").partition("Example")
         subparser = subparsers.add_parser(
-            found.name,
+            name,
             help=description.partition("\n")[0],
             description=description,
             epilog=marker + example,
@@ -44,6 +59,7 @@ def build_parser() -> argparse.ArgumentParser:
             allow_abbrev=False,
         )
         command.add_arguments(subparser)
+        options.add_json(subparser)
         subparser.set_defaults(run=command.run)
     return parser
 

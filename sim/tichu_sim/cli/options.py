@@ -1,14 +1,16 @@
-"""Flags that several commands share. This is imported for `--help`, so it imports nothing slow."""
+"""Flags, made from the options of settings. `--help` imports this, so it imports nothing slow."""
 
 import argparse
-import json
-from collections.abc import Mapping
+from collections.abc import Container
+from dataclasses import Field
 from typing import Any
 
 from tichu_sim.errors import InputError
 from tichu_sim.runs.counts import parse_count
+from tichu_sim.runs.entries import Entry
+from tichu_sim.runs.settings import Settings, flag_of
 
-STRATEGY_FAILED = FAULTY_LOG = 1  # exit statuses
+WORKERS = ("workers", "address", "time_limit")
 
 
 def count(text: str) -> int:
@@ -19,81 +21,36 @@ def count(text: str) -> int:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
-def house_rules(text: str) -> str | dict[str, Any]:
-    """An argparse type: a preset, options such as wish=false, or both, separated by commas."""
-    if "=" not in text:
-        return text
-    rules: dict[str, Any] = {}
-    for part in text.split(","):
-        option, _, value = (word.strip() for word in part.rpartition("="))
-        if (option := option or "preset") in rules:
-            raise argparse.ArgumentTypeError(f"{option} is given twice in {text!r}.")
-        try:
-            rules[option] = json.loads(value.lower())
-        except ValueError:
-            rules[option] = count(value) if option == "target_score" else value
-    return rules
+def add_options(
+    parser: argparse.ArgumentParser, model: type[Settings], names: Container[str] | None = None
+) -> None:
+    """All of them, or those named. What is not given is None, so that it overrides no config."""
+    for option in model.options():
+        if names is None or option.name in names:
+            flag = {**option.metadata, "help": _help(option, model), "default": None}
+            if option.name in model.POSITIONAL:
+                parser.add_argument(option.name, nargs="?", **flag)
+            else:
+                parser.add_argument(flag_of(option.name), **flag)
 
 
-def add_deals_or_games(parser: argparse.ArgumentParser, what: str) -> None:
-    group = parser.add_mutually_exclusive_group()
-    group.add_argument(
-        "--deals", type=count, metavar="N", help=f"deals {what}, as 50000, 50k or 1e6"
-    )
-    group.add_argument("--games", type=count, metavar="N", help=f"whole games {what}")
-
-
-def add_seed(parser: argparse.ArgumentParser, effect: str = "decides the cards") -> None:
-    parser.add_argument("--seed", type=int, metavar="S", help=f"{effect} (default: 0)")
-
-
-def add_rules(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--rules",
-        type=house_rules,
-        metavar="NAME",
-        help="official (the default), czech, greek, or your own, as in czech,wish=false",
-    )
-
-
-def add_playouts(parser: argparse.ArgumentParser, deals: str) -> None:
-    """How the choices of a position are played out. `deals` is that flag's help."""
-    parser.add_argument("--strategy", metavar="A", help="plays all seats (default: heuristic)")
-    parser.add_argument("--deals", type=count, metavar="N", help=deals)
-    add_seed(parser, "decides the layouts")
-    add_rules(parser)
-
-
-def add_workers(parser: argparse.ArgumentParser, by_default: str = "one per core") -> None:
-    """--workers, --address and --time-limit: `pool_options` reads them."""
-    parser.add_argument(
-        "--workers",
-        type=int,
-        metavar="W",
-        help=f"Ray workers (default: {by_default}); 0 plays in this process",
-    )
-    parser.add_argument("--address", help="play on the Ray cluster at HOST:PORT, or 'auto'")
-    parser.add_argument(
-        "--time-limit",
-        type=float,
-        metavar="SECONDS",
-        help="what a strategy may take for one decision (default: 30)",
-    )
-
-
-def pool_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {"workers": args.workers, "address": args.address, "time_limit": args.time_limit}
-
-
-def add_out(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--out", metavar="DIR", help="a new or empty folder (default: a fresh one in results/)"
-    )
+def _help(option: Field[Any], model: type[Settings]) -> str:
+    text, default = option.metadata["help"], option.default
+    if option.name == "workers":
+        return f"{text} (default: {0 if model.PLAYS_HERE else 'one per core'})"
+    if isinstance(default, Entry):
+        return f"{text} (default: {default})"
+    return f"{text} (default: {default:,g})" if type(default) in (int, float) else text
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object, not tables")
 
 
-def print_json(value: Mapping[str, Any]) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+def given(args: argparse.Namespace) -> dict[str, Any]:
+    """As keywords for the function of the same name."""
+    return {
+        name: value
+        for name, value in vars(args).items()
+        if value is not None and name not in ("run", "json")
+    }

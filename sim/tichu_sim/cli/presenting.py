@@ -1,40 +1,40 @@
-"""How every command that writes a run's folder ends."""
+"""How a command ends: its results as tables or as JSON, and its exit status."""
 
 import argparse
+import json
 import sys
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Any, Protocol
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from tichu_sim.cli import options
+if TYPE_CHECKING:
+    from tichu_sim.runs.result import Result
 
-
-class Stored(Protocol):
-    @property
-    def folder(self) -> Path: ...
-
-    @property
-    def summary(self) -> dict[str, Any]: ...
+FAILED = 1  # a strategy did, or a log breaks the rules
 
 
-def present_run(
-    results: Stored,
-    args: argparse.Namespace,
-    print_tables: Callable[[], None],
-    warnings: Iterable[str] = (),
-) -> None:
-    """With --json, the warnings that the tables would hold go to standard error."""
-    from tichu_sim.reports.text import printable
+def present(results: "Result[Any]", args: argparse.Namespace) -> int:
+    from tichu_sim.reports.files import REPORT
+    from tichu_sim.reports.page import Alert, printed
+    from tichu_sim.reports.terminal import print_page
+    from tichu_sim.text import printable
     from tichu_sim.workers.progress import notice
 
-    where = f"Report: {results.folder / 'report.html'}"
+    folder, page = getattr(results, "folder", None), results._page()
+    where = [f"Report: {printable(folder / REPORT)}"] if folder else []
     if args.json:
-        options.print_json(results.summary)
-        for line in (*warnings, where):
+        print_json(results._json())
+        alerts = [block for block in printed(page.blocks) if isinstance(block, Alert)]
+        for line in (*(part for alert in alerts for part in alert if part), *where):
             notice(printable(line))
     else:
-        print_tables()
-        print_encodable(f"\n{printable(where)}")
+        print_page(page)
+        for line in where:
+            print_encodable(f"\n{line}")
+    return FAILED if results._has_failed() else 0
+
+
+def print_json(value: Mapping[str, Any]) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
 
 
 def print_encodable(text: str) -> None:

@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 from tichu_sim.engine.board import play_out, reset_seats
 from tichu_sim.engine.deal import start
-from tichu_sim.engine.rows import CAPPED, DEALS_PER_GAME, GAME_GOES_ON
+from tichu_sim.engine.limits import DEALS_PER_GAME
+from tichu_sim.engine.rows import CAPPED, GAME_GOES_ON
 from tichu_sim.engine.scoring import game_result, is_double_win, team_of, would_make_call
 from tichu_sim.engine.state import SEATS
 from tichu_sim.engine.streams import shuffle

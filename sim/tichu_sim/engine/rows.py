@@ -6,9 +6,6 @@ on by one seat. So are games 2p and 2p + 1, deal for deal.
 
 import numpy as np
 
-# Deal k of game g has the number g * DEALS_PER_GAME + k, so this also bounds a game's length.
-DEALS_PER_GAME = 10_000
-
 NO_CALL, TICHU_CALL, GRAND_CALL = range(3)
 GAME_GOES_ON, A_WON, B_WON, CAPPED = range(4)
 

@@ -76,3 +76,15 @@ def resolve_rules(rules: RulesLike) -> Rules:
     if name not in PRESETS:
         raise InputError(f"unknown rules {rules!r}. {did_you_mean(name, PRESETS)}")
     return PRESETS[name]
+
+
+def changed_rules(rules: Rules) -> dict[str, Any]:
+    """The options that are not the official ones."""
+    return {
+        option: value for option, value in vars(rules).items() if value != vars(Rules())[option]
+    }
+
+
+def described_rules(rules: Rules) -> str | dict[str, Any]:
+    """A preset's name, or else every option."""
+    return next((name for name, preset in PRESETS.items() if preset == rules), dict(vars(rules)))

@@ -19,9 +19,9 @@ from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
-from tichu_sim.runs.config import MAX_SEED, validate
 from tichu_sim.runs.counts import MAX_COUNT, parse_count
 from tichu_sim.runs.entries import Entry
+from tichu_sim.runs.schema import MAX_SEED, validate
 
 Opponent: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Strategy
 

@@ -6,8 +6,7 @@ from pathlib import Path
 from tichu_sim.errors import InputError
 from tichu_sim.logs.log_files import Unread, read_logs
 from tichu_sim.logs.logged_deal import LoggedDeal
-from tichu_sim.reports.display import counted
-from tichu_sim.reports.text import printable
+from tichu_sim.text import counted, printable
 
 
 def deals_of(path: Path) -> Iterator[LoggedDeal]:

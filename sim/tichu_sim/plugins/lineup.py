@@ -14,8 +14,9 @@ from tichu_sim.engine import heartbeat, loops
 from tichu_sim.engine.answers import EXPECTED, NO_ANSWER
 from tichu_sim.engine.board import BOARD, IllegalAnswerError, wire
 from tichu_sim.engine.deal import THREE_CARDS
+from tichu_sim.engine.limits import DEALS_PER_GAME
 from tichu_sim.engine.position import DealRecord
-from tichu_sim.engine.rows import DEALS_PER_GAME, ROW, WRITABLE_ROW
+from tichu_sim.engine.rows import ROW, WRITABLE_ROW
 from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.state import HOOK_NAMES, write_rules
 from tichu_sim.jit.intrinsics import new_record

@@ -3,20 +3,18 @@
 import gzip
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain, islice, repeat
+from contextlib import closing, contextmanager
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
 from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.files import PathArgument
 from tichu_sim.logs.narrator import narrate
 from tichu_sim.logs.tch_writing import format_deal, player_name
-from tichu_sim.plugins.faults import StrategyFault
-from tichu_sim.records.replay import UnrepeatableError, pairings_of
+from tichu_sim.records.replay import pairings_of, replay_all
 from tichu_sim.runs.counts import parse_count
-from tichu_sim.runs.folder import PathArgument, read_run
-from tichu_sim.runs.replays import Replay
-from tichu_sim.runs.round_robin import Pairing, StoredRun
+from tichu_sim.runs.round_robin import read_round_robin
 from tichu_sim.workers.counter import deal_counter
 
 DEFAULT_LIMIT = 1000
@@ -44,44 +42,20 @@ def export(
         most = parse_count(limit, most=MAX_LIMIT)
     except InputError as error:
         raise InputError(f"limit: {error}") from None
-    run = StoredRun(read_run(folder))
-    texts = chain.from_iterable(_logs_of(run, one) for one in pairings_of(run, pairing))
-    path, count = Path(out).expanduser(), 0
+    run = read_round_robin(folder)
+    pairings, path, count = pairings_of(run, pairing), Path(out).expanduser(), 0
     with _new_file(path, overwrite) as file, deal_counter("Wrote", is_shown=progress) as count_one:
-        for text in islice(texts, most):
-            file.write(text.encode())
-            count += 1
-            count_one()
+        for one in takewhile(lambda _: count < most, pairings):
+            # Other readers find a gift's receiver by name, so each seat needs a name of its own.
+            names = [f"{player_name(name)}_{seat}" for seat, name in enumerate(one.names * 2)]
+            with closing(replay_all(run, one, most - count)) as records:
+                for record in records:
+                    file.write(format_deal(narrate(record, names)).encode())
+                    count += 1
+                    count_one()
         if not count:
             raise InputError(f"{run.path}: holds no finished deals to export.")
     return count
-
-
-def _logs_of(run: StoredRun, pairing: Pairing) -> Iterator[str]:
-    replay = Replay(run, pairing)
-    # Other readers find a gift's receiver by name, so each seat needs a name of its own.
-    names = [f"{player_name(name)}_{seat}" for seat, name in enumerate(replay.names * 2)]
-    where = f"{run.path}: {' against '.join(map(repr, replay.names))}"
-    try:
-        for number, score in _stored_scores(run, pairing, replay):
-            record = replay.record(number)
-            if score is not None and record.score != score:
-                raise UnrepeatableError(f"{where}: deal {number}")
-            yield format_deal(narrate(record, names))
-    except (StrategyFault, LookupError) as fault:
-        raise InputError(f"{where}: a deal cannot be played again: {fault}") from fault
-
-
-def _stored_scores(
-    run: StoredRun, pairing: Pairing, replay: Replay
-) -> Iterator[tuple[int, tuple[int, int] | None]]:
-    """Each deal's number, with its score unless the run keeps totals only."""
-    if run.settings.totals_only:
-        yield from zip(replay.deal_numbers(), repeat(None))
-        return
-    for table in run.tables(pairing, ["deal", "score_a", "score_b"]):
-        numbers, a, b = (column.to_pylist() for column in table.columns)
-        yield from zip(numbers, zip(a, b, strict=True), strict=True)
 
 
 @contextmanager

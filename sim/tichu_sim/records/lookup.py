@@ -7,11 +7,12 @@ from pathlib import Path
 
 from tichu_sim.engine.rules import RulesLike, resolve_rules
 from tichu_sim.errors import InputError
+from tichu_sim.files import PathArgument
 from tichu_sim.logs.one_log import deals_of, numbered_deal
 from tichu_sim.logs.replayer import replay_deal
 from tichu_sim.records.named_deal import NamedDeal
-from tichu_sim.reports.text import printable
-from tichu_sim.runs.folder import MANIFEST, PathArgument
+from tichu_sim.runs.folder import MANIFEST
+from tichu_sim.text import printable
 
 _PROBLEMS = {
     "illegal": "The log breaks the rules at line {}.",

@@ -1,10 +1,10 @@
 """A deal to be shown, with what is known about it beyond its cards."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from tichu_sim.engine.position import DealRecord
-from tichu_sim.engine.rules import PRESETS, Rules
-from tichu_sim.reports.text import printable, shorten
+from tichu_sim.engine.rules import PRESETS, changed_rules
+from tichu_sim.text import printable, shorten
 
 _LONGEST_NAME = 16
 
@@ -37,9 +37,5 @@ class NamedDeal:
         for name, preset in PRESETS.items():
             if rules == preset:
                 return f"{name.capitalize()} rules.{game}"
-        changed = (
-            f"{option} = {str(value).lower()}"
-            for option, value in asdict(rules).items()
-            if value != getattr(Rules(), option)
-        )
+        changed = (f"{key} = {str(value).lower()}" for key, value in changed_rules(rules).items())
         return f"House rules: {', '.join(changed)}.{game}"

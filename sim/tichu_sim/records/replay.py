@@ -1,26 +1,28 @@
-"""Play one deal of a stored run again on a pool, and hold it against what the run stored."""
+"""Play a stored run's deals again from their numbers, and hold them against what it stored."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
-from tichu_sim.engine.rows import DEALS_PER_GAME
+from tichu_sim.engine.limits import DEALS_PER_GAME
 from tichu_sim.errors import InputError, did_you_mean
-from tichu_sim.plugins.players import PlayerSpec
-from tichu_sim.reports.text import printable
-from tichu_sim.runs.folder import read_run
-from tichu_sim.runs.pairings import PairingJob
-from tichu_sim.runs.preflight import Code, require_same_code
-from tichu_sim.runs.round_robin import Pairing, StoredRun
-from tichu_sim.workers.jobs import Fault, Heartbeat, Job, Series
+from tichu_sim.files import PathArgument
+from tichu_sim.runs.pairings import TeamsJob, table_in
+from tichu_sim.runs.preflight import inspect
+from tichu_sim.runs.round_robin import Pairing, RoundRobin, read_round_robin
+from tichu_sim.text import printable
+from tichu_sim.workers.jobs import Fault, Heartbeat, Series
 from tichu_sim.workers.pool import Pool
 
 if TYPE_CHECKING:
     from tichu_sim.engine.position import DealRecord
     from tichu_sim.plugins.seating import Player
     from tichu_sim.records.named_deal import NamedDeal
+
+_DEALS_AT_ONCE = 250
 
 
 class UnrepeatableError(InputError):
@@ -33,45 +35,60 @@ class UnrepeatableError(InputError):
         )
 
 
+class Row(NamedTuple):
+    """What a run knows of a deal. If it keeps totals only, that is just the number."""
+
+    deal: int
+    score_a: int | None = None
+    score_b: int | None = None
+    turns: int | None = None
+
+
 class Replayed(NamedTuple):
     record: "DealRecord | None"  # None: its game ended before it
     seconds: float
 
 
 @dataclass(frozen=True)
-class ReplayJob(Job[Replayed]):
-    pairing: PairingJob
+class ReplayJob(TeamsJob[list[Replayed]]):
+    """Its numbers are indices into `deals`."""
 
-    @property
-    def specs(self) -> Sequence[PlayerSpec]:
-        return self.pairing.seats
+    deals: tuple[int, ...]
 
     def run(
         self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
-    ) -> Replayed:
-        from tichu_sim.plugins.lineup import Lineup
+    ) -> list[Replayed]:
+        lineup, replayed = self.lineup(players, heartbeat), []
+        for deal in self.deals[first : first + count]:
+            started = time.perf_counter()
+            try:
+                record = lineup.record(deal, in_game=self.max_game_deals is not None)
+            except LookupError:
+                record = None
+            replayed.append(Replayed(record, time.perf_counter() - started))
+        return replayed
 
-        job, started = self.pairing, time.perf_counter()
-        lineup = Lineup(players, job.rules, job.seed, heartbeat)
-        try:
-            record = lineup.record(first, in_game=job.max_game_deals is not None)
-        except LookupError:
-            record = None
-        return Replayed(record, time.perf_counter() - started)
 
-
-def replay_from_folder(folder: Path, deal: int | None, names: Sequence[str] | None) -> "NamedDeal":
+def replay_from_folder(
+    folder: PathArgument, deal: int | None, names: Sequence[str] | None
+) -> "NamedDeal":
     """Without a number, the first deal; without names, of the only pairing."""
-    run = StoredRun(read_run(folder))
-    pairing = _only_pairing(run, names)
-    deal = pairing.series.start * numbers_per_unit(run) if deal is None else deal
-    stored_row(run, pairing, deal)  # a wrong number is refused before anything is loaded
-    with Pool(0, time_limit=run.settings.time_limit, progress=False) as pool:
-        _require_same_code(run, pairing, pool)
+    run = read_round_robin(folder)
+    if not (found := pairings_of(run, names)):
+        raise InputError(f"{run.path}: has no deals that count.")
+    if found[1:]:
+        raise InputError(
+            f"{run.path}: has {len(found):,} pairings. Choose one with --pairing, by two of "
+            f"these names: {printable(', '.join(n for n in run.names if n not in run.faults))}."
+        )
+    [pairing] = found
+    deal = pairing.series.start * _numbers_per_unit(run) if deal is None else deal
+    _row_of(run, pairing, deal)  # a wrong number is refused before anything is loaded
+    with replaying(run, pairing) as pool:
         return replay_deal(run, pairing, deal, pool)[0]
 
 
-def pairings_of(run: StoredRun, names: Sequence[str] | None) -> list[Pairing]:
+def pairings_of(run: RoundRobin, names: Sequence[str] | None) -> list[Pairing]:
     """Those between these two strategies, in either order; without names, all that count."""
     if names is None:
         return run.pairings()
@@ -89,85 +106,108 @@ def pairings_of(run: StoredRun, names: Sequence[str] | None) -> list[Pairing]:
     return found
 
 
-def _only_pairing(run: StoredRun, names: Sequence[str] | None) -> Pairing:
-    found = pairings_of(run, names)
-    if not found:
-        raise InputError(f"{run.path}: has no deals that count.")
-    if found[1:]:
-        raise InputError(
-            f"{run.path}: has {len(found):,} pairings. Choose one with --pairing, by two of "
-            f"these names: {printable(', '.join(n for n in run.names if n not in run.faults))}."
-        )
-    return found[0]
-
-
-def _require_same_code(run: StoredRun, pairing: Pairing, pool: Pool) -> None:
-    for name, entry in zip(pairing.names, (pairing.a, pairing.b), strict=True):
-        now: Code = {}
-        for spec in entry.team:
-            place = f"{run.path}: {name} is needed to play the deal"
-            if isinstance(found := pool.inspect({place: spec})[place], Fault):
-                raise InputError(f"{run.path}: {name} no longer loads: it {found.reason}.")
-            now |= found.code
-        require_same_code(run.path, name, run.folder.manifest.get("code", {}).get(name, now), now)
+@contextmanager
+def replaying(run: RoundRobin, pairing: Pairing) -> Iterator[Pool]:
+    """A pool in this process that has the pairing's strategies, with their code unchanged."""
+    players, origins = run.players(pairing.indices), {"": f"{run.path}: to play a deal again"}
+    with Pool(0, time_limit=run.settings.time_limit, progress=False) as pool:
+        inspect(run, pool, players, origins, known=players)
+        yield pool
 
 
 def replay_deal(
-    run: StoredRun, pairing: Pairing, deal: int, pool: Pool
+    run: RoundRobin, pairing: Pairing, deal: int, pool: Pool
 ) -> tuple["NamedDeal", float]:
-    """A deal, and the seconds that its strategies took. The caller vouches for their code."""
+    """A deal, and the seconds that its strategies took. The pool vouches for their code."""
     from tichu_sim.records.named_deal import NamedDeal
 
-    row = stored_row(run, pairing, deal)
-    against = " against ".join(pairing.names)
-    where = f"{run.path}: deal {deal} of {against}"
-    series = Series(f"deal {deal}", ReplayJob(pairing.job), start=deal, stop=deal + 1, step=1)
-    try:
-        [chunk] = pool.run([series], counted=False)
-    except Fault as fault:
-        name = pairing.names[fault.player % 2]
-        raise InputError(f"{where} cannot be played again: {name}: {fault.reason}") from None
-    record, seconds = chunk.value
-    if record is None and row is None:
-        raise _no_such_deal(run, pairing, deal)
-    if record is None or (row is not None and not _agrees(record, row)):
-        raise UnrepeatableError(where)
-    return NamedDeal(f"Deal {deal}: {against}", record, pairing.names * 2), seconds
+    [(record, seconds)] = _replay(run, pairing, [_row_of(run, pairing, deal)], pool)
+    title = f"Deal {deal}: {' against '.join(pairing.names)}"
+    return NamedDeal(title, record, pairing.names * 2), seconds
 
 
-def _agrees(record: "DealRecord", row: dict[str, Any]) -> bool:
+def replay_all(run: RoundRobin, pairing: Pairing, most: int) -> Generator["DealRecord", None, None]:
+    """A pairing's first deals, in order."""
+    with replaying(run, pairing) as pool:
+        rows = islice(_rows(run, pairing, pool), most)
+        while batch := list(islice(rows, _DEALS_AT_ONCE)):
+            yield from (record for record, _ in _replay(run, pairing, batch, pool))
+
+
+def _replay(
+    run: RoundRobin, pairing: Pairing, rows: Sequence[Row], pool: Pool
+) -> Iterator[tuple["DealRecord", float]]:
     from tichu_sim.engine.keys import BOMB, kind_of
 
-    turns = sum(kind_of(event.key) <= BOMB for event in record.events)
-    return (record.score, turns) == ((row["score_a"], row["score_b"]), row["turns"])
+    job, deals = pairing.job, tuple(row.deal for row in rows)
+    again = ReplayJob(job.seats, job.rules, job.seed, job.max_game_deals, deals)
+    with _blaming(run, pairing):
+        parts = pool.values([Series(f"again {pairing.series.name}", again, len(rows), step=1)])
+    for row, (record, seconds) in zip(rows, (one for part in parts for one in part), strict=True):
+        if record is None and row.turns is None:
+            raise _no_such_deal(run, pairing, row.deal)
+        turns = record and sum(kind_of(event.key) <= BOMB for event in record.events)
+        if record is None or (row.turns and (record.score, turns) != (row[1:3], row.turns)):
+            raise UnrepeatableError(_named(run, pairing, row.deal))
+        yield record, seconds
 
 
-def stored_row(run: StoredRun, pairing: Pairing, deal: int) -> dict[str, Any] | None:
-    """None if the run keeps totals only. A deal that was not played is an InputError."""
-    number, index = divmod(deal, numbers_per_unit(run))
+@contextmanager
+def _blaming(run: RoundRobin, pairing: Pairing) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        where, name = _named(run, pairing, fault.deal), pairing.names[fault.player % 2]
+        raise InputError(f"{where} cannot be played again: {name}: {fault.reason}") from None
+
+
+def _named(run: RoundRobin, pairing: Pairing, deal: int | None) -> str:
+    return f"{run.path}: deal {deal} of {' against '.join(pairing.names)}"
+
+
+def _rows(run: RoundRobin, pairing: Pairing, pool: Pool) -> Iterator[Row]:
+    if not run.settings.totals_only:
+        for chunk in run.store.read(pairing.series):
+            yield from _rows_in(chunk.value)
+        return
+    with_rows = replace(pairing.job, totals_only=False)
+    for stored in run.store.chunks(pairing.series):
+        for first in range(stored.first, stored.first + stored.count, 2):
+            if run.settings.games is None:
+                yield from (Row(first), Row(first + 1))
+            else:  # only playing a game tells how many deals it has
+                with _blaming(run, pairing):
+                    [played] = pool.values([with_rows.series(pairing.series.name, 2, first)])
+                yield from _rows_in(played)
+
+
+def _rows_in(chunk: bytes) -> Iterator[Row]:
+    return map(Row, *(column.to_pylist() for column in table_in(chunk, Row._fields).columns))
+
+
+def _row_of(run: RoundRobin, pairing: Pairing, deal: int) -> Row:
+    number, index = divmod(deal, _numbers_per_unit(run))
     for chunk in run.store.chunks(pairing.series):
         if 0 <= number - chunk.first < chunk.count and index < run.settings.max_game_deals:
             if run.settings.totals_only:
-                return None
+                return Row(deal)
             part = replace(pairing.series, start=chunk.first, stop=chunk.first + chunk.count)
-            columns = ["deal", "score_a", "score_b", "turns"]
-            [table] = run.tables(replace(pairing, series=part), columns)
-            numbers = table["deal"].to_pylist()
-            if deal in numbers:
-                return table.slice(numbers.index(deal), 1).to_pylist()[0]
+            [table] = run.tables(part, Row._fields)
+            if deal in (numbers := table["deal"].to_pylist()):
+                return Row(**table.slice(numbers.index(deal), 1).to_pylist()[0])
     raise _no_such_deal(run, pairing, deal)
 
 
-def numbers_per_unit(run: StoredRun) -> int:
+def _numbers_per_unit(run: RoundRobin) -> int:
     """How far apart the numbers of two deals lie, or those of two games' first deals."""
     return 1 if run.settings.games is None else DEALS_PER_GAME
 
 
-def _no_such_deal(run: StoredRun, pairing: Pairing, deal: int) -> InputError:
+def _no_such_deal(run: RoundRobin, pairing: Pairing, deal: int) -> InputError:
     series, unit = pairing.series, run.settings.unit
     hint = f"Its {unit} are numbered from {series.start} to {series.stop - 1}."
     if run.settings.games is not None:
         hint += f" Deal k of game g, counted from 0, is g x {DEALS_PER_GAME} + k."
-    if sum(chunk.count for chunk in run.store.chunks(series)) < series.stop - series.start:
+    if not run.store.has(series):
         hint += " Not all are played yet: `tichu-sim resume` plays the rest."
     return InputError(f"{run.path}: has no deal {deal}. {hint}")

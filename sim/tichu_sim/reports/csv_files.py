@@ -4,10 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-from tichu_sim.reports.text import printable
+from tichu_sim.text import printable
 
 # A formula, or what would turn into a number, a date or a truth value.
 _NOT_LEFT_AS_TEXT = re.compile(
@@ -15,21 +14,17 @@ _NOT_LEFT_AS_TEXT = re.compile(
 )
 
 
-def write_csv(
-    path: Path, rows: Iterable[Mapping[str, Any]], columns: Sequence[str] | None = None
-) -> None:
-    """Write rows of plain values. The columns default to the keys, in order of appearance."""
-    listed = list(rows)
-    if columns is None:
-        columns = list(dict.fromkeys(key for row in listed for key in row))
+def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    """Rows of plain values. The columns are their keys, in order of appearance."""
+    columns = list(dict.fromkeys(key for row in rows for key in row))
     buffer = io.StringIO()
     csv.writer(buffer).writerow(map(_cell, columns))
     # All text is quoted: some spreadsheets split at semicolons too, which would start a new cell.
     writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in listed)
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     text = buffer.getvalue()
     # Excel needs the byte order mark to see UTF-8; simple readers are better off without it.
-    path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def flatten(record: Mapping[str, Any], estimates: Iterable[str]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ class Column:
     title: str
     cells: Sequence[str]
     is_text: bool = False
+    is_detail: bool = False  # a terminal has no room for it
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,6 @@ def percent(estimate: Interval) -> str:
 
 def reach(estimate: Interval) -> float:
     return max(estimate["high"] - estimate["value"], estimate["value"] - estimate["low"])
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def _decimals(reaches: Sequence[float]) -> int:

@@ -1,56 +1,37 @@
-"""The files of a report, laid out alike for every kind of run.
-
-What has nothing to show is removed: left from an earlier report, it would mislead.
-"""
+"""The files of a report, laid out alike for every kind of run."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tichu_sim.reports.csv_files import write_csv
-from tichu_sim.runs.store import write_atomically
+from tichu_sim.files import write_atomically
+from tichu_sim.reports.csv_files import csv_bytes
+from tichu_sim.reports.page import Page
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-def write_summary(folder: Path, summary: Mapping[str, Any]) -> None:
-    text = json.dumps(summary, indent=2, allow_nan=False) + "\n"
-    write_atomically(folder / "summary.json", text.encode())
+REPORT = "report.html"
 
 
-def write_tables(folder: Path, tables: Mapping[str, Sequence[Mapping[str, Any]]]) -> None:
-    for name, rows in tables.items():
-        path = _cleared(folder / "tables" / f"{name}.csv")
-        if rows:
-            write_csv(path, rows)
-
-
-def write_figures(
-    folder: Path, figures: Mapping[str, "Figure"], names: Iterable[str]
-) -> dict[str, Any]:
-    """`names` are all that this kind of run can have. Returns what a page needs to show them."""
+def write_report(folder: Path, summary: Mapping[str, Any], page: Page) -> None:
+    from tichu_sim.reports.html import report_html
     from tichu_sim.reports.style import png
 
-    images = {name: png(figure) for name, figure in figures.items()}
-    for name in names:
-        path = _cleared(folder / "figures" / f"{name}.png")
-        if name in images:
-            path.write_bytes(images[name])
-    descriptions = {name: figure.get_label() for name, figure in figures.items()}
-    return {"images": images, "descriptions": descriptions}
+    text = json.dumps(summary, indent=2, allow_nan=False) + "\n"
+    write_atomically(folder / "summary.json", text.encode())
+    tables, figures = (folder / ("" if page.is_flat else name) for name in ("tables", "figures"))
+    for name, rows in page.rows.items():
+        _write(tables / f"{name}.csv", csv_bytes(rows) if rows else None)
+    images = {}
+    for name, figure in page.draw().items():
+        if figure:
+            images[name] = png(figure), figure.get_label()
+        _write(figures / f"{name}.png", images[name][0] if figure else None)
+    write_atomically(folder / REPORT, report_html(page, images).encode())
 
 
-def write_page(folder: Path, template: str, **context: Any) -> Path:
-    from tichu_sim.reports.html import render
-
-    path = folder / "report.html"
-    write_atomically(path, render(__package__, template, **context).encode())
-    return path
-
-
-def _cleared(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
-    return path
+def _write(path: Path, data: bytes | None) -> None:
+    """What has nothing to show is removed: left from an earlier report, it would mislead."""
+    if data is None:
+        path.unlink(missing_ok=True)
+    else:
+        write_atomically(path, data, sync=False)

@@ -1,4 +1,4 @@
-"""Self-contained HTML pages. A page's template extends `base.html` and draws on `parts.html`."""
+"""A page as HTML: a self-contained report, or a fragment for a notebook."""
 
 import base64
 from collections.abc import Iterator, Mapping
@@ -9,7 +9,19 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from tichu_sim.reports.text import printable
+from tichu_sim.reports.page import Page, printed
+from tichu_sim.text import printable
+
+
+def report_html(page: Page, images: Mapping[str, tuple[bytes, str]]) -> str:
+    """`images` has each figure's PNG file and description."""
+    return render(__package__, "report.html", page=page, images=images)
+
+
+def notebook_html(page: Page) -> str:
+    """What the terminal would show. The classes keep Jupyter from reading `$` as a formula."""
+    blocks = render(__package__, "blocks.html", blocks=list(printed(page.blocks)))
+    return f'<div class="tex2jax_ignore mathjax_ignore">{blocks}</div>'
 
 
 def render(package: str, template: str, **context: Any) -> str:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tichu_sim.reports.display import Interval
-from tichu_sim.reports.text import escaped, printable, short_labels
+from tichu_sim.text import escaped, printable, short_labels
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, YELLOW = COLOURS = (

@@ -1,19 +1,19 @@
-"""Print tables and findings: 80 columns in a pipe, and nothing that needs colour."""
+"""A page in the terminal: 80 columns in a pipe, and nothing that needs colour."""
 
 import sys
 import textwrap
+from dataclasses import replace
 from typing import TextIO
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
-from rich.text import Text
+from rich.text import Text as RichText
 
 from tichu_sim.reports.display import Table
-from tichu_sim.reports.text import printable
-from tichu_sim.studies.tournament import findings, standings
+from tichu_sim.reports.page import Alert, Block, Findings, Page, Text, printed
+from tichu_sim.text import printable
 
-PAIRINGS_PRINTED = 28  # a round robin of eight
 _PIPE_WIDTH = 80
 _NARROWEST_TEXT = 8
 
@@ -41,6 +41,7 @@ class Printer:
         self._file.write(f"  {self._text(text).plain}\n")
 
     def table(self, table: Table) -> None:
+        table = replace(table, columns=[one for one in table.columns if not one.is_detail])
         grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         for column in table.columns:
             title = self._text(column.title)
@@ -56,13 +57,15 @@ class Printer:
         if table.note:
             self.say(table.note, style="dim")
 
-    def _text(self, text: str, style: str = "") -> Text:
+    def _text(self, text: str, style: str = "") -> RichText:
         encoding = self._console.encoding
         if not self._is_unicode:
             text = text.replace("±", "+-")
-        return Text(printable(text).encode(encoding, "backslashreplace").decode(encoding), style)
+        return RichText(
+            printable(text).encode(encoding, "backslashreplace").decode(encoding), style
+        )
 
-    def _write(self, content: Text | RichTable) -> None:
+    def _write(self, content: RichText | RichTable) -> None:
         # Not straight to the file: rich would end the process on a closed pipe.
         with self._console.capture() as captured:
             self._console.print(content)
@@ -70,27 +73,31 @@ class Printer:
         self._file.writelines(f"{line.rstrip()}\n" for line in lines)
 
 
-def print_summary(summary: standings.Summary, file: TextIO | None = None) -> None:
-    """Print a tournament's tables, then what they show, and last who was disqualified."""
-    printer = Printer(file)
-    printer.say(findings.overview(summary))
-    if summary["deals"]:
-        _print_results(printer, summary)
-    for sentence, command in findings.faults(summary):
-        printer.say()
-        printer.say(sentence + (" To repeat the fault:" if command else ""), style="bold")
-        if command:
-            printer.command(command)
+def print_page(page: Page, file: TextIO | None = None) -> None:
+    printer, previous = Printer(file), None
+    places = {Findings: 1, Alert: 2}
+    for block in sorted(printed(page.blocks), key=lambda block: places.get(type(block), 0)):
+        if isinstance(block, Table):
+            printer.table(block)
+        elif not isinstance(block, Findings) or block.sentences:
+            if previous is not None and not (
+                isinstance(block, Text) and isinstance(previous, Text)
+            ):
+                printer.say()
+            _print_words(printer, block)
+        previous = block
 
 
-def _print_results(printer: Printer, summary: standings.Summary) -> None:
-    printer.table(standings.ranking_table(summary))
-    printer.table(standings.calls_table(summary))
-    if len(summary["pairings"]) <= PAIRINGS_PRINTED:
-        printer.table(standings.pairings_table(summary))
-    else:
-        printer.say()
-        printer.say(f"The report lists all {len(summary['pairings']):,} pairings.")
-    printer.say()
-    for sentence in findings.findings(summary):
-        printer.say(sentence)
+def _print_words(printer: Printer, block: Block) -> None:
+    match block:
+        case Text(text, "line"):
+            printer.command(text)
+        case Text(text, style):
+            printer.say(text, style={"strong": "bold", "note": "dim"}.get(style, ""))
+        case Findings(sentences):
+            for sentence in sentences:
+                printer.say(sentence)
+        case Alert(text, command):
+            printer.say(text, style="bold")
+            if command:
+                printer.command(command)

@@ -1,1 +1,1 @@
-"""Tournaments: configs, the run folder, and playing what a run still lacks."""
+"""What all runs share: settings, the folder and its chunks, faults, and the one driver."""

@@ -1,104 +1,120 @@
-"""Carry a tournament or a match from wherever it stands to its report."""
+"""The life of every kind of run: start, go on, load and report."""
 
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from tichu_sim.runs.config import validate
-from tichu_sim.runs.faults import disqualify
-from tichu_sim.runs.folder import PathArgument, new_run, read_run, reopened_run
+from tichu_sim.files import PathArgument
+from tichu_sim.plugins.versions import FOUNDATIONS
+from tichu_sim.runs.folder import command_on, new_run, read_run, reopened_run
 from tichu_sim.runs.preflight import admit, require_same_settings
-from tichu_sim.runs.round_robin import Pairing, StoredRun
-from tichu_sim.runs.round_robin_settings import MatchSettings, Settings
-from tichu_sim.stats.sequential import decide, look_points
-from tichu_sim.stats.totals import Totals
-from tichu_sim.studies.tournament.results import Results, write_outputs
+from tichu_sim.runs.result import RunResult
+from tichu_sim.runs.run import Run
+from tichu_sim.runs.settings import Settings, read_settings
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
 
-
-def begin_run(
-    kind: str,
-    settings: Settings,
-    config: PathArgument | None,
-    out: PathArgument | None,
-    *,
-    where: str,
-    progress: bool,
-) -> Results:
-    pool = settings.pool(progress=progress)
-    stem = None if config is None else Path(config).stem
-    with new_run(out, kind, {"settings": settings.to_json()}, stem) as folder:
-        run = StoredRun(folder)
-        with pool:
-            admit(run, pool, run.settings, where=where)
-            play(run, pool)
-            return write_outputs(run, pool)
+Kind = type[Run[Any]]
 
 
-def resume_run(
+def start(
+    kind: Kind,
+    config: PathArgument | None = None,
+    out: PathArgument | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> RunResult[Any]:
+    settings = read_settings(kind.SETTINGS, config, options)
+    pool = pool_for(settings, progress)
+    manifest = {"kind": settings.KIND, "play": FOUNDATIONS, "settings": settings.to_json()}
+    name = settings.folder_name if config is None else Path(config).stem
+    origins = {key: "" for key in options if options[key] is not None} | {"": str(config or "")}
+    manifest |= kind.read_inputs(settings, progress)
+    with new_run(out, name if settings.IS_ALWAYS_KEPT else None, manifest) as folder:
+        run = kind(folder)
+        return _carry_on(run, run.settings, pool, origins)
+
+
+def resume(
+    kind: Kind,
     folder: PathArgument,
-    *,
-    workers: int | None,
-    address: str | None,
-    time_limit: float | None,
     progress: bool,
-) -> Results:
+    options: Mapping[str, Any],
+    change: Callable[[Any], Settings] | None = None,
+) -> Any:
+    """`options` say where to play, and may raise the time limit. `change` extends the run."""
+    given = read_settings(Settings, None, options)
     with reopened_run(folder) as opened:
-        run = StoredRun(opened)
+        run = kind(opened)
         require_same_settings(run)
-        settings = with_time_limit(run.settings, time_limit)
-        will_play = any(run.store.gaps(pairing.series) for pairing in run.pairings())
-        with Pool(workers, address, time_limit=settings.time_limit, progress=progress) as pool:
-            admit(run, pool, settings, where=f"{run.path}: ", will_play=will_play)
-            play(run, pool)
-            return write_outputs(run, pool)
+        chosen = {key: getattr(given, key) for key in options if options[key] is not None}
+        settings = replace(change(run) if change else run.settings, **chosen)
+        return _carry_on(run, settings, pool_for(settings, progress), {"": str(run.path)})
 
 
-def with_time_limit(settings: Settings, time_limit: float | None) -> Settings:
-    if time_limit is None:
-        return settings
-    checked = validate(Settings, {"time_limit": time_limit}, "", base=None)
-    return settings.model_copy(update={"time_limit": checked.time_limit})
+def load(kind: Kind, folder: PathArgument) -> RunResult[Any]:
+    return _with_notice(kind(read_run(folder)).results())
 
 
-def load_run(folder: PathArgument) -> Results:
-    return _with_warning(Results(StoredRun(read_run(folder))))
-
-
-def report_run(folder: PathArgument) -> Results:
+def report(kind: Kind, folder: PathArgument) -> RunResult[Any]:
     with reopened_run(folder) as opened:
-        return _with_warning(write_outputs(StoredRun(opened)))
+        return _with_notice(kind(opened).report())
 
 
-def _with_warning(results: Results) -> Results:
-    if not results.summary["complete"]:
-        notice(f"This run is not finished. `tichu-sim resume {results.folder}` plays the rest.")
+def pool_for(settings: Settings, progress: bool) -> Pool:
+    workers = settings.workers
+    if workers is None and settings.address is None and settings.PLAYS_HERE:
+        workers = 0
+    return Pool(workers, settings.address, time_limit=settings.time_limit, progress=progress)
+
+
+def _carry_on(
+    run: Run[Any], settings: Settings, pool: Pool, origins: Mapping[str, str]
+) -> RunResult[Any]:
+    with pool:
+        can_play = admit(run, pool, settings, origins)
+        while can_play:
+            try:
+                run.play(pool)
+                break
+            except Fault as fault:
+                run.note_fault(fault)
+                can_play = run.OUTLIVES_FAULTS
+        return run.report(pool)
+
+
+def _with_notice(results: RunResult[Any]) -> RunResult[Any]:
+    if not results.summary["complete"] and not results.summary.get("fault"):
+        command = command_on(results.folder, "resume")
+        notice(f"This run is not finished. `{command}` plays the rest.")
     return results
 
 
-def play(run: StoredRun, pool: Pool) -> None:
-    """Play what is missing. A strategy that fails is disqualified, and the others go on."""
-    while pairings := run.pairings():
-        try:
-            if isinstance(run.settings, MatchSettings):
-                _play_until_decided(run, run.settings, pairings[0], pool)
-            else:
-                pool.fill(run.store, [one.series for one in pairings], unit=run.settings.unit)
-            return
-        except Fault as fault:
-            disqualify(run, fault)
+def function_of(kind: Kind) -> Callable[..., Any]:
+    """The public function that starts a kind of run. Its keywords are the kind's options."""
+    model: type[Settings] = kind.SETTINGS
+    keywords: dict[str, Any] = {"config": None} if model.TAKES_CONFIG else {}
+    keywords |= {one.name: None for one in model.options()} | {"out": None, "progress": True}
+    Parameter = inspect.Parameter
+    signature = inspect.Signature(
+        [Parameter(k, Parameter.POSITIONAL_OR_KEYWORD, default=None) for k in model.POSITIONAL]
+        + [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=default)
+            for name, default in keywords.items()
+            if name not in model.POSITIONAL
+        ]
+    )
 
+    def function(*args: Any, **options: Any) -> Any:
+        return start(kind, **signature.bind(*args, **options).arguments)
 
-def _play_until_decided(
-    run: StoredRun, settings: MatchSettings, pairing: Pairing, pool: Pool
-) -> None:
-    """Nothing past a look is played before that look is judged, so no worker's luck counts."""
-    totals, start = Totals.empty(), settings.start
-    for look in look_points(settings.count, games=settings.games is not None):
-        stretch = replace(pairing.series, start=start, stop=settings.start + look)
-        pool.fill(run.store, [stretch], label=f"Playing to {look:,}", unit=settings.unit)
-        totals, start = totals + run.totals(stretch), stretch.stop
-        if decide(totals, precision=settings.precision, alpha=settings.alpha).stops:
-            break
-    run.folder.save(stopped_at=look)
+    about = inspect.getdoc(model) or ""
+    listed = "".join(f"  {one.name}: {one.metadata['help']}\n" for one in model.options())
+    function.__doc__ = f"{about}\n\nThe keywords are the command's flags:\n{listed}"
+    function.__name__ = function.__qualname__ = model.KIND
+    function.__module__ = kind.__module__
+    vars(function)["__signature__"] = signature
+    return function

@@ -1,19 +1,27 @@
 """An entry: a strategy as a config names it, with its parameters, weights, player and partner."""
 
+import json
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import field, fields, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import PlainValidator, StringConstraints, ValidationInfo, model_validator
+from annotated_types import Len
 
 from tichu_sim.errors import InputError
-from tichu_sim.plugins.loading import installed, is_path, load_strategy
+from tichu_sim.files import PathArgument
+from tichu_sim.plugins.loading import canonical, is_path
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
-from tichu_sim.plugins.weight_files import strategy_named_in
-from tichu_sim.runs.config import Count, Table, read_toml, validate
+from tichu_sim.plugins.versions import pinned, unversioned
+from tichu_sim.runs.schema import FORMAT, Count, Read, Schema, SchemaT, plain, validate
+from tichu_sim.runs.toml_files import read_toml
+
+ENTRY_HELP = "a name, or a .py, .toml or .npz file"
+EntryLike: TypeAlias = PathArgument | Mapping[str, Any]
 
 
 def _param(value: Any) -> Any:
@@ -23,72 +31,113 @@ def _param(value: Any) -> Any:
     return float(value) if isinstance(value, float) else value
 
 
-Params = dict[str, Annotated[Any, PlainValidator(_param)]]
-Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH)
-]
+Params = dict[str, Annotated[Any, Read(_param)]]
+_STRIPPED = Read(lambda given: given.strip() if isinstance(given, str) else given)
+Name = Annotated[str, Len(1, MAX_NAME_LENGTH), _STRIPPED]
 
 
-class ParameterFile(Table):
-    format: Count = 1
-    strategy: str | None = None
-    weights: str | None = None
-    params: Params
-
-
-def read_parameter_file(path: Path) -> ParameterFile:
-    return validate(ParameterFile, read_toml(path), str(path), base=path.parent)
-
-
-class Entry(Table):
+class Entry(Schema):
     """Written as a table, or as just its source. Paths in it are absolute once it is read."""
 
     source: str
     name: Name | None = None
-    params: Params = {}  # noqa: RUF012 (pydantic copies defaults)
+    params: Params = field(default_factory=dict)
     params_file: str | None = None  # where `params` came from, so that a change can be noticed
     weights: str | None = None
+    borrows: dict[str, Count] = field(default_factory=dict)  # the versions that bare names mean
     player: "Entry | None" = None
     partner: "Entry | None" = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _resolve(cls, given: Any, info: ValidationInfo) -> Any:
-        if isinstance(given, str | os.PathLike):
+    def prepare(cls, given: Any, base: Path | None) -> dict[str, Any]:
+        if isinstance(given, str) and given.startswith("{") and given.endswith("}"):
+            given = tomllib.loads(f"entry = {given}")["entry"]
+        elif isinstance(given, str | os.PathLike):
             given = {"source": os.fspath(given)}
         if not isinstance(given, Mapping):
             raise InputError(
                 "a strategy is given by its name, the path of its file, or a table, "
                 f"not {given!r:.60}. Workers load it by that name."
             )
-        table = cls.known_keys(given)
-        return table if info.context is None else _resolved(table, info.context)
+        table = super().prepare(given, base)
+        return table if base is None else _resolved(table, base)
 
-    @model_validator(mode="after")
-    def _check_parts(self) -> "Entry":
+    def __post_init__(self) -> None:
         for role, part in (("player", self.player), ("partner", self.partner)):
             if part is not None and part.partner is not None:
                 raise InputError(f"a {role} cannot have a partner of its own.")
-        return self
+
+    def __str__(self) -> str:
+        """As a flag takes it."""
+        table = plain(self, ["params_file"])
+        return self.source if table.keys() == {"source"} else _inline(table)
 
     @property
     def spec(self) -> PlayerSpec:
+        version = f"@{self.borrows[self.source]}" if self.source in self.borrows else ""
         player = self.player.spec if self.player else None
-        return PlayerSpec(self.source, dict(self.params), player, self.weights)
-
-    @property
-    def label(self) -> str:
-        """What to call it before its strategy is loaded."""
-        return self.name or Path(self.source).stem
+        return PlayerSpec(
+            self.source + version, dict(self.params), player, self.weights, dict(self.borrows)
+        )
 
     @property
     def team(self) -> tuple[PlayerSpec, PlayerSpec]:
         return self.spec, (self.partner or self).spec
 
+    @property
+    def label(self) -> str:
+        """What to call it before its strategy is loaded."""
+        return self.name or Path(unversioned(self.source)).stem
+
+    @property
+    def description(self) -> str:
+        """Reports get published, so this names files without their folders."""
+        details = [f"{name} = {value}" for name, value in self.params.items()]
+        details += [f"weights: {Path(self.weights).name}"] if self.weights else []
+        for role, part in (("player", self.player), ("partner", self.partner)):
+            details += [f"{role}: {part.description}"] if part else []
+        return Path(self.source).name + (f" ({', '.join(details)})" if details else "")
+
     def parts(self) -> Iterator["Entry"]:
         yield self
         for part in filter(None, (self.player, self.partner)):
             yield from part.parts()
+
+    def changed(self, change: Callable[["Entry"], Mapping[str, Any]]) -> Self:
+        """With a change made to itself, its player and its partner."""
+        player, partner = (part and part.changed(change) for part in (self.player, self.partner))
+        return replace(self, player=player, partner=partner, **change(self))
+
+    def pinned(self) -> Self:
+        """With the versions that its bare names mean today."""
+        return self.changed(lambda part: {"source": pinned(part.spec.source, part.weights)})
+
+
+def _inline(value: Any) -> str:
+    if not isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "{" + ", ".join(f"{_inline(k)} = {_inline(v)}" for k, v in value.items()) + "}"
+
+
+class LoneEntry(Entry):
+    """One that plays its partner's seat too."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.partner is not None:
+            raise InputError("it plays its partner's seat too here, so it can have no partner.")
+
+
+class ParameterFile(Schema):
+    format: Count = FORMAT
+    strategy: str | None = None
+    weights: str | None = None
+    player: Entry | None = None
+    params: Params
+
+
+def read_parameter_file(path: Path) -> ParameterFile:
+    return validate(ParameterFile, read_toml(path), str(path), base=path.parent)
 
 
 def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
@@ -106,27 +155,29 @@ def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
         table["weights"] = _existing(base / Path(table["weights"]).expanduser(), "weights")
     if isinstance(table.get("params"), str | os.PathLike):
         found = _from_file(base / Path(table["params"]).expanduser(), table.get("source"), base)
-        table |= found | {"weights": table.get("weights") or found["weights"]}
+        table |= found | {key: table.get(key) or found[key] for key in ("weights", "player")}
     source = table.get("source") or table.get("name")
     if not isinstance(source, str | os.PathLike):
         raise InputError("needs a source: a strategy's name, or the path of its file.")
-    return table | {"source": resolve_source(os.fspath(source), base)}
+    source = _resolve_source(os.fspath(source), base)
+    if source != unversioned(source) and not table.get("partner"):
+        table = {"name": source} | table  # one that is asked for by version is shown with it
+    return table | {"source": source}
 
 
-def resolve_source(source: str, base: Path) -> str:
+def _resolve_source(source: str, base: Path) -> str:
     """A strategy's name as it is installed, or its file's absolute path. This imports nothing."""
     if is_path(source):
         return _existing(base / Path(source).expanduser(), "strategy")
-    names = {name.casefold(): name for name in installed()}
-    if source not in installed() and source.strip().casefold() not in names:
-        load_strategy(source)  # refuses it, and names the nearest
-    return source if source in installed() else names[source.strip().casefold()]
+    return canonical(source)
 
 
 def _owner_of(weights: Path) -> str:
+    from tichu_sim.plugins.weight_files import strategy_named_in
+
     named = strategy_named_in(weights)
     try:
-        return resolve_source(named, weights.parent)
+        return _resolve_source(named, weights.parent)
     except InputError as error:
         raise InputError(f"{weights}: {error}") from None
 
@@ -141,21 +192,47 @@ def _from_file(path: Path, source: Any, base: Path) -> dict[str, Any]:
     file = read_parameter_file(path)
     named = file.strategy
     if source is None and named is not None:
-        source = resolve_source(named, path.parent)
+        source = _resolve_source(named, path.parent)
     elif named is not None and not is_path(named):
-        source = resolve_source(str(source), base)
-        if not is_path(source) and source != named.casefold():
+        source = _resolve_source(str(source), base)
+        if not is_path(source) and unversioned(source) != unversioned(named.casefold()):
             raise InputError(f"{path} holds parameters for {named!r}, not for {source!r}.")
-    weights = file.weights and _existing(path.parent / file.weights, "weights")
-    found = {"source": source, "params": file.params, "weights": weights}
-    return found | {"params_file": str(path.resolve())}
+    return {
+        "source": source,
+        "params": file.params,
+        "params_file": str(path.resolve()),
+        "weights": file.weights and _existing(path.parent / file.weights, "weights"),
+        "player": plain(file.player),
+    }
+
+
+def entries_in(table: Schema) -> dict[str, Entry]:
+    """By their places, such as `opponents[1]` and `opponents[1].partner`."""
+    found: dict[str, Entry] = {}
+    with_entries(table, lambda place, entry: found.setdefault(place, entry))
+    return found
+
+
+def with_entries(table: SchemaT, change: Callable[[str, Entry], Entry]) -> SchemaT:
+    """A table in which each entry, and then its partner, is changed by a function of its place."""
+
+    def changed(place: str, value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(changed(f"{place}[{at}]", item) for at, item in enumerate(value))
+        if not isinstance(value, Entry):
+            return value
+        entry = change(place, value)
+        return replace(entry, partner=changed(f"{place}.partner", entry.partner))
+
+    names = [one.name for one in fields(table)]
+    return replace(table, **{name: changed(name, getattr(table, name)) for name in names})
 
 
 def labelled(entries: Sequence[Entry], own_names: Mapping[str, str]) -> tuple[Entry, ...]:
     """The entries, each with a name of its own. `own_names` are the strategies', by source."""
 
     def default_name(entry: Entry) -> str:
-        name = entry.name or own_names.get(entry.source) or Path(entry.source).stem
+        name = entry.name or own_names.get(entry.source) or entry.label
         is_mixed = entry.name is None and entry.partner is not None
         return f"{name}+{default_name(entry.partner)}" if is_mixed and entry.partner else name
 
@@ -168,4 +245,4 @@ def labelled(entries: Sequence[Entry], own_names: Mapping[str, str]) -> tuple[En
             number += 1
             name = f"{stem[: MAX_NAME_LENGTH - 5]}-{number}"
         names.append(name)
-    return tuple(e.model_copy(update={"name": n}) for e, n in zip(entries, names, strict=True))
+    return tuple(replace(entry, name=name) for entry, name in zip(entries, names, strict=True))

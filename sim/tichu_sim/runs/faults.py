@@ -1,64 +1,43 @@
-"""Disqualification: what a run records of a fault, and the config that repeats it."""
+"""What a run records of a strategy's failure."""
 
-import shlex
-from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
-from tichu_sim.engine.rows import DEALS_PER_GAME
-from tichu_sim.runs.round_robin import StoredRun
-from tichu_sim.runs.round_robin_settings import Settings
-from tichu_sim.runs.store import write_atomically
 from tichu_sim.workers.jobs import Fault
-from tichu_sim.workers.progress import notice
 
 _LONGEST_REASON = 2000
 
 
-def fault_record(fault: Fault, pairing: tuple[str, str] | None) -> dict[str, Any]:
-    is_seated = pairing is not None and fault.deal is not None
+class FaultRecord(TypedDict):
+    """Runs of format 1 may lack any key but the reason."""
+
+    reason: str
+    name: NotRequired[str]
+    source: NotRequired[str]
+    hook: NotRequired[str | None]
+    deal: NotRequired[int | None]
+    seat: NotRequired[int | None]
+    where: NotRequired[str]  # the deal, and whatever else tells when it happened, in words
+    pairing: NotRequired[list[str] | None]
+    trial: NotRequired[dict[str, Any]]  # what a kind of run needs to repeat it
+    command: NotRequired[str | None]  # repeats it
+
+
+def fault_record(fault: Fault, name: str, source: str) -> FaultRecord:
     return {
         "reason": fault.reason[:_LONGEST_REASON],
-        "deal": fault.deal,
+        "name": name,
+        "source": source,
         "hook": fault.hook,
-        "seat": fault.player if is_seated else None,
-        "pairing": pairing and list(pairing),
+        "deal": fault.deal,
+        "seat": None if fault.deal is None else fault.player,
+        "where": "" if fault.deal is None else f"on deal {fault.deal}",
     }
 
 
-def disqualify(run: StoredRun, fault: Fault) -> None:
-    [names] = (one.names for one in run.pairings() if one.series.name == fault.series)
-    name = names[fault.player % 2]
-    run.folder.save(faults=run.faults | {name: fault_record(fault, names)})
-    notice(f"{name} is disqualified: {str(fault)[:_LONGEST_REASON]}")
-
-
-def faults_with_commands(run: StoredRun) -> dict[str, dict[str, Any]]:
-    return {
-        name: fault | {"command": f"tichu-sim tournament {shlex.quote(str(_config(run, name)))}"}
-        for name, fault in run.faults.items()
-    }
-
-
-def write_fault_configs(run: StoredRun) -> None:
-    for name in run.faults:
-        write_atomically(_config(run, name), _repeating(run, name).to_toml())
-
-
-def _config(run: StoredRun, name: str) -> Path:
-    return run.path / f"fault-{run.names.index(name):02}.toml"
-
-
-def _repeating(run: StoredRun, name: str) -> Settings:
-    """A tournament of just the swapped pair in which the fault happened."""
-    settings, fault = run.settings, run.faults[name]
-    names = fault["pairing"] or [name, name]
-    number = (fault["deal"] or 0) // (1 if settings.games is None else DEALS_PER_GAME)
-    kept = ("seed", "rules", "max_game_deals", "time_limit")
-    return Settings().model_copy(
-        update={
-            **{key: getattr(settings, key) for key in kept},
-            settings.unit: 2,
-            "start": number - number % 2,
-            "strategies": tuple(settings.strategies[run.names.index(one)] for one in names),
-        }
-    )
+def told(fault: FaultRecord, verb: str = "failed") -> str:
+    """In a sentence."""
+    deal, reason = fault.get("deal"), " ".join(fault["reason"].split()).removesuffix(".")
+    if "name" in fault and deal is None and verb == "failed":
+        return f"{fault['name']} {reason}."  # such as "hung for 30 s while it was being loaded"
+    where = fault.get("where", "" if deal is None else f"on deal {deal}")
+    return f"{fault.get('name', 'A strategy')} {verb} {where}".rstrip() + f": {reason}."

@@ -6,30 +6,34 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
-from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
-from tichu_sim.runs.store import write_atomically
+from tichu_sim.files import Anchored, PathArgument, write_atomically
 
-FORMAT = 1
+FORMAT = 2  # `migrations` reads the earlier ones
 MANIFEST = "run.json"
+CONFIG = "config.toml"
 RESULTS = Path("results")
 _LOCK = ".lock"
-
-PathArgument: TypeAlias = str | PathLike[str]
 
 
 class RunFolder:
     """`manifest` is a JSON object: `format`, `kind`, `version`, and whatever the kind adds."""
 
-    def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
-        self.path = path
+    def __init__(self, path: Path, manifest: dict[str, Any], *, is_kept: bool = True) -> None:
+        self._place = Anchored(path)
         self.manifest = manifest
+        self.is_kept = is_kept
+
+    @property
+    def path(self) -> Path:
+        return self._place.path
 
     @property
     def kind(self) -> str:
@@ -37,7 +41,23 @@ class RunFolder:
 
     def save(self, **changes: Any) -> None:
         self.manifest |= changes
-        write_atomically(self.path / MANIFEST, json.dumps(self.manifest, indent=2).encode() + b"\n")
+        if self.is_kept:
+            text = json.dumps(self.manifest, indent=2) + "\n"
+            write_atomically(self.path / MANIFEST, text.encode())
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Around code that takes the manifest apart."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
+            raise InputError(f"{self.path / MANIFEST}: damaged ({error!r}).") from error
+
+
+def command_on(path: Path, *command: str) -> str:
+    return shlex.join(["tichu-sim", *command, str(path)])
 
 
 def read_run(folder: PathArgument) -> RunFolder:
@@ -52,6 +72,8 @@ def read_run(folder: PathArgument) -> RunFolder:
         is_newer = manifest["format"] > FORMAT
         if not is_newer and not isinstance(manifest["kind"], str):
             raise TypeError("kind is not text")
+        if not is_newer and not isinstance(manifest["settings"], dict):
+            raise TypeError("it has no settings")
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file}: damaged ({type(error).__name__}: {error}).") from error
     if is_newer:
@@ -73,25 +95,31 @@ def reopened_run(folder: PathArgument) -> Iterator[RunFolder]:
 
 @contextmanager
 def new_run(
-    out: PathArgument | None, kind: str, manifest: Mapping[str, Any], stem: str | None = None
+    out: PathArgument | None, name: str | None, manifest: Mapping[str, Any]
 ) -> Iterator[RunFolder]:
-    """A new run, locked for writing: in `out`, or in a fresh folder `results/<stem>`.
+    """A new run, locked for writing: in `out`, or in a fresh folder `results/<name>`.
 
+    With neither, it lives in a temporary folder until the `with` statement ends.
     If bad input comes to light before anything is played, nothing is left behind.
     """
-    path = _fresh_folder(stem or kind) if out is None else Path(out).expanduser()
+    manifest = {"format": FORMAT, "version": __version__, **manifest}
+    if out is None and name is None:
+        with TemporaryDirectory(prefix="tichu-sim-") as scratch:
+            yield RunFolder(Path(scratch), manifest, is_kept=False)
+        return
+    path = _fresh_folder(str(name)) if out is None else Path(out).expanduser()
     is_ours = out is None or not path.exists()
     _require_empty(path)
     path.mkdir(parents=True, exist_ok=True)
     with _locked(path), _resumable(path):
         _require_empty(path)
-        run = RunFolder(path, {"format": FORMAT, "kind": kind, "version": __version__})
+        run = RunFolder(path, manifest)
         try:
-            run.save(**manifest)
+            run.save()
             yield run
         except InputError:
-            if not (path / "chunks").exists():
-                _undo(path, is_ours)
+            if not (run.path / "chunks").exists():
+                _undo(run.path, is_ours)
             raise
 
 
@@ -99,7 +127,7 @@ def _undo(path: Path, is_ours: bool) -> None:
     if is_ours:
         shutil.rmtree(path)
     else:
-        for name in (MANIFEST, "config.toml", _LOCK):
+        for name in (MANIFEST, CONFIG, _LOCK):
             (path / name).unlink(missing_ok=True)
 
 
@@ -119,7 +147,7 @@ def _require_empty(path: Path) -> None:
     if (path / MANIFEST).exists():
         raise InputError(
             f"{path}: already holds a run, which is never overwritten. Choose another folder, "
-            f"or go on with `tichu-sim resume {shlex.quote(str(path))}`."
+            f"or go on with `{command_on(path, 'resume')}`."
         )
     leftovers = {_LOCK, f".{MANIFEST}.part"}
     if path.exists() and (not path.is_dir() or {f.name for f in path.iterdir()} - leftovers):
@@ -148,6 +176,5 @@ def _resumable(path: Path) -> Iterator[None]:
         yield
     except (KeyboardInterrupt, OSError) as stop:
         if (path / MANIFEST).exists():
-            command = f"tichu-sim resume {shlex.quote(str(path))}"
-            stop.add_note(f"What was played is kept. To go on:\n  {command}")
+            stop.add_note(f"What was played is kept. To go on:\n  {command_on(path, 'resume')}")
         raise

@@ -4,7 +4,7 @@ Workers import this, so it keeps clear of pandas: pyarrow's `array` and `table` 
 """
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from tichu_sim.engine.rows import ROW
 from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.stats.totals import TEAMS, Totals
-from tichu_sim.workers.jobs import Heartbeat, Job
+from tichu_sim.workers.jobs import Chunk, Heartbeat, Job, Series, T
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.lineup import Lineup
@@ -27,36 +27,27 @@ DEALS_AT_ONCE = 1 << 17
 CALLS = ("none", "tichu", "grand")
 GAME_ENDS = ("none", "a", "b", "capped")
 
+_LARGEST_WITHOUT_ROWS = 1 << 24  # only the time that a chunk takes bounds it
 _TOTALS_KEY = b"tichu_sim.totals"
 
 
+def seats_of(a: Sequence[PlayerSpec], b: Sequence[PlayerSpec]) -> tuple[PlayerSpec, ...]:
+    """Team a holds seats 0 and 2."""
+    return a[0], b[0], a[1], b[1]
+
+
 @dataclass(frozen=True)
-class PairingJob(Job[bytes]):
-    names: tuple[str, str]
+class TeamsJob(Job[T]):
+    """Its numbers are those of deals, or with `max_game_deals` of games."""
+
     seats: tuple[PlayerSpec, ...]
     rules: Rules
     seed: int
-    max_game_deals: int | None  # None: single deals
-    totals_only: bool
+    max_game_deals: int | None
 
     @property
     def specs(self) -> Sequence[PlayerSpec]:
         return self.seats
-
-    def run(
-        self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
-    ) -> bytes:
-        from tichu_sim.plugins.lineup import Lineup
-
-        lineup = Lineup(players, self.rules, self.seed, heartbeat)
-        if not self.totals_only:
-            rows = self._play(lineup, first, count)
-            return self.encode(rows, Totals.from_rows(rows))
-        totals = Totals.empty()
-        for start in range(first, first + count, self.at_once):
-            rows = self._play(lineup, start, min(self.at_once, first + count - start))
-            totals += Totals.from_rows(rows)
-        return self.encode(np.empty(0, ROW), totals)
 
     @property
     def at_once(self) -> int:
@@ -65,10 +56,38 @@ class PairingJob(Job[bytes]):
             return DEALS_AT_ONCE
         return 2 * min(4096, 8 * DEALS_AT_ONCE // self.max_game_deals)
 
-    def _play(self, lineup: "Lineup", first: int, count: int) -> NDArray[Any]:
+    def lineup(self, players: Sequence["Player"], heartbeat: Heartbeat) -> "Lineup":
+        from tichu_sim.plugins.lineup import Lineup
+
+        return Lineup(players, self.rules, self.seed, heartbeat)
+
+    def rows(self, lineup: "Lineup", first: int, count: int) -> NDArray[Any]:
         if self.max_game_deals is None:
             return lineup.play_deals(first, count)
         return lineup.play_games(first, count, self.max_game_deals)
+
+
+@dataclass(frozen=True)
+class PairingJob(TeamsJob[bytes]):
+    names: tuple[str, str]
+    totals_only: bool
+
+    def series(self, name: str, count: int, start: int = 0) -> Series[bytes]:
+        largest = _LARGEST_WITHOUT_ROWS if self.totals_only else self.at_once
+        return Series(name, self, start=start, stop=start + count, largest=largest)
+
+    def run(
+        self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
+    ) -> bytes:
+        lineup = self.lineup(players, heartbeat)
+        if not self.totals_only:
+            rows = self.rows(lineup, first, count)
+            return self.encode(rows, Totals.from_rows(rows))
+        totals = Totals.empty()
+        for start in range(first, first + count, self.at_once):
+            rows = self.rows(lineup, start, min(self.at_once, first + count - start))
+            totals += Totals.from_rows(rows)
+        return self.encode(np.empty(0, ROW), totals)
 
     def encode(self, rows: NDArray[Any], totals: Totals) -> bytes:
         table = _table(rows, self.names, in_games=self.max_game_deals is not None)
@@ -124,9 +143,10 @@ def _words(codes: NDArray[Any], words: Sequence[str]) -> pa.Array:
     return pa.DictionaryArray.from_arrays(_numbers(codes), dictionary, safe=False)
 
 
-def totals_in(chunk: bytes) -> Totals:
-    metadata = pq.read_metadata(pa.BufferReader(chunk)).metadata
-    return Totals.from_bytes(base64.b64decode(metadata[_TOTALS_KEY]))
+def totals_in(chunks: Iterable[Chunk[bytes]]) -> Totals:
+    footers = (pq.read_metadata(pa.BufferReader(chunk.value)).metadata for chunk in chunks)
+    parts = (Totals.from_bytes(base64.b64decode(footer[_TOTALS_KEY])) for footer in footers)
+    return sum(parts, Totals.empty())
 
 
 def table_in(chunk: bytes, columns: Sequence[str] | None = None) -> pa.Table:

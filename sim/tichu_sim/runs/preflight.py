@@ -1,96 +1,108 @@
-"""Before anything is played: name the entries, and see that a run goes on as it began."""
+"""Before anything is played: load the strategies, and see that a run goes on as it began."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
-from tichu_sim.runs.config import read_toml, validate
-from tichu_sim.runs.entries import Entry, labelled, read_parameter_file
-from tichu_sim.runs.faults import fault_record
-from tichu_sim.runs.round_robin import CONFIG, StoredRun
-from tichu_sim.runs.round_robin_settings import Settings
+from tichu_sim.plugins.versions import FOUNDATIONS, is_built_in
+from tichu_sim.runs.entries import Entry, read_parameter_file, with_entries
+from tichu_sim.runs.folder import CONFIG
+from tichu_sim.runs.migrations import stored_settings
+from tichu_sim.runs.run import Run
+from tichu_sim.runs.schema import plain
+from tichu_sim.runs.settings import Settings
+from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.shipping import Profile
 
-# An entry's code: for each source that it uses, the digest of each file.
-Code: TypeAlias = dict[str, dict[str, str]]
-
 _CHANGES_NAMED = 8
 
 
-def admit(
-    run: StoredRun, pool: Pool, settings: Settings, *, where: str = "", will_play: bool = True
-) -> None:
-    """Load every standing strategy, check it against the run's record, and save `settings`."""
-    specs = {
-        _place(where, index, is_partner): spec
-        for index, entry in enumerate(settings.strategies)
-        if entry.name not in run.faults or index >= len(run.names)
-        for is_partner, spec in enumerate(entry.team[: 2 if entry.partner else 1])
-    }
-    found = pool.inspect(specs, start_workers=will_play)
-    own_names = {
-        specs[at].source: one.name for at, one in found.items() if isinstance(one, Profile)
-    }
-    entries = labelled(settings.strategies, own_names)
-    code: dict[str, Code] = dict(run.folder.manifest.get("code", {}))
-    faults = run.faults
-    for index, entry in enumerate(entries):
-        name = str(entry.name)
-        team = [found[at] for part in (0, 1) if (at := _place(where, index, part)) in found]
-        if fault := next((one for one in team if isinstance(one, Fault)), None):
-            if name in code:
-                raise InputError(f"{run.path}: {name} no longer loads: it {fault.reason}.")
-            faults[name] = fault_record(fault, None)
-        elif team:
-            profiles = [one for one in team if isinstance(one, Profile)]
-            now = {source: files for one in profiles for source, files in one.code.items()}
-            require_same_code(run.path, name, code.setdefault(name, now), now)
-    run.save(settings.model_copy(update={"strategies": entries}), code=code, faults=faults)
+def admit(run: Run[Any], pool: Pool, settings: Settings, origins: Mapping[str, str]) -> bool:
+    """Load the players of `settings`, and save those. Returns whether there can be any play.
+
+    `origins` has, for a key of the settings, the file that gave it.
+    """
+    known = run.players() if "code" in run.manifest else {}
+    run.settings = settings
+    if not (players := run.players()):
+        return False
+    series = run.series()
+    will_play = not series or any(run.store.gaps(one) for one in series)
+    found = inspect(run, pool, players, origins, known, will_play=will_play)
+    profiles = {place: one for place, one in found.items() if isinstance(one, Profile)}
+
+    def pinned(place: str, entry: Entry) -> Entry:
+        if place in known or place not in players:
+            return entry
+        borrows = profiles[place].borrows if place in profiles else entry.borrows
+        is_ours = all(is_built_in(part.source) for part in entry.parts())
+        return replace(entry.pinned(), borrows={} if is_ours else borrows)
+
+    run.settings = with_entries(settings, pinned)
+    if can_play := run.OUTLIVES_FAULTS or profiles == found:
+        run.admit(profiles)
+    code = dict(run.manifest.get("code", {}))
+    for place, profile in profiles.items():
+        for source, files in profile.code.items():
+            code[source] = files | (code.get(source, {}) if place in known else {})
+    run.save(code=code, **({} if run.OUTLIVES_FAULTS else {"fault": None}))
+    for place, fault in found.items():
+        if isinstance(fault, Fault):
+            run.note_fault(replace(fault, series=place, job=None))
+    return can_play
 
 
-def _place(where: str, index: int, is_partner: int) -> str:
-    return f"{where}strategies[{index}]{'.partner' if is_partner else ''}"
+def inspect(
+    run: Run[Any],
+    pool: Pool,
+    players: Mapping[str, Entry],
+    origins: Mapping[str, str],
+    known: Iterable[str],
+    *,
+    will_play: bool = True,
+) -> dict[str, Profile | Fault]:
+    """Load players, by their places. Those that are `known` must be as the run recorded them."""
+    recorded = run.manifest.get("code", {})
+    for part, version in FOUNDATIONS.items():
+        # The toolkit is part of a built-in's own version.
+        if (was := run.manifest["play"].get(part)) != version and (recorded or part == "engine"):
+            raise InputError(
+                f"{run.path}: was played by version {was} of the {part}, and this tichu-sim has "
+                f"version {version}. Go on with tichu-sim {run.manifest.get('version')}."
+            )
+    specs = {}
+    for place, entry in players.items():
+        origin = origins.get(place.partition("[")[0].partition(".")[0], origins.get(""))
+        specs[f"{origin}: {place}" if origin else place] = entry.spec
+    found = dict(zip(players, pool.inspect(specs, start_workers=will_play).values(), strict=True))
+    for place in players.keys() & known:
+        name, loaded = players[place].label, found[place]
+        if isinstance(loaded, Profile):
+            _refuse(run, f"the code of {name}", loaded.changes(recorded))
+        elif players[place].source in recorded:
+            raise InputError(f"{run.path}: {name} no longer loads: it {loaded.reason}.")
+    return found
 
 
-def require_same_code(run: Path, name: str, before: Code, now: Code) -> None:
-    changes = [
-        f"{file} {'is new' if file not in old else 'is gone' if file not in new else 'differs'}"
-        for source in before.keys() | now.keys()
-        for old, new in [(before.get(source, {}), now.get(source, {}))]
-        for file in old.keys() | new.keys()
-        if old.get(file) != new.get(file)
-    ]
-    _refuse(run, f"the code of {name}", sorted(set(changes)))
-
-
-def require_same_settings(run: StoredRun) -> None:
-    """Refuse another tichu-sim, an edited config of the run's, or an edited parameter file."""
-    if (version := run.folder.manifest.get("version")) != __version__:
-        _refuse(run.path, "tichu-sim", [f"it was {version} and is {__version__}"])
-    config = run.path / CONFIG
-    if config.exists():
-        edited = validate(type(run.settings), read_toml(config), str(config), base=None)
-        _refuse(run.path, CONFIG, list(_differences(_flat(run.settings), _flat(edited))))
-    standing = (entry for entry in run.settings.strategies if entry.name not in run.faults)
-    for part in (part for entry in standing for part in entry.parts()):
-        _require_same_parameters(run, part)
-
-
-def _require_same_parameters(run: StoredRun, entry: Entry) -> None:
-    if entry.params_file is not None and (file := Path(entry.params_file)).exists():
-        _refuse(
-            run.path, str(file), list(_differences(entry.params, read_parameter_file(file).params))
-        )
+def require_same_settings(run: Run[Any]) -> None:
+    """Refuse an edited config of the run's, or an edited parameter file."""
+    if (config := run.path / CONFIG).exists() and run.settings.TAKES_CONFIG:
+        edited = stored_settings(type(run.settings), read_toml(config), run.folder, CONFIG)
+        _refuse(run, CONFIG, _differences(_flat(run.settings), _flat(edited)))
+    for part in (part for entry in run.players().values() for part in entry.parts()):
+        if part.params_file is not None and (file := Path(part.params_file)).exists():
+            now = read_parameter_file(file).params
+            _refuse(run, str(file), _differences(part.params, now))
 
 
 def _flat(settings: Settings) -> dict[str, Any]:
     def walk(value: Any, place: str) -> Iterator[tuple[str, Any]]:
         if isinstance(value, dict):
-            for key in value.keys() - {"params_file"}:
+            for key in value:
                 yield from walk(value[key], f"{place}.{key}" if place else key)
         elif isinstance(value, list):
             for index, item in enumerate(value):
@@ -98,21 +110,22 @@ def _flat(settings: Settings) -> dict[str, Any]:
         else:
             yield place, value
 
-    return dict(walk(settings.to_json(), ""))
+    return dict(walk(plain(settings, ("params_file", "borrows", *settings.NOT_STORED)), ""))
 
 
-def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
-    for key in sorted(before.keys() | now.keys()):
-        if before.get(key) != now.get(key):
-            old, new = (repr(side[key]) if key in side else "not set" for side in (before, now))
-            yield f"{key} was {old} and is {new}"
+def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    def shown(side: Mapping[str, Any], key: str) -> str:
+        return repr(side[key]) if key in side else "not set"
+
+    keys = sorted(key for key in before.keys() | now.keys() if before.get(key) != now.get(key))
+    return [f"{key} was {shown(before, key)} and is {shown(now, key)}" for key in keys]
 
 
-def _refuse(run: Path, what: str, changes: list[str]) -> None:
+def _refuse(run: Run[Any], what: str, changes: list[str]) -> None:
     if changes:
         more = len(changes) - _CHANGES_NAMED
         listed = "; ".join(changes[:_CHANGES_NAMED]) + (f"; and {more} more" if more > 0 else "")
         raise InputError(
-            f"{run}: {what} has changed since the run began: {listed}. "
+            f"{run.path}: {what} has changed since the run began: {listed}. "
             "Undo that, or start a new run."
         )

@@ -1,32 +1,32 @@
-"""A tournament or a match in its folder: settings, pairings, faults and chunks."""
+"""A tournament or a match in its folder: its pairings, their chunks, and who is disqualified."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from tichu_sim.errors import InputError
-from tichu_sim.runs.config import validate
-from tichu_sim.runs.entries import Entry
-from tichu_sim.runs.folder import MANIFEST, RunFolder
-from tichu_sim.runs.pairings import PairingJob, table_in, totals_in
-from tichu_sim.runs.round_robin_settings import MatchSettings, Settings
-from tichu_sim.runs.store import ChunkStore, write_atomically
-from tichu_sim.stats.totals import Totals
-from tichu_sim.workers.jobs import Series
-
-CONFIG = "config.toml"
-MODELS: dict[str, type[Settings]] = {"tournament": Settings, "match": MatchSettings}
-
-# Without rows to hold, only the time that a chunk takes bounds it.
-_LARGEST_WITHOUT_ROWS = 1 << 24
+from tichu_sim.files import PathArgument
+from tichu_sim.plugins.versions import unversioned
+from tichu_sim.runs.entries import Entry, labelled
+from tichu_sim.runs.faults import FaultRecord, fault_record, told
+from tichu_sim.runs.folder import read_run
+from tichu_sim.runs.pairings import PairingJob, seats_of, table_in
+from tichu_sim.runs.round_robin_settings import (
+    MatchSettings,
+    RoundRobinSettings,
+    TournamentSettings,
+)
+from tichu_sim.runs.run import Run
+from tichu_sim.runs.settings import Settings
+from tichu_sim.workers.jobs import Fault, Series
+from tichu_sim.workers.progress import notice
+from tichu_sim.workers.shipping import Profile
 
 
 @dataclass(frozen=True)
 class Pairing:
-    a: Entry
-    b: Entry
+    indices: tuple[int, int]  # into the run's strategies
     job: PairingJob
     series: Series[bytes]
 
@@ -35,69 +35,97 @@ class Pairing:
         return self.job.names
 
 
-class StoredRun:
-    def __init__(self, folder: RunFolder) -> None:
-        if folder.kind not in MODELS:
-            raise InputError(f"{folder.path}: holds a run of `{folder.kind}`, not a tournament.")
-        self.folder = folder
-        self.path = folder.path
-        self.store = ChunkStore(folder.path, ".parquet")
-        where = str(folder.path / MANIFEST)
-        if not isinstance(folder.manifest.get("settings"), dict):
-            raise InputError(f"{where}: damaged: it has no settings.")
-        self.settings = validate(MODELS[folder.kind], folder.manifest["settings"], where, base=None)
+class RoundRobin(Run[RoundRobinSettings]):
+    CHUNK_SUFFIX = ".parquet"
+    OUTLIVES_FAULTS = True
 
     @property
     def names(self) -> list[str]:
         return [entry.name or entry.source for entry in self.settings.strategies]
 
     @property
-    def faults(self) -> dict[str, dict[str, Any]]:
+    def faults(self) -> dict[str, FaultRecord]:
         """By name: why each disqualified strategy is out."""
-        return dict(self.folder.manifest.get("faults", {}))
+        return dict(self.manifest.get("faults", {}))
 
     @property
     def count(self) -> int:
         """Deals or games per pairing when all is played. A match may stop short of its limit."""
-        return int(self.folder.manifest.get("stopped_at", self.settings.count))
+        return int(self.manifest.get("stopped_at", self.settings.count))
 
-    def save(self, settings: Settings, **changes: Any) -> None:
-        # The config goes first and comes last, so that it never disagrees with the manifest.
-        (self.path / CONFIG).unlink(missing_ok=True)
-        self.folder.save(settings=settings.to_json(), **changes)
-        self.settings = settings
-        write_atomically(self.path / CONFIG, settings.to_toml())
+    def players(self, indices: Container[int] | None = None) -> dict[str, Entry]:
+        """By default, of all that are not disqualified. A new one may have been given such a name."""
+        if indices is None:
+            entered, faults = len(self.manifest["settings"]["strategies"]), self.faults
+            indices = {
+                at for at, name in enumerate(self.names) if at >= entered or name not in faults
+            }
+        return {place: one for place, one in super().players().items() if _index(place) in indices}
+
+    def admit(self, profiles: Mapping[str, Profile]) -> None:
+        players = self.players()
+        own_names = {players[place].source: one.name for place, one in profiles.items()}
+        named = labelled(self.settings.strategies, own_names)
+        self.settings = replace(self.settings, strategies=named)
 
     def pairings(self) -> list[Pairing]:
         """Those that count: between strategies that are not disqualified."""
-        standing = [name not in self.faults for name in self.names]
+        names, faults = self.names, self.faults
         return [
-            self._pairing(a, b) for a, b in self.settings.opponents if standing[a] & standing[b]
+            self._pairing((a, b), (names[a], names[b]))
+            for a, b in self.settings.opponents
+            if names[a] not in faults and names[b] not in faults
         ]
 
-    def _pairing(self, first: int, second: int) -> Pairing:
-        settings, names = self.settings, self.names
-        a, b = settings.strategies[first], settings.strategies[second]
-        job = PairingJob(
-            names=(names[first], names[second]),
-            seats=tuple(spec for pair in zip(a.team, b.team, strict=True) for spec in pair),
-            rules=settings.rules,
-            seed=settings.seed,
-            max_game_deals=None if settings.games is None else settings.max_game_deals,
-            totals_only=settings.totals_only,
-        )
-        series = Series(
-            f"{first:02}-{second:02}",
-            job,
-            start=settings.start,
-            stop=settings.start + self.count,
-            largest=_LARGEST_WITHOUT_ROWS if settings.totals_only else job.at_once,
-        )
-        return Pairing(a, b, job, series)
+    def _pairing(self, indices: tuple[int, int], names: tuple[str, str]) -> Pairing:
+        settings = self.settings
+        a, b = (settings.strategies[index] for index in indices)
+        cap = settings.game_cap
+        seats = seats_of(a.team, b.team)
+        job = PairingJob(seats, settings.rules, settings.seed, cap, names, settings.totals_only)
+        name = "{:02}-{:02}".format(*indices)
+        return Pairing(indices, job, job.series(name, self.count, settings.start))
 
-    def totals(self, series: Series[bytes]) -> Totals:
-        return sum((totals_in(chunk.value) for chunk in self.store.read(series)), Totals.empty())
+    def series(self) -> list[Series[bytes]]:
+        return [pairing.series for pairing in self.pairings()]
 
-    def tables(self, pairing: Pairing, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    def tables(
+        self, series: Series[bytes], columns: Sequence[str] | None = None
+    ) -> Iterator[pa.Table]:
         """A pairing's rows in playing order, a chunk at a time."""
-        return (table_in(chunk.value, columns) for chunk in self.store.read(pairing.series))
+        return (table_in(chunk.value, columns) for chunk in self.store.read(series))
+
+    def note_fault(self, fault: Fault) -> None:
+        """Disqualify it."""
+        pairing = next((one for one in self.pairings() if one.series.name == fault.series), None)
+        index = pairing.indices[fault.player % 2] if pairing else _index(fault.series)
+        entry, name = self.settings.strategies[index], self.names[index]
+        record = fault_record(fault, name, unversioned(entry.source))
+        record["pairing"] = pairing and list(pairing.names)
+        self.folder.save(faults=self.faults | {name: record})
+        notice(told(record, "is disqualified"))
+
+    def faults_by_config(self) -> dict[str, FaultRecord]:
+        return {
+            f"fault-{self.names.index(name):02}.toml": fault | {"name": name}
+            for name, fault in self.faults.items()
+        }
+
+    def repeating(self, fault: FaultRecord) -> Settings:
+        names = fault["pairing"] or [fault["name"]] * 2
+        teams = [self.settings.strategies[self.names.index(name)] for name in names]
+        return self.settings.one_pair(teams, fault["deal"])
+
+
+def _index(place: str) -> int:
+    """Of a place such as `strategies[2].partner`."""
+    return int(place.partition("[")[2].partition("]")[0])
+
+
+def read_round_robin(folder: PathArgument) -> RoundRobin:
+    """For reading only."""
+    opened = read_run(folder)
+    for model in (TournamentSettings, MatchSettings):
+        if opened.kind == model.KIND:
+            return RoundRobin(opened, model)
+    raise InputError(f"{opened.path}: holds a run of `{opened.kind}`, not a tournament.")

@@ -1,40 +1,45 @@
 """The settings of a tournament and of a match: docs/tournaments.md describes each key."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence, Set
+from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, Self
 
-import tomli_w
-from pydantic import Field
+from annotated_types import Gt, Lt
 
-from tichu_sim.engine.rows import DEALS_PER_GAME
+from tichu_sim.engine.limits import DEALS_PER_GAME
 from tichu_sim.errors import InputError
-from tichu_sim.runs import config
 from tichu_sim.runs.counts import MAX_COUNT
-from tichu_sim.runs.entries import Entry, Name
-from tichu_sim.runs.folder import PathArgument
-from tichu_sim.runs.settings import PoolSettings
+from tichu_sim.runs.entries import ENTRY_HELP, Entry, Name
+from tichu_sim.runs.schema import Read, whole_number, whole_pairs
+from tichu_sim.runs.settings import SEVERAL, SWITCH, Settings, option
 
 # With nothing else given, the main job. configs/round-robin.toml says the same.
 DEFAULT_STRATEGIES = ("random", "greedy", "caller", "heuristic")
-DEFAULT_DEALS = 200_000
-
 MAX_STRATEGIES = 100
 MAX_GAMES = 10**9
 
+Deals = Annotated[int, whole_pairs(1, MAX_COUNT)] | None
+Games = Annotated[int, whole_pairs(1, MAX_GAMES)] | None
 
-class Settings(PoolSettings):
-    RIVALS = ({"deals", "games"},)
 
-    title: Name | None = None
-    deals: config.EvenCount | None = None
-    games: Annotated[config.EvenCount, config.whole_number(1, MAX_GAMES)] | None = None
-    start: Annotated[int, config.whole_number(0, MAX_COUNT)] = 0
-    gauntlet: bool = False
-    max_game_deals: Annotated[int, config.whole_number(1, DEALS_PER_GAME)] = 1000
-    totals_only: bool = False
-    strategies: tuple[Entry, ...] = ()
+def _list(given: Any) -> Any:
+    if isinstance(given, str):
+        raise InputError(f"it is a list, such as [{given!r:.40}, 'greedy'].")
+    return given
+
+
+Entries = Annotated[tuple[Entry, ...], Read(_list)]
+
+
+class Contest(Settings):
+    """Teams play swapped pairs of deals, or of whole games."""
+
+    DEFAULT_DEALS: ClassVar[int]
+
+    deals: Deals = None
+    games: Games = None
+    max_game_deals: Annotated[int, whole_number(1, DEALS_PER_GAME)] = 1000
 
     @property
     def unit(self) -> str:
@@ -42,8 +47,30 @@ class Settings(PoolSettings):
 
     @property
     def count(self) -> int:
-        """Deals or games in each pairing."""
-        return self.games or self.deals or 0
+        """Deals or games between two teams."""
+        return self.games or self.deals or self.DEFAULT_DEALS
+
+    @property
+    def game_cap(self) -> int | None:
+        """The most deals of a game; None for single deals."""
+        return self.games and self.max_game_deals
+
+    def one_pair(self, teams: Sequence[Entry], deal: int | None, **changes: Any) -> Settings:
+        """A tournament of just the swapped pair that holds this deal."""
+        number = (deal or 0) // (1 if self.games is None else DEALS_PER_GAME)
+        kept = {
+            key: getattr(self, key) for key in ("seed", "rules", "max_game_deals", "time_limit")
+        }
+        changes = kept | {self.unit: 2, "start": number - number % 2} | changes
+        return TournamentSettings(strategies=tuple(teams), **changes)
+
+
+class RoundRobinSettings(Contest):
+    title: Name | None = None
+    start: Annotated[int, whole_number(0, MAX_COUNT)] = 0
+    gauntlet: bool = False
+    totals_only: bool = False
+    strategies: Entries = ()
 
     @property
     def opponents(self) -> list[tuple[int, int]]:
@@ -51,56 +78,91 @@ class Settings(PoolSettings):
         everyone = combinations(range(len(self.strategies)), 2)
         return [(a, b) for a, b in everyone if a == 0 or not self.gauntlet]
 
-    def to_toml(self) -> bytes:
-        return tomli_w.dumps(_tidy(self.to_json())).encode()
+    def settled(self, chosen: Set[str], written: Set[str]) -> Self:
+        if self.start % 2:
+            raise InputError("start must be even, for it begins a swapped pair.")
+        if len(self.strategies) < 2:
+            raise InputError(
+                "strategies: at least two are needed. For self-play, name the same one twice."
+            )
+        if len(self.strategies) > MAX_STRATEGIES:
+            raise InputError(f"strategies: more than the limit of {MAX_STRATEGIES}.")
+        return self if self.games else replace(self, deals=self.count)
 
 
-class MatchSettings(Settings):
-    """Here `deals` or `games` is the most that may be played."""
+class TournamentSettings(RoundRobinSettings):
+    """Play strategies against each other and write a report.
 
-    precision: Annotated[float, Field(gt=0)] | None = None
-    alpha: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    Every deal is played twice, with the teams' cards swapped. Flags override the
+    config. With neither, the built-in strategies play a round robin.
 
+    Examples:
+      tichu-sim tournament --strategies random greedy my_bot.py --deals 100k
+      tichu-sim tournament configs/quick.toml --rules greek --workers 0
+    """
 
-def _tidy(value: Any) -> Any:
-    """Without what is only noise in a config: empty tables, and where parameters came from."""
-    if isinstance(value, dict):
-        return {k: _tidy(v) for k, v in value.items() if v != {} and k != "params_file"}
-    return [_tidy(item) for item in value] if isinstance(value, list) else value
+    KIND = "tournament"
+    DEFAULT_DEALS = 200_000
 
-
-SettingsT = TypeVar("SettingsT", bound=Settings)
-
-
-def settle(
-    model: type[SettingsT],
-    path: PathArgument | None,
-    options: Mapping[str, Any],
-    default_deals: int = DEFAULT_DEALS,
-) -> SettingsT:
-    """Complete settings from a config and the options that override it."""
-    if isinstance(options.get("strategies"), str):
-        raise InputError("strategies is a list, such as ['random', 'greedy'].")
-    settings = model.read(path, options)
-    changes: dict[str, Any] = {}
-    if not settings.count:
-        changes["deals"] = default_deals
-    if "strategies" not in settings.model_fields_set:
-        changes["strategies"] = tuple(Entry(source=name) for name in DEFAULT_STRATEGIES)
-    settings = settings.model_copy(update=changes)
-    check(settings, "" if path is None else f"{Path(path)}: ")
-    return settings
+    strategies: Entries = option(
+        tuple(Entry(source=name) for name in DEFAULT_STRATEGIES),
+        "names, .py files, .toml parameters or .npz weights",
+        "A",
+        **SEVERAL,
+    )
+    deals: Deals = option(None, "deals per pairing, as 50000, 50k or 1e6", "N")
+    games: Games = option(None, "whole games per pairing", "N")
+    gauntlet: bool = option(False, "play only the first strategy against each other one", **SWITCH)
+    totals_only: bool = option(False, "keep no row for each deal", **SWITCH)
 
 
-def check(settings: Settings, where: str = "") -> None:
-    """The checks that span several keys."""
-    if settings.deals is not None and settings.games is not None:
-        raise InputError(f"{where}give deals or games, not both.")
-    if settings.start % 2:
-        raise InputError(f"{where}start must be even, for it begins a swapped pair.")
-    if len(settings.strategies) < 2:
-        raise InputError(
-            f"{where}strategies: at least two are needed. For self-play, name the same one twice."
-        )
-    if len(settings.strategies) > MAX_STRATEGIES:
-        raise InputError(f"{where}strategies: more than the limit of {MAX_STRATEGIES}.")
+class MatchSettings(RoundRobinSettings):
+    """Play two strategies until it is clear which is better.
+
+    A sequential test looks at fixed points and stops the match as soon as it can
+    tell, so a clear difference takes few deals. The limit is 1M deals unless given.
+    To learn how large a lead is, play a tournament of the two instead.
+
+    Examples:
+      tichu-sim match my_bot.py greedy
+      tichu-sim match caller greedy --games 20k --precision 0.01
+    """
+
+    KIND = "match"
+    POSITIONAL = ("a", "b")
+    DEFAULT_DEALS = 1_000_000
+
+    a: Entry | None = option(None, ENTRY_HELP, "A")
+    b: Entry | None = option(None, ENTRY_HELP, "B")
+    deals: Deals = option(None, "deals at most, as 50000, 50k or 1e6", "N")
+    games: Games = option(None, "whole games at most", "N")
+    precision: Annotated[float, Gt(0)] | None = option(
+        None,
+        "also stop once the result is known to within X points per deal, "
+        "or to within a share X of the games",
+        "X",
+    )
+    alpha: Annotated[float, Gt(0), Lt(1)] = option(
+        0.05, "the chance of naming a winner between equals", "P"
+    )
+
+    def settled(self, chosen: Set[str], written: Set[str]) -> Self:
+        from tichu_sim.stats.sequential import LEAST_ALPHA
+
+        two = tuple(filter(None, (self.a, self.b))) or self.strategies
+        if len(two) != 2:
+            raise InputError("strategies: a match needs exactly two strategies.")
+        if self.games and self.precision is not None and self.precision >= 0.5:
+            raise InputError("precision: over games it is a share of the games, such as 0.02.")
+        if self.alpha < LEAST_ALPHA:
+            raise InputError(f"alpha: {self.alpha:g} is below the limit of {LEAST_ALPHA:g}.")
+        settings = replace(self, a=None, b=None, strategies=two)
+        return super(MatchSettings, settings).settled(chosen, written)
+
+
+class Extension(Settings):
+    """What is added to a tournament."""
+
+    deals: Deals = option(None, "deals per pairing in all, as 50000, 50k or 1e6", "N")
+    games: Games = option(None, "whole games per pairing in all", "N")
+    add: Entries = option((), "strategies to enter", "A", **SEVERAL)

@@ -1,6 +1,5 @@
 """Finished chunks on disk. A file's name holds its range and checksum, so one rename stores it."""
 
-import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -9,27 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from tichu_sim.errors import InputError
+from tichu_sim.files import write_atomically
 from tichu_sim.workers.jobs import Chunk, Series
 from tichu_sim.workers.progress import notice
 
 _NAME = re.compile(r"(\d+)-(\d+)-([0-9a-f]{8})")
-
-
-def write_atomically(path: Path, data: bytes, *, sync: bool = True) -> None:
-    """Readers find the old file or the new one, whenever the writer dies."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        with draft.open("wb") as file:
-            file.write(data)
-            if sync:
-                file.flush()
-                os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        error.filename = error.filename or str(path)
-        raise
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True, order=True)
@@ -45,7 +28,7 @@ class ChunkStore:
 
     def __init__(self, run: Path, suffix: str = ".bin") -> None:
         self._run = run
-        self._root = run / "chunks"
+        self._root = run.absolute() / "chunks"
         self._suffix = suffix
         self._sound: set[Path] = set()
 
@@ -53,7 +36,6 @@ class ChunkStore:
         name = chunk.series.name
         checksum = _checksum(name, chunk.first, chunk.count, chunk.value)
         path = self._root / name / f"{chunk.first:013}-{chunk.count}-{checksum:08x}{self._suffix}"
-        path.parent.mkdir(parents=True, exist_ok=True)
         # No sync: what a power cut tears fails its checksum, and is played again.
         write_atomically(path, chunk.value, sync=False)
         self._sound.add(path)
@@ -71,6 +53,13 @@ class ChunkStore:
                 chunks.append(chunk)
                 reached = chunk.first + chunk.count
         return chunks
+
+    def count(self, series: Series[Any]) -> int:
+        """How many of its numbers are stored."""
+        return sum(chunk.count for chunk in self.chunks(series))
+
+    def has(self, series: Series[Any]) -> bool:
+        return self.count(series) == series.stop - series.start
 
     def gaps(self, series: Series[Any]) -> list[range]:
         """What is yet to be played. Damaged chunks are deleted, and so are among it."""

@@ -1,39 +1,84 @@
-"""Which module looks after each kind of run, so that `resume`, `load` and `report` take any.
+"""Every kind of run, and the functions that take a run of any kind."""
 
-A kind is named after its command. Its module has `resume_run(folder, *, workers, address,
-time_limit, progress)`, `load_run(folder)` and `report_run(folder)`, each returning the kind's
-results; its command's module has `present(results, args) -> int`.
-"""
-
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tichu_sim.errors import InputError
-from tichu_sim.runs.folder import PathArgument, read_run
+from tichu_sim.files import PathArgument
+from tichu_sim.runs.round_robin_settings import MatchSettings, TournamentSettings
+from tichu_sim.studies.analyze.settings import AnalyzeSettings
+from tichu_sim.studies.calls.settings import CallSettings
+from tichu_sim.studies.review.settings import ReviewSettings
+from tichu_sim.studies.sweep.settings import SweepSettings
+from tichu_sim.studies.train.settings import TrainSettings
+from tichu_sim.studies.tune.settings import TuneSettings
 
-KINDS = {
-    "tournament": "tichu_sim.runs.driver",
-    "match": "tichu_sim.runs.driver",
-    "analyze": "tichu_sim.studies.analyze.stored",
-    "review": "tichu_sim.studies.review.run",
-    "sweep": "tichu_sim.studies.sweep.run",
-    "tune": "tichu_sim.studies.tune.run",
-    "train": "tichu_sim.studies.train.run",
-    "calls": "tichu_sim.studies.calls.run",
-}
+if TYPE_CHECKING:
+    from tichu_sim.runs.driver import Kind
 
-
-def kind_of(folder: PathArgument) -> str:
-    kind = read_run(folder).kind
-    if kind not in KINDS:
-        raise InputError(f"{folder}: this tichu-sim knows no runs of kind {kind!r}. Upgrade it.")
-    return kind
+# Each makes a command.
+SETTINGS = (
+    *(TournamentSettings, MatchSettings, CallSettings, AnalyzeSettings, ReviewSettings),
+    *(SweepSettings, TuneSettings, TrainSettings),
+)
 
 
-def handler(folder: PathArgument, action: str) -> Callable[..., Any]:
-    kind = kind_of(folder)
-    function: Callable[..., Any] | None = getattr(import_module(KINDS[kind]), f"{action}_run", None)
-    if function is None:
-        raise InputError(f"{folder}: `{action}` does not apply to a run of `{kind}`.")
-    return function
+def kind_named(name: str) -> "Kind":
+    """Importing a kind registers it. That is slow, so only the one that is asked for is."""
+    from tichu_sim.runs.run import KINDS
+
+    match name:
+        case "tournament" | "match":
+            import tichu_sim.studies.tournament.run
+        case "calls":
+            import tichu_sim.studies.calls.run
+        case "analyze":
+            import tichu_sim.studies.analyze.run
+        case "review":
+            import tichu_sim.studies.review.run
+        case "sweep":
+            import tichu_sim.studies.sweep.run
+        case "tune":
+            import tichu_sim.studies.tune.run
+        case "train":
+            import tichu_sim.studies.train.run  # noqa: F401
+    if name not in KINDS:
+        raise InputError(f"this tichu-sim knows no runs of kind {name!r}. Upgrade it.")
+    return KINDS[name]
+
+
+def resume(
+    folder: PathArgument,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    time_limit: float | None = None,
+    progress: bool = True,
+) -> Any:
+    """Play what a run lacks, and write its report. The result is that of an unbroken run.
+
+    It takes a run of any kind, and returns what the function that began it would have.
+    """
+    from tichu_sim.runs import driver
+
+    options = {"workers": workers, "address": address, "time_limit": time_limit}
+    return driver.resume(_kind_of(folder), folder, progress, options)
+
+
+def load(folder: PathArgument) -> Any:
+    """Open a stored run of any kind, and return what the function that made it did."""
+    from tichu_sim.runs import driver
+
+    return driver.load(_kind_of(folder), folder)
+
+
+def report(folder: PathArgument) -> Any:
+    """Write a run's summary, tables, figures and report.html again, and return its results."""
+    from tichu_sim.runs import driver
+
+    return driver.report(_kind_of(folder), folder)
+
+
+def _kind_of(folder: PathArgument) -> "Kind":
+    from tichu_sim.runs.folder import read_run
+
+    return kind_named(read_run(folder).kind)

@@ -12,7 +12,7 @@ from tichu_sim.engine.notation import RANK_LETTERS
 from tichu_sim.engine.state import SEATS
 from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.reports.html import render
-from tichu_sim.reports.text import printable
+from tichu_sim.text import printable
 from tichu_sim.viewer.frames import Frame, SeatFrame
 
 

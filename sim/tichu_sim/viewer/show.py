@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 from tichu_sim.engine.rules import RulesLike
 from tichu_sim.engine.state import SEATS
 from tichu_sim.errors import InputError
+from tichu_sim.files import PathArgument, write_atomically
 from tichu_sim.jit.cache import on_compile
 from tichu_sim.records.lookup import find_deal, whole_number
 from tichu_sim.records.named_deal import NamedDeal
-from tichu_sim.runs.folder import PathArgument
-from tichu_sim.runs.store import write_atomically
 from tichu_sim.viewer.frames import frames_of
 from tichu_sim.viewer.transcript import as_json, transcript
 from tichu_sim.workers.progress import notice
@@ -29,7 +28,7 @@ class ShownDeal:
     """
 
     def __init__(self, named: NamedDeal, seat: int | None) -> None:
-        self._story, self._seat = named, seat
+        self._named, self._seat = named, seat
         self._frames = frames_of(named, seat)
         self.text: str = transcript(named, self._frames, seat)
         self.summary: dict[str, Any] = as_json(named, self._frames, seat)
@@ -39,7 +38,7 @@ class ShownDeal:
         """The whole page."""
         from tichu_sim.viewer.page import deal_page
 
-        return deal_page(self._story, self._frames, self._seat)
+        return deal_page(self._named, self._frames, self._seat)
 
     @cached_property
     def events(self) -> "DataFrame":
@@ -83,7 +82,6 @@ def show(
         shown = ShownDeal(find_deal(source, deal, pairing=pairing, rules=rules), seat)
     if path is not None:
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path.resolve(), shown.html.encode())
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}.") from error

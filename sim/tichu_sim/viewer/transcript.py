@@ -8,7 +8,7 @@ from typing import Any
 from tichu_sim.engine.notation import SPECIALS, format_cards
 from tichu_sim.engine.state import SEATS
 from tichu_sim.records.named_deal import NamedDeal
-from tichu_sim.reports.text import printable
+from tichu_sim.text import printable
 from tichu_sim.viewer.frames import Frame, SeatFrame
 
 _WIDTH = 80

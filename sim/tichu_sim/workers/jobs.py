@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +69,7 @@ class Fault(Exception):
     hook: str | None
     reason: str
     series: str = ""
+    job: "Job[Any] | None" = None  # the pool adds these two
 
     def __str__(self) -> str:
         return self.reason if self.deal is None else f"deal {self.deal}: {self.reason}"

@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, Any, Self
 from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.files import forget_files
-from tichu_sim.runs.store import ChunkStore
 from tichu_sim.workers import messages, ray_session
 from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
 from tichu_sim.workers.blame import CrashReports, fault_at
 from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed
+from tichu_sim.workers.limits import DEFAULT_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.workers.progress import Meter, notice
 from tichu_sim.workers.schedule import Pace, Schedule, Ticket
 from tichu_sim.workers.shipping import Bundle, Inspection, Profile, bundle_keys
@@ -28,8 +28,6 @@ from tichu_sim.workers.supervisors import ProcessWorker, ThreadWorker
 if TYPE_CHECKING:
     from tichu_sim.plugins.players import PlayerSpec
 
-DEFAULT_TIME_LIMIT = 30.0
-MAX_WORKERS = 10_000
 _MOST_WORKERS_PER_CORE = 16
 
 
@@ -59,6 +57,7 @@ class Pool:
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
         self._meter = Meter(progress)
+        self.shows_progress = progress
         self._session: ray_session.RaySession | None = None
         self._backend: Backend | None = None
         self._stack = ExitStack()
@@ -123,42 +122,22 @@ class Pool:
         unit: str = "deals",
         counted: bool = True,
         within: range | None = None,
+        gaps: Sequence[Sequence[range]] | None = None,
     ) -> Iterator[Chunk[T]]:
         """Yield the chunks of some series as they finish, in any order and of any size.
 
         If strategies fail, it raises the Fault that one worker, playing in order, would meet first.
         Work that is not `counted` is left out of the progress shown. If the series go on where
-        others stopped, progress can be shown `within` the numbers of them all.
+        others stopped, progress can be shown `within` the numbers of them all. With `gaps`, only
+        those parts of each series are played.
         """
-        gaps = [[range(one.start, one.stop)] for one in series]
-        return self._run(series, gaps, label, unit if counted else None, within)
-
-    def fill(
-        self,
-        store: ChunkStore,
-        series: Sequence[Series[bytes]],
-        *,
-        label: str = "Playing",
-        unit: str = "deals",
-    ) -> None:
-        """Play and store whatever the store lacks of some series. It raises as `run` does."""
-        for chunk in self._run(series, [store.gaps(one) for one in series], label, unit):
-            store.add(chunk)
-
-    def _run(
-        self,
-        series: Sequence[Series[T]],
-        gaps: list[list[range]],
-        label: str,
-        unit: str | None,
-        within: range | None = None,
-    ) -> Iterator[Chunk[T]]:
+        gaps = gaps or [[range(one.start, one.stop)] for one in series]
         schedule = Schedule(series, [list(filter(None, one)) for one in gaps], self._paces)
         if schedule.is_over:
             return
         self._inspect_strangers(series)
         backend = self._started_backend()
-        if unit is None:
+        if not counted:
             yield from (chunk for chunk, _ in self._play(backend, schedule, series))
             return
         total = sum(one.stop - one.start for one in series)
@@ -171,12 +150,17 @@ class Pool:
             self._meter.advance(chunk.count, seconds, left and left / backend.size, label)
             yield chunk
 
+    def values(self, series: Sequence[Series[T]], **progress: Any) -> list[T]:
+        """As `run`, but in the order of their numbers, however the workers shared them."""
+        chunks = self.run(series, **progress or {"counted": False})
+        return [chunk.value for chunk in sorted(chunks, key=lambda chunk: chunk.first)]
+
     def _inspect_strangers(self, series: Sequence[Series[T]]) -> None:
         for one in series:
             for index, spec in enumerate(one.job.specs):
                 is_known = self._bundles.keys() >= bundle_keys(spec)
                 if not is_known and isinstance(found := self.inspect({"": spec})[""], Fault):
-                    raise replace(found, player=index, series=one.name)
+                    raise replace(found, player=index, series=one.name, job=one.job)
 
     def _play(
         self, backend: Backend, schedule: Schedule, series: Sequence[Series[T]]
@@ -198,7 +182,7 @@ class Pool:
                     chunk = Chunk(one, ticket.first, ticket.count, pickle.loads(outcome.value))
                     finished.append((chunk, outcome.seconds))
                 elif fault := self._fault_in(outcome, one, ticket):
-                    faults[ticket] = replace(fault, series=one.name)
+                    faults[ticket] = replace(fault, series=one.name, job=one.job)
                     schedule.stop_at(ticket)
                 else:
                     schedule.retry(ticket)
@@ -208,7 +192,7 @@ class Pool:
             raise faults[min(faults)]
 
     def _hand_out(self, backend: Backend, schedule: Schedule, series: Sequence[Series[T]]) -> None:
-        # Chunks lengthen as a run goes on and as workers are added: fewer files, less for the driver.
+        # Chunks lengthen with time and with more workers: fewer files, less for the driver.
         age = time.monotonic() - self._opened_at
         seconds = min(max(0.5, age / 100, backend.size / 50), 10.0)
         while backend.has_room and (ticket := schedule.next_ticket(seconds, backend.size)):

@@ -4,8 +4,9 @@ import io
 from dataclasses import asdict, dataclass, field
 from typing import Any, TextIO
 
-from tichu_sim.reports.display import Column, Table, counted
+from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.terminal import Printer
+from tichu_sim.text import counted
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,17 @@ from tichu_sim.authoring.check.examiner import Examiner
 from tichu_sim.authoring.check.guard import Guard
 from tichu_sim.authoring.check.results import Check
 from tichu_sim.errors import InputError
-from tichu_sim.runs import config
-from tichu_sim.runs.entries import Entry
-from tichu_sim.studies.tournament.run import EntryLike
+from tichu_sim.runs.entries import Entry, EntryLike
+from tichu_sim.runs.schema import Schema, Seconds, Seed, validate, whole_number
 
 MAX_DEALS = 50_000  # each leaves a few kilobytes of trace in a temporary file
 
 
-class _Options(config.Table):
+class _Options(Schema):
     strategy: Entry
-    deals: Annotated[int, config.whole_number(1, MAX_DEALS)] | None
-    seed: config.Seed
-    time_limit: config.Seconds
+    deals: Annotated[int, whole_number(1, MAX_DEALS)] | None
+    seed: Seed
+    time_limit: Seconds
 
 
 def check(
@@ -37,7 +36,7 @@ def check(
     Without `deals`, it plays 2,000, or as many as a slow strategy manages in a few seconds.
     """
     given = {"strategy": strategy, "deals": deals, "seed": seed, "time_limit": time_limit}
-    options = config.validate(_Options, given, "", base=Path.cwd())
+    options = validate(_Options, given, "", base=Path.cwd())
     if options.strategy.partner is not None:
         raise InputError("check takes one strategy: check its partner separately.")
     with (

@@ -1,1 +1,1 @@
-"""One module per command, found by `cli.main`."""
+"""The commands that start no run, a module each."""

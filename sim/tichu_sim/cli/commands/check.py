@@ -11,6 +11,8 @@ Examples:
 import argparse
 
 from tichu_sim.cli import options
+from tichu_sim.cli.presenting import FAILED, print_json
+from tichu_sim.runs.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,21 +20,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--deals", type=options.count, metavar="N", help="default: 2000, or a few seconds' worth"
     )
-    options.add_seed(parser)
+    options.add_options(parser, Settings, ["seed"])
     parser.add_argument(
         "--time-limit", type=float, metavar="SECONDS", help="for one decision (default: 10)"
     )
-    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from tichu_sim.authoring.check.results import print_check
     from tichu_sim.authoring.check.run import check
 
-    given = {name: getattr(args, name) for name in ("deals", "seed", "time_limit")}
-    found = check(args.strategy, **{name: one for name, one in given.items() if one is not None})
+    found = check(**options.given(args))
     if args.json:
-        options.print_json(found.summary)
+        print_json(found.summary)
     else:
         print_check(found)
-    return 0 if found.passed else options.STRATEGY_FAILED
+    return 0 if found.passed else FAILED

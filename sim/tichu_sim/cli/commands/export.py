@@ -10,6 +10,7 @@ Example:
 import argparse
 
 from tichu_sim.cli import options
+from tichu_sim.cli.presenting import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,24 +26,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--pairing", nargs=2, metavar=("A", "B"), help="write only these strategies' deals"
     )
     parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
-    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from tichu_sim.records.export import DEFAULT_LIMIT, export
-    from tichu_sim.reports.display import counted
     from tichu_sim.reports.terminal import Printer
+    from tichu_sim.text import counted
 
-    count = export(
-        args.folder,
-        args.out,
-        format=args.format,
-        limit=args.limit or DEFAULT_LIMIT,
-        pairing=args.pairing,
-        overwrite=args.overwrite,
-    )
+    count = export(**options.given(args))
     if args.json:
-        options.print_json({"file": args.out, "deals": count})
+        print_json({"file": args.out, "deals": count})
         return 0
     printer = Printer()
     printer.say(f"Wrote {counted(count, 'deal')} to")

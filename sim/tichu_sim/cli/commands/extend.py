@@ -8,23 +8,16 @@ Examples:
 import argparse
 
 from tichu_sim.cli import options
-from tichu_sim.cli.commands.tournament import present
+from tichu_sim.cli.presenting import present
+from tichu_sim.runs.round_robin_settings import Extension
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="the run's folder")
-    options.add_deals_or_games(parser, "per pairing in all")
-    parser.add_argument(
-        "--add", nargs="+", action="extend", default=[], metavar="A", help="strategies to enter"
-    )
-    options.add_workers(parser)
-    options.add_json(parser)
+    options.add_options(parser, Extension, ["deals", "games", "add", *options.WORKERS])
 
 
 def run(args: argparse.Namespace) -> int:
     from tichu_sim.studies.tournament.run import extend
 
-    results = extend(
-        args.folder, deals=args.deals, games=args.games, add=args.add, **options.pool_options(args)
-    )
-    return present(results, args)
+    return present(extend(**options.given(args)), args)

@@ -8,16 +8,13 @@ Example:
 
 import argparse
 
-from tichu_sim.cli import options
-from tichu_sim.cli.commands.resume import present_as_its_command
+from tichu_sim.cli.presenting import present
+from tichu_sim.studies.kinds import report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="the run's folder")
-    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.studies.tournament.results import report
-
-    return present_as_its_command(report(args.folder), args)
+    return present(report(args.folder), args)

@@ -11,7 +11,8 @@ Example:
 import argparse
 
 from tichu_sim.cli import options
-from tichu_sim.cli.presenting import print_encodable
+from tichu_sim.cli.presenting import FAILED, print_encodable, print_json
+from tichu_sim.runs.schema import house_rules
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,31 +31,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--rules",
-        type=options.house_rules,
         metavar="NAME",
         help="for a log: official, czech, greek, or as in wish=false",
     )
     parser.add_argument("--out", metavar="FILE", help="write a page to step through, as deal.html")
     parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
-    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from tichu_sim.reports.terminal import Printer
     from tichu_sim.viewer.show import show
 
-    shown = show(
-        args.source,
-        args.deal,
-        pairing=args.pairing,
-        seat=args.seat,
-        rules=args.rules,
-        out=args.out,
-        overwrite=args.overwrite,
-    )
+    shown = show(**options.given(args) | {"rules": args.rules and house_rules(args.rules)})
     status = shown.summary["status"]
     if args.json:
-        options.print_json(shown.summary)
+        print_json(shown.summary)
     elif args.out is None:
         print_encodable(shown.text)
     else:
@@ -63,4 +54,4 @@ def run(args: argparse.Namespace) -> int:
         printer.command(args.out)
         if status != "ok":
             printer.say("Something is wrong with this deal in the log. The page says what.")
-    return options.FAULTY_LOG if status == "illegal" else 0
+    return FAILED if status == "illegal" else 0

@@ -7,7 +7,7 @@ Examples:
 
 import argparse
 
-from tichu_sim.cli import options
+from tichu_sim.cli.presenting import print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "sources", nargs="*", metavar="NAME", help="names or .py files to describe in full"
     )
     parser.add_argument("--params", action="store_true", help="describe all of them in full")
-    options.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -23,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
 
     listed = describe_strategies(args.sources)
     if args.json:
-        options.print_json({"strategies": listed})
+        print_json({"strategies": listed})
     else:
         print_strategies(listed, in_full=args.params or bool(args.sources))
     return 0

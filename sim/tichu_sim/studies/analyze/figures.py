@@ -7,16 +7,18 @@ from matplotlib.figure import Figure
 
 from tichu_sim.reports import style
 from tichu_sim.reports.display import Interval
+from tichu_sim.reports.page import Figures
 
 _MOST_ROWS = 25
 _LONGEST_LABEL = 64
 _LEVEL = {"value": 0.0, "low": 0.0, "high": 0.0}
 
 
-def analysis_figures(summary: Mapping[str, Any]) -> dict[str, Figure]:
-    measure, figures = summary["measure"], {}
+def analysis_figures(summary: Mapping[str, Any]) -> Figures:
+    figures: dict[str, Figure | None] = dict.fromkeys(("choices", "exchanges"))
+    measure = summary["measure"]
     is_game = measure == "game_win"
-    for key in ("choices", "exchanges"):
+    for key in figures:
         if rows := summary[key][:_MOST_ROWS]:
             figures[key] = _rows_figure(
                 f"The best {key}" if len(rows) < len(summary[key]) else f"The {key}, ranked",
@@ -30,10 +32,10 @@ def analysis_figures(summary: Mapping[str, Any]) -> dict[str, Figure]:
     return figures
 
 
-def review_figures(summary: Mapping[str, Any]) -> dict[str, Figure]:
+def review_figures(summary: Mapping[str, Any]) -> Figures:
     rows = [row for player in summary["players"] for row in player["costliest"]][:_MOST_ROWS]
     if not rows:
-        return {}
+        return {"mistakes": None}
     figure = _rows_figure(
         "Each player's costliest mistakes",
         f"Judged with {summary['strategy']}. The intervals hold together with a chance of 95%.",

@@ -1,13 +1,18 @@
-"""What an analysis says, in the terminal and in a report."""
+"""What an analysis says."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from tichu_sim.engine.notation import RANK_LETTERS
 from tichu_sim.reports import display
+from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
-from tichu_sim.reports.terminal import Printer
+from tichu_sim.reports.page import Figures, Findings, Page, Picture, Rows, Section, Text
+from tichu_sim.runs.result import status_alerts
+from tichu_sim.studies.analyze.summary import ESTIMATES, Summary
 
+PLAIN = ("choice", "verdict", "played", "deals")
 _CALLS = {"grand": "Grand Tichu", "tichu": "Tichu"}
 _FITS = {
     "strategy": "holds cards on which {strategy} would call too",
@@ -16,29 +21,38 @@ _FITS = {
 }
 
 
-def print_analysis(summary: Mapping[str, Any], warnings: Sequence[str] = ()) -> None:
-    printer = Printer()
-    for line in situation(summary["position"]):
-        printer.say(line)
-    printer.say()
-    for line in (*warnings, summary["advice"]):
-        printer.say(line, style="bold")
-    for line in details(summary):
-        printer.say(line)
-    for table in tables(summary):
-        printer.table(table)
-    printer.say()
-    printer.say(method(summary), style="dim")
+def page(summary: Summary) -> Page:
+    blocks = [
+        *map(Text, situation(summary["position"])),
+        *status_alerts(summary),
+        Findings([summary["advice"], *details(summary)]),
+        Picture("choices"),
+        Picture("exchanges"),
+        *tables(summary),
+        Section("Method", [Text(method(summary), "note")]),
+    ]
+    rows = {"choices": flat_rows(summary["choices"]), "exchanges": flat_rows(summary["exchanges"])}
+    return Page("Analysis", blocks, rows, partial(draw, summary))
 
 
-def details(summary: Mapping[str, Any]) -> Iterator[str]:
+def draw(summary: Summary) -> Figures:
+    from tichu_sim.studies.analyze.figures import analysis_figures
+
+    return analysis_figures(summary)
+
+
+def flat_rows(rows: Rows) -> Rows:
+    return [{key: row[key] for key in PLAIN} | flatten(row, ESTIMATES) for row in rows]
+
+
+def details(summary: Summary) -> Iterator[str]:
     if summary["success"]:
         yield f"Chance of making the call: {display.percent(summary['success'])}."
-    if summary["game_gain"]:
+    if summary["game_gain"] and summary["gain"]:
         yield f"In this deal's points, calling gains {display.points(summary['gain'])}."
 
 
-def tables(summary: Mapping[str, Any]) -> Iterator[Table]:
+def tables(summary: Summary) -> Iterator[Table]:
     if summary["choices"]:
         yield _table("Choices", "choice", summary["choices"], summary["measure"])
     if summary["exchanges"]:
@@ -47,7 +61,7 @@ def tables(summary: Mapping[str, Any]) -> Iterator[Table]:
         yield _table(title, "next / partner / previous", summary["exchanges"], summary["measure"])
 
 
-def method(summary: Mapping[str, Any]) -> str:
+def method(summary: Summary) -> str:
     if not summary["complete"]:
         return f"{summary['strategy']} is to play all seats on layouts of the hidden cards."
     return " ".join(_method(summary))
@@ -70,7 +84,7 @@ def situation(position: Mapping[str, Any]) -> Iterator[str]:
         yield "Score: {} to {}".format(*position["score"])
 
 
-def _table(title: str, heading: str, rows: Sequence[Mapping[str, Any]], measure: str) -> Table:
+def _table(title: str, heading: str, rows: Rows, measure: str) -> Table:
     def figures(key: str, **style: bool) -> list[str]:
         return plus_minus((row[key] for row in rows), **style)
 
@@ -87,7 +101,7 @@ def _table(title: str, heading: str, rows: Sequence[Mapping[str, Any]], measure:
     return Table(title, columns)
 
 
-def _method(summary: Mapping[str, Any]) -> Iterator[str]:
+def _method(summary: Summary) -> Iterator[str]:
     strategy, position = summary["strategy"], summary["position"]
     yield f"{strategy} played all seats on {summary['deals']:,} layouts of the hidden cards."
     yield "Points are your team's minus the other's; ± is a 95% interval."

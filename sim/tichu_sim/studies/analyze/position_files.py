@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
-
 from tichu_sim.engine import state
 from tichu_sim.engine.cards import DECK, MAHJONG, Cards
 from tichu_sim.engine.notation import RANK_LETTERS, format_cards, parse_groups
 from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
 from tichu_sim.jit.dispatcher import Record
-from tichu_sim.runs import config
+from tichu_sim.runs.schema import FORMAT, Count, HouseRules, Read, Schema, validate, whole_number
+from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.studies.analyze import typed
 from tichu_sim.studies.analyze.typed_tricks import Action, lay_out_trick
 from tichu_sim.studies.playouts.questions import (
+    CALL_CODES,
     SEAT_NAMES,
     Question,
     new_table,
@@ -47,27 +47,27 @@ def _action(given: Any) -> tuple[int, str]:
     return typed.seat_number(parts[1]), "" if parts[2].strip().lower() == "pass" else parts[2]
 
 
-class OwnSeat(config.Table):
-    call: typed.Call = 0
+class OwnSeat(Schema):
+    call: typed.Call = "none"
     taken: typed.CardText = ""
 
 
 class OtherSeat(OwnSeat):
-    cards: Annotated[int, config.whole_number(0, _FULL_HAND)] | None = None
+    cards: Annotated[int, whole_number(0, _FULL_HAND)] | None = None
     holds: typed.CardText = ""
 
 
-class PositionFile(config.Table):
-    format: config.Count = config.FORMAT
+class PositionFile(Schema):
+    format: Count = FORMAT
     hand: typed.CardText
-    decide: Annotated[str, BeforeValidator(partial(typed.one_of, _DECISIONS))] = "play"
-    trick: tuple[Annotated[tuple[int, str], BeforeValidator(_action)], ...] = ()
-    wish: Annotated[int, BeforeValidator(_wished_rank)] = 0
+    decide: Annotated[str, Read(partial(typed.one_of, _DECISIONS))] = "play"
+    trick: tuple[Annotated[tuple[int, str], Read(_action)], ...] = ()
+    wish: Annotated[int, Read(_wished_rank)] = 0
     unseen: typed.CardText | None = None
     gone: typed.CardText = ""
     out: tuple[typed.Seat, ...] = ()
     score: typed.Score | None = None
-    rules: config.HouseRules = Rules()
+    rules: HouseRules = Rules()
     me: OwnSeat = OwnSeat()
     next: OtherSeat = OtherSeat()
     partner: OtherSeat = OtherSeat()
@@ -90,7 +90,7 @@ class _Whereabouts:
 
 def read_position(path: Path, rules: Rules | None = None) -> tuple[Question, bool]:
     """The question, and whether the file gives the suits of the hand."""
-    given = config.validate(PositionFile, config.read_toml(path), str(path), base=path.parent)
+    given = validate(PositionFile, read_toml(path), str(path), base=path.parent)
     try:
         question = _question(given, rules or given.rules)
     except InputError as error:
@@ -100,7 +100,8 @@ def read_position(path: Path, rules: Rules | None = None) -> tuple[Question, boo
 
 def _question(given: PositionFile, rules: Rules) -> Question:
     cards, decision = _whereabouts(given), _DECISIONS[given.decide]
-    calls = {seat: one.call for seat, one in enumerate((given.me, *given.others)) if one.call}
+    said = enumerate(one.call for one in (given.me, *given.others))
+    calls = {seat: CALL_CODES[call] for seat, call in said if call in CALL_CODES}
     table = new_table(rules, cards.counts, calls)
     note_exchange(table)
     table.now.taken, table.now.turns = cards.taken, bool(cards.gone)
@@ -111,7 +112,7 @@ def _question(given: PositionFile, rules: Rules) -> Question:
     if given.wish and not (rules.wish and sum(table.now.played.tolist()) & MAHJONG):
         why = "the Mahjong has not been played" if rules.wish else "these rules have none"
         raise InputError(f"wish: there can be no wish, for {why}.")
-    if decision == state.TICHU and (cards.counts[0] != _FULL_HAND or given.me.call):
+    if decision == state.TICHU and (cards.counts[0] != _FULL_HAND or 0 in calls):
         raise InputError("decide: Tichu is for a seat that holds 14 cards and has not called.")
     return Question(rules, table.tobytes(), 0, decision, cards.hand, tuple(known), loose=cards.gone)
 

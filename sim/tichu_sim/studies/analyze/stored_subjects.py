@@ -43,7 +43,8 @@ def _fields_of(array: NDArray[Any]) -> Any:
 def _fill_in(array: NDArray[Any], stored: Any) -> None:
     if array.dtype.names:
         for name in array.dtype.names:
-            _fill_in(array[name], stored[name])
+            if name in stored or array[name].dtype.names:  # a field added since then stays zero
+                _fill_in(array[name], stored[name])
     elif array.ndim == 1:
         array[: len(stored)] = stored
     else:

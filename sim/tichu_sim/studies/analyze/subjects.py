@@ -2,47 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import BeforeValidator
 
 from tichu_sim.engine import state
 from tichu_sim.engine.notation import parse_groups
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
-from tichu_sim.runs import config
-from tichu_sim.runs.counts import MAX_COUNT
 from tichu_sim.studies.analyze import typed
 from tichu_sim.studies.analyze.position_files import read_position
+from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.playouts.choices import Choice
 from tichu_sim.studies.playouts.decision_points import find_decision
-from tichu_sim.studies.playouts.questions import SEAT_NAMES, Question, opening_question
+from tichu_sim.studies.playouts.questions import CALL_CODES, SEAT_NAMES, Question, opening_question
 
 _FOR_HANDS = ("hand", "exchanged", "called", "known")
 _FOR_DEALS = ("deal", "move", "seat", "decide", "pairing")
-_DECISIONS = tuple(dict.fromkeys(state.HOOK_NAMES))
-
-
-class Request(config.Table):
-    hand: typed.CardsOrText | None = None
-    exchanged: bool = False
-    called: dict[str, typed.Call] = {}  # noqa: RUF012 (pydantic copies defaults)
-    known: dict[str, typed.CardsOrText] = {}  # noqa: RUF012
-    score: typed.Score | None = None
-    rules: config.HouseRules | None = None
-    deal: Annotated[int, config.whole_number(0, 100 * MAX_COUNT)] | None = None
-    move: Annotated[int, config.whole_number(0, state.MAX_EVENTS)] | None = None
-    seat: Annotated[int, config.whole_number(0, 3)] | None = None
-    decide: Annotated[str, BeforeValidator(partial(typed.one_of, _DECISIONS))] | None = None
-    pairing: tuple[str, str] | None = None
-
-    def refuse(self, options: Sequence[str], subject: str) -> None:
-        for option in options:
-            if getattr(self, option) != type(self).model_fields[option].default:
-                raise InputError(f"{option} does not go with {subject}.")
 
 
 @dataclass(frozen=True)
@@ -53,16 +28,17 @@ class Subject:
     chosen: Choice | None = None  # in the deal as it was played
 
 
-def subject_of(source: Path | None, request: Request) -> Subject:
+def subject_of(request: AnalyzeSettings) -> Subject:
+    source = None if request.source is None else Path(request.source).expanduser()
     if source is None:
-        request.refuse(_FOR_DEALS, "a hand")
+        _refuse(request, _FOR_DEALS, "a hand")
         subject = _typed_hand(request)
     elif source.suffix.lower() == ".toml":
-        request.refuse(_FOR_HANDS + _FOR_DEALS, "a position file, which says all of that itself")
+        _refuse(request, _FOR_HANDS + _FOR_DEALS, "a position file, which says all of that itself")
         question, suits = read_position(source, request.rules)
         subject = Subject(question, source.name, suits)
     else:
-        request.refuse(_FOR_HANDS, "a move of a deal")
+        _refuse(request, _FOR_HANDS, "a move of a deal")
         subject = _move(source, request)
     question = subject.question.at_score(request.score)
     score, target = question.score, question.rules.target_score
@@ -71,10 +47,17 @@ def subject_of(source: Path | None, request: Request) -> Subject:
     return replace(subject, question=question)
 
 
-def _typed_hand(request: Request) -> Subject:
+def _refuse(request: AnalyzeSettings, options: Sequence[str], subject: str) -> None:
+    for option in options:
+        if getattr(request, option) != getattr(AnalyzeSettings(), option):
+            raise InputError(f"{option} does not go with {subject}.")
+
+
+def _typed_hand(request: AnalyzeSettings) -> Subject:
     if request.hand is None:
         raise InputError("give a hand, a position file, or a log or a run with a deal and a move.")
-    calls = {typed.seat_number(seat): code for seat, code in request.called.items() if code}
+    said = {typed.seat_number(seat): call for seat, call in request.called.items()}
+    calls = {seat: CALL_CODES[call] for seat, call in said.items() if call in CALL_CODES}
     held = {typed.seat_number(seat): text for seat, text in request.known.items()}
     if 0 in held:
         raise InputError("known: it is for the other seats; your own cards are the hand.")
@@ -101,7 +84,7 @@ def _opening_decision(size: int, exchanged: bool, calls: dict[int, int]) -> int:
     return state.TICHU if exchanged else state.EXCHANGE if 0 in calls else state.EARLY_TICHU
 
 
-def _move(source: Path, request: Request) -> Subject:
+def _move(source: Path, request: AnalyzeSettings) -> Subject:
     from tichu_sim.records.lookup import find_deal
 
     named = find_deal(source, request.deal, pairing=request.pairing, rules=request.rules)

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tichu_sim.engine import state
 from tichu_sim.engine.cards import card_points
 from tichu_sim.reports import display
-from tichu_sim.reports.csv_files import flatten
+from tichu_sim.reports.display import Interval
+from tichu_sim.runs.result import Status
 from tichu_sim.stats.estimates import Estimate, proportion, to_json
+from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.analyze.subjects import Subject
 from tichu_sim.studies.playouts.choices import CALL, WAIT, Choice, card_words, choice_words
 from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, Mean, Measure, rivals_of
@@ -17,15 +19,10 @@ from tichu_sim.studies.playouts.kernels import MADE
 from tichu_sim.studies.playouts.questions import CALL_WORDS, DECISION_WORDS, Question, events
 from tichu_sim.studies.playouts.sampling import Groundwork, Outcomes
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-FORMAT = 1
 ESTIMATES = ("points", "points_behind", "game_win", "game_win_behind")
 CONDITIONS = ("none", "strategy", "high_cards")  # by the tests in `layouts`
 
 _RIVALS_NAMED = 3
-_PLAIN = ("choice", "verdict", "played", "deals")
 
 
 @dataclass(frozen=True)
@@ -77,14 +74,30 @@ class Ranking:
         return proportion(int(self.outcomes[:, column, MADE].sum()), len(self.outcomes))
 
 
+class Summary(Status):
+    """docs/analysis.md describes each key."""
+
+    success: Interval | None
+    gain: Interval | None
+    game_gain: Interval | None
+    verdict: str | None
+    advice: str
+    measure: str
+    choices: list[dict[str, Any]]
+    exchanges: list[dict[str, Any]]
+    position: dict[str, Any]
+    strategy: str
+    deals: int
+    seed: int
+
+
 def summarize(
     subject: Subject,
+    settings: AnalyzeSettings,
+    status: Status,
     rankings: Mapping[str, Ranking],
     groundwork: Groundwork,
-    *,
-    strategy: str,
-    seed: int,
-) -> dict[str, Any]:
+) -> Summary:
     question, main = subject.question, next(iter(rankings.values()))
     rows = {key: ranking.rows(subject) for key, ranking in rankings.items()}
     is_call = DECISION_WORDS[question.decision] in ("grand", "tichu")
@@ -97,30 +110,39 @@ def summarize(
         figures["success"] = main.success(main.order[0])
     verdict, advice = _call_advice(main) if is_call else _advice(main, next(iter(rows.values())))
     return {
-        "format": FORMAT,
-        **{key: to_json(estimate) for key, estimate in figures.items()},
-        **{"verdict": verdict, "advice": advice, "measure": main.measures[-1].name},
-        **{"choices": rows.get("choices", []), "exchanges": rows.get("exchanges", [])},
+        **unanswered(subject, settings, status),
+        "success": to_json(figures["success"]),
+        "gain": to_json(figures["gain"]),
+        "game_gain": to_json(figures["game_gain"]),
+        "verdict": verdict,
+        "advice": advice,
+        "choices": rows.get("choices", []),
+        "exchanges": rows.get("exchanges", []),
         "position": _position(subject, [CONDITIONS[how.test] for how in groundwork.readings]),
-        **{"strategy": strategy, "deals": len(main.outcomes), "seed": seed},
-        **{"complete": True, "fault": None},
+        "deals": len(main.outcomes),
     }
 
 
-def unanswered(subject: Subject, *, strategy: str, seed: int) -> dict[str, Any]:
-    """The same keys, for a stored run that is not finished."""
+def unanswered(subject: Subject, settings: AnalyzeSettings, status: Status) -> Summary:
+    """Of an analysis that is not finished."""
     return {
-        "format": FORMAT,
-        **dict.fromkeys(("success", "gain", "game_gain", "verdict")),
+        **status,
+        "success": None,
+        "gain": None,
+        "game_gain": None,
+        "verdict": None,
         "advice": "There is no advice until all is played.",
         "measure": (BY_POINTS if subject.question.score is None else BY_GAME).name,
-        **{"choices": [], "exchanges": []},
+        "choices": [],
+        "exchanges": [],
         "position": _position(subject, [None] * len(subject.question.calls)),
-        **{"strategy": strategy, "deals": 0, "seed": seed, "complete": False, "fault": None},
+        "strategy": settings.strategy.label,
+        "deals": 0,
+        "seed": settings.seed,
     }
 
 
-def amount(estimate: display.Interval, measure: str) -> str:
+def amount(estimate: Interval, measure: str) -> str:
     """A difference, in words."""
     if measure == BY_POINTS.name:
         return f"{display.plus_minus([estimate])[0]} points"
@@ -189,15 +211,3 @@ def _position(subject: Subject, fits: Sequence[str | None]) -> dict[str, Any]:
         "score": question.score and list(question.score),
         "unclaimed_points": card_points(unclaimed) if unclaimed else 0,
     }
-
-
-def flat_rows(rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    return [{key: row[key] for key in _PLAIN} | flatten(row, ESTIMATES) for row in rows]
-
-
-def frame(rows: Sequence[Mapping[str, Any]]) -> "DataFrame":
-    import pandas as pd
-
-    numbers = list(flatten(dict.fromkeys(ESTIMATES), ESTIMATES))
-    table = pd.DataFrame(flat_rows(rows), columns=[*_PLAIN, *numbers])
-    return table.astype(dict.fromkeys(numbers, float))

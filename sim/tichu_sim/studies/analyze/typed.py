@@ -1,16 +1,13 @@
-"""Seats, calls, scores and cards as people type them."""
+"""Seats, calls, scores and cards as people type them. `--help` imports this, and not the engine."""
 
 import re
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
-
-from tichu_sim.engine.notation import format_cards, parse_cards
 from tichu_sim.engine.rules import MAX_TARGET_SCORE
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.runs.counts import parse_count
-from tichu_sim.studies.playouts.questions import CALL_CODES, SEAT_NAMES
+from tichu_sim.runs.schema import Read
 
 
 def one_of(known: Iterable[str], given: Any) -> str:
@@ -21,6 +18,8 @@ def one_of(known: Iterable[str], given: Any) -> str:
 
 
 def seat_number(given: Any) -> int:
+    from tichu_sim.studies.playouts.questions import SEAT_NAMES
+
     word = str(given).strip().casefold()
     if word not in SEAT_NAMES:
         seats = ", ".join(SEAT_NAMES)
@@ -28,12 +27,14 @@ def seat_number(given: Any) -> int:
     return SEAT_NAMES.index(word)
 
 
-def _call(given: Any) -> int:
+def _call(given: Any) -> str:
     word = re.sub(r"(?i)^\s*grand[\s_-]*tichu\s*$", "grand", str(given)).strip() or "none"
-    return CALL_CODES.get(one_of([*CALL_CODES, "none"], word), 0)
+    return one_of(("tichu", "grand", "none"), word)
 
 
 def _card_text(given: Any) -> str:
+    from tichu_sim.engine.notation import parse_cards
+
     if isinstance(given, list | tuple):
         given = " ".join(map(str, given))
     if not isinstance(given, str):
@@ -43,6 +44,8 @@ def _card_text(given: Any) -> str:
 
 
 def _hand_text(given: Any) -> str:
+    from tichu_sim.engine.notation import format_cards
+
     return _card_text(format_cards(given) if hasattr(given, "__index__") else given)
 
 
@@ -58,8 +61,8 @@ def has_suits(text: str) -> bool:
     return re.search(r"(?i)(?<![a-z])[\dtjqka][rgbs]\b", text) is not None
 
 
-Seat = Annotated[int, BeforeValidator(seat_number)]
-Call = Annotated[int, BeforeValidator(_call)]
-CardText = Annotated[str, BeforeValidator(_card_text)]
-CardsOrText = Annotated[str, BeforeValidator(_hand_text)]  # Python may pass what parse_cards gave
-Score = Annotated[tuple[int, int], BeforeValidator(_score)]
+Seat = Annotated[int, Read(seat_number)]
+Call = Annotated[str, Read(_call)]
+CardText = Annotated[str, Read(_card_text)]
+CardsOrText = Annotated[str, Read(_hand_text)]  # Python may pass what parse_cards gave
+Score = Annotated[tuple[int, int], Read(_score)]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.stats.estimates import Estimate, critical_value
-from tichu_sim.studies.calls.stored import Columns
+from tichu_sim.studies.calls.design import Columns
 from tichu_sim.studies.calls.table_rule import Chances
 
 BATCHES = 20

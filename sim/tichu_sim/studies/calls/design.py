@@ -1,14 +1,17 @@
 """Which hands are drawn how often, what each then weighs, and the row that a forked deal leaves.
 
-Stored studies are weighted by these numbers, so changing one needs a new `stored.FORMAT`.
+Stored studies are weighted by these numbers, so changing one needs a new `FORMAT`.
 """
 
 from itertools import product
 from math import comb
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+FORMAT = 1
+Columns: TypeAlias = dict[str, NDArray[Any]]
 # (aces, dragon, phoenix); a group's index is 4 * aces + 2 * phoenix + dragon.
 GROUPS = tuple(
     (aces, dragon, phoenix)

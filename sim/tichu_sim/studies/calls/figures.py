@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from tichu_sim.reports import style
 from tichu_sim.reports.display import Interval, plus_minus
+from tichu_sim.reports.page import Figures
 from tichu_sim.studies.calls import wording
 from tichu_sim.studies.calls.people import GRAND_SUCCESS
-from tichu_sim.studies.calls.wording import Summary
+from tichu_sim.studies.calls.summary import Summary
 
 FIGURE_NAMES = ("groups", "sweep", "calibration", "needed", "win", "people")
 _HIGH_CARDS = ("neither", "Dragon", "Phoenix", "both")
@@ -20,9 +21,8 @@ _MARKERS = ("o", "s", "^", "D")
 _FEWEST_HANDS_DRAWN = 30
 
 
-def call_figures(summary: Summary) -> dict[str, Figure]:
-    """The figures in FIGURE_NAMES, but for any that would be empty."""
-    figures = {}
+def call_figures(summary: Summary) -> Figures:
+    figures: dict[str, Figure | None] = dict.fromkeys(FIGURE_NAMES)
     if any(one["gain"] for one in summary["groups"]):
         figures["groups"] = groups_figure(summary)
     if summary["chances"]:

@@ -16,7 +16,7 @@ from tichu_sim.engine.scoring import game_result
 from tichu_sim.jit.dispatcher import kernel
 from tichu_sim.stats.estimates import Estimate, around, to_json, unseen_share
 from tichu_sim.studies.calls.bands import BATCHES, FEWEST_DEALS, batch_of, chance_needed
-from tichu_sim.studies.calls.stored import Columns
+from tichu_sim.studies.calls.design import Columns
 
 HIGHEST_TARGET = 10_000
 _FEWEST_GAMES, _MOST_GAMES = 200, 6_000  # in a batch, for each score and band

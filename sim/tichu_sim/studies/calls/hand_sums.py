@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tichu_sim.stats.estimates import Estimate, around, rate, unseen_share
 from tichu_sim.studies.calls import design
-from tichu_sim.studies.calls.stored import Columns
+from tichu_sim.studies.calls.design import Columns
 
 _KEY_BITS = {**dict.fromkeys(design.FEATURES, 4), "fresh": 1, "stratum": 6}
 _COUNTED = ("made", "made_uncalled", "called_later", "gain")

@@ -1,80 +1,121 @@
-"""Write a call study's report, and print its summary."""
+"""What a call study says."""
 
-from typing import Any, TextIO
+from collections.abc import Iterator
+from functools import partial
 
-from tichu_sim.reports import files
-from tichu_sim.reports.about import described_entry, described_rules
-from tichu_sim.reports.display import Table
-from tichu_sim.reports.terminal import Printer
+from tichu_sim.reports.page import (
+    Alert,
+    Block,
+    Figures,
+    Findings,
+    Page,
+    Picture,
+    Section,
+    Text,
+    in_report,
+)
+from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.calls import tables, wording
 from tichu_sim.studies.calls.bands import BATCHES
-from tichu_sim.studies.calls.stored import StoredStudy
-from tichu_sim.studies.calls.wording import Summary
+from tichu_sim.studies.calls.summary import Summary
 
 
-def print_study(summary: Summary, file: TextIO | None = None) -> None:
-    printer, shown = Printer(file), _tables(summary, detailed=False)
-    if summary["deals"]:
-        printer.say(wording.overview(summary))
-        for name in ("groups", "logs", "rule"):
-            if name in shown:
-                printer.table(shown[name])
-        printer.say()
-        printer.say(wording.rule(summary), style="bold")
-        if "rules" in shown:
-            printer.table(shown["rules"])
-    if findings := list(wording.findings(summary)):
-        printer.say()
-    for sentence in findings:
-        printer.say(sentence)
-    for sentence in wording.warnings(summary):
-        printer.say()
-        printer.say(sentence, style="bold")
+def page(summary: Summary, title: str | None) -> Page:
+    blocks = [
+        Text(wording.overview(summary)),
+        *status_alerts(summary),
+        *map(Alert, wording.warnings(summary)),
+        *(_results(summary) if summary["deals"] else ()),
+    ]
+    title = title or f"When to call {wording.subject(summary)}"
+    return Page(title, blocks, tables.flat_tables(summary), partial(draw, summary))
 
 
-def write_report(study: StoredStudy, summary: Summary) -> None:
-    """Write `tables/`, `figures/` and `report.html` in the study's folder."""
-    from tichu_sim.studies.calls.figures import FIGURE_NAMES, call_figures
+def draw(summary: Summary) -> Figures:
+    from tichu_sim.studies.calls.figures import call_figures
 
-    files.write_tables(study.path, tables.flat_tables(summary))
-    files.write_page(
-        study.path,
-        "calls.html",
-        title=study.settings.title or f"When to call {wording.subject(summary)}",
-        summary=summary,
-        wording=wording,
-        findings=list(wording.findings(summary)),
-        tables=_tables(summary, detailed=True),
-        batches=BATCHES,
-        about=_about(study, summary),
-        **files.write_figures(study.path, call_figures(summary), FIGURE_NAMES),
-    )
+    return call_figures(summary)
 
 
-def _tables(summary: Summary, *, detailed: bool) -> dict[str, Table]:
-    """Those that have something to show."""
-    shown = {"groups": tables.groups_table(summary, detailed=detailed)}
-    if summary["rule"]:
-        shown |= {"rule": tables.rule_table(summary), "counts": tables.counts_table(summary)}
+def _results(summary: Summary) -> Iterator[Block]:
+    rule, logs = summary["rule"], summary["logs"]
+    card: list[Block] = [tables.rule_table(rule) if rule else None]
+    card.append(Text(wording.rule(summary), "strong"))
+    if rule and rule["points"].keys() & {"plays", "low_singles"}:
+        sorting = (
+            "Sort the hand into straights, stairs, full houses, triples, pairs and lone cards, "
+            "with bombs kept whole. Each is one play."
+        )
+        card.append(Text(sorting, "note"))
+    yield Section("A rule for the table", card, style="card")
+    yield Findings(list(wording.findings(summary)))
     if summary["rules"]:
-        shown["rules"] = tables.rules_table(summary)
-    if summary["breakdowns"]:
-        shown["breakdowns"] = tables.breakdowns_table(summary)
+        counts = in_report("", tables.counts_table(summary, rule["threshold"])) if rule else None
+        yield Section("How good is the rule?", [tables.rules_table(summary), counts])
+    breakdowns = in_report("", tables.breakdowns_table(summary)) if summary["breakdowns"] else None
+    groups = [Picture("groups"), tables.groups_table(summary), breakdowns]
+    yield Section("Which hands make it?", groups)
+    if summary["chances"]:
+        boldness = Text(wording.sweep(summary)), Picture("sweep"), Picture("calibration")
+        yield in_report("How bold should you be?", *boldness)
     if summary["game_scores"]:
-        shown["needed"] = tables.score_table(summary, "needed", "The chance needed, in %")
-        shown["win"] = tables.score_table(summary, "win", "The chance to win the game, in %")
-    if summary["logs"]:
-        shown["logs"] = tables.logs_table(summary)
-    return shown
+        yield in_report("What does the score change?", *_by_score(summary))
+    people: list[Block] = [tables.logs_table(summary, logs) if logs else None]
+    if found := summary["people_correlation"]:
+        caution = (
+            f"{wording.correlation(found)} People called only with the hands that they liked, so "
+            "expect them to do better with the weak groups than a seat that is made to call."
+        )
+        people.insert(0, in_report("", Text(caution), Picture("people")))
+    yield Section("And people?", people)
+    yield in_report("Method", *map(Text, _method(summary)))
 
 
-def _about(study: StoredStudy, summary: Summary) -> dict[str, Any]:
-    settings = study.settings
-    return {
-        "strategy": described_entry(settings.strategy),
-        "forked deals": f"{summary['deals']:,}",
-        "ordinary deals": f"{summary['plain_deals']:,}",
-        "seed": str(settings.seed),
-        "rules": described_rules(settings.rules),
-        "tichu-sim": study.folder.manifest.get("version"),
-    }
+def _by_score(summary: Summary) -> Iterator[Block]:
+    yield Text(
+        "In the end only the game counts. Find the score below, and call if your chance to make it "
+        "is higher than the figure there."
+        + " The count gives you that chance."
+        * bool(summary["rule"])
+    )
+    if not any(one["needed"] for one in summary["game_scores"]):
+        yield Text("This study has too few deals to tell the chance that a call needs.")
+    yield from (Picture("needed"), Picture("win"))
+    needed = tables.score_table(summary, "needed", "The chance needed, in %")
+    win = tables.score_table(summary, "win", "The chance to win the game, in %")
+    yield Section("The same as tables", [needed, win], style="folded")
+
+
+def _method(summary: Summary) -> Iterator[str]:
+    yield (
+        "One seat makes no call until the decision. There the deal is forked and played out twice, "
+        "on the same cards and random streams: once with the call, which the others hear and react "
+        f"to, and once without. {wording.not_calling(summary)} The gain is the change in the "
+        "team's points minus its opponents'."
+    )
+    yield (
+        "That seat is dealt Aces, the Dragon, the Phoenix and bombs more often than a shuffle "
+        "would, and each deal is weighted back by its exact chance. All rates are those of a fair "
+        "shuffle, and the intervals allow for the weights. Each interval holds on its own: among "
+        "many, expect a few to miss."
+    )
+    yield (
+        "A logistic fit to half of the deals gives each hand's chance. Its weights, rounded to "
+        "small whole numbers, are the count. The rule, the thresholds and the calibration are "
+        "judged on the other half: the fresh deals. The other three seats go on calling as the "
+        "strategy does."
+    )
+    later = " (a later Tichu in it does not mind the score either)" * summary["later_tichu"]
+    yield (
+        f"Games are finished by drawing from {summary['plain_deals']:,} ordinary deals of "
+        "self-play, in which nobody minds the score. For the chance needed, the first deal is a "
+        f"forked one, once called and once not{later}. That measures what the call adds to the "
+        "chance of winning, for hands in each band of 10% of fitted chance; the figure is where a "
+        f"parabola through the bands crosses zero. The intervals come from {BATCHES} independent "
+        "batches of deals: they cover the luck of the sample, not these assumptions."
+    )
+    if summary["call"] == "grand":
+        yield (
+            "People's figures and the rule of thumb are from fabianvdW/tichu-essentials, an "
+            "analysis of deals played on BrettspielWelt."
+        )

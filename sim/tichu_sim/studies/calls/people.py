@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.errors import InputError
-from tichu_sim.runs.folder import PathArgument
+from tichu_sim.files import PathArgument
 from tichu_sim.stats.estimates import ALPHA, Estimate, critical_value
-from tichu_sim.studies.calls.design import GROUPS
+from tichu_sim.studies.calls.design import GROUPS, Columns
 from tichu_sim.studies.calls.settings import Moment
-from tichu_sim.studies.calls.stored import Columns
 from tichu_sim.workers.progress import notice
 
 if TYPE_CHECKING:

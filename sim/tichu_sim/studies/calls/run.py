@@ -1,102 +1,139 @@
-"""Carry a call study from wherever it stands to its report."""
+"""The call study as a kind of run, and its results."""
 
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from tichu_sim.engine.rules import RulesLike
-from tichu_sim.runs.faults import fault_record
-from tichu_sim.runs.folder import PathArgument, new_run, read_run, reopened_run
+import numpy as np
+
+from tichu_sim.errors import InputError
+from tichu_sim.reports.page import Page
+from tichu_sim.runs import driver
+from tichu_sim.runs.folder import RunFolder
+from tichu_sim.runs.result import RunResult
+from tichu_sim.runs.run import Run
+from tichu_sim.studies.calls import design
+from tichu_sim.studies.calls.design import FEATURES, FORMAT, Columns
+from tichu_sim.studies.calls.jobs import ForkJob, PlainJob, columns_in
+from tichu_sim.studies.calls.page import page
 from tichu_sim.studies.calls.people import count_logged_calls
-from tichu_sim.studies.calls.results import CallResults, write_outputs
-from tichu_sim.studies.calls.settings import settle
-from tichu_sim.studies.calls.stored import FORMAT, StoredStudy
-from tichu_sim.studies.lifecycle import load_strategies, pool_to_resume
-from tichu_sim.workers.jobs import Fault
-from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
+from tichu_sim.studies.calls.settings import CallSettings
+from tichu_sim.studies.calls.summary import Sample, Summary, summarize
+from tichu_sim.studies.calls.tables import flat_tables
+from tichu_sim.workers.jobs import Series
+from tichu_sim.workers.shipping import Profile
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_FORKS_PER_PLAIN_DEAL = 4
+_MOST_PLAIN_DEALS = 500_000
+_OUTCOMES = ("made", "made_uncalled", "called_later")
+_COUNTS = ("aces", "kings", "plays", "low_singles")
 
 
-def calls(
-    config: PathArgument | None = None,
-    *,
-    call: Literal["grand", "tichu"] | None = None,
-    when: Literal["before_exchange", "first_turn"] | None = None,
-    later_tichu: bool | None = None,
-    strategy: PathArgument | Mapping[str, Any] | None = None,
-    deals: int | str | None = None,
-    seed: int | None = None,
-    rules: RulesLike | None = None,
-    logs: PathArgument | Iterable[PathArgument] | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    address: str | None = None,
-    out: PathArgument | None = None,
-    progress: bool = True,
-) -> CallResults:
-    """Study a call: play each deal with it and without, store that with a report, and return it.
+class CallResults(RunResult[Summary]):
+    """A call study. `load` opens one; docs/calls.md describes the tables."""
 
-    `config` is a TOML file, and each option overrides its key of the same name; see docs/calls.md.
-    The calls in `logs` are tabulated beside the simulation. The study goes to `out`, which must be
-    new or empty, or else to a fresh folder under `results/`.
-    """
-    options = {
-        **{"call": call, "when": when, "later_tichu": later_tichu, "strategy": strategy},
-        **{"deals": deals, "seed": seed, "rules": rules, "time_limit": time_limit},
-        **{"workers": workers, "address": address},
-    }
-    settings = settle(config, options)
-    pool = settings.pool(progress=progress)
-    manifest: dict[str, Any] = {"calls_format": FORMAT, "settings": settings.to_json()}
-    if logs is not None:
-        manifest["logs"] = count_logged_calls(logs, settings.moment, progress=progress)
-    stem = f"calls-{'grand' if settings.is_grand else 'tichu'}"
-    with new_run(out, "calls", manifest, stem if config is None else Path(config).stem) as folder:
-        study = StoredStudy(folder)
-        _play(study, pool, f"{config}: " if config is not None and strategy is None else "")
-        return write_outputs(study)
+    def __init__(self, study: "CallStudy") -> None:
+        super().__init__(study.path, study.summary())
+        self._study = study
+
+    @cached_property
+    def tables(self) -> dict[str, "DataFrame"]:
+        """By name, with each estimate's interval in `_low` and `_high` columns."""
+        return {name: self._frame(rows) for name, rows in flat_tables(self.summary).items()}
+
+    @cached_property
+    def deals(self) -> "DataFrame":
+        """A row for each forked deal. Strong hands are too common in it: average with `weight`."""
+        import pandas as pd
+
+        names = ("deal", "weight", "fresh", "hand", *FEATURES, *_OUTCOMES, "gain")
+        chunks = [[rows[name] for name in names] for rows in self._study.rows()]
+        frame = pd.DataFrame(dict(zip(names, map(np.concatenate, zip(*chunks)))))  # noqa: B905
+        flags = [name for name in (*FEATURES, *_OUTCOMES) if name not in _COUNTS]
+        return frame.astype(dict.fromkeys(flags, bool) | dict.fromkeys((*_COUNTS, "gain"), "int32"))
+
+    def _page(self) -> Page:
+        return page(self.summary, self._study.settings.title)
+
+    def _has_failed(self) -> bool:
+        logs = self.summary["logs"]
+        return super()._has_failed() or bool(logs and logs["illegal"])
+
+    def _topic(self) -> str:
+        summary = self.summary
+        deals = f"{summary['deals']:,} deals"
+        return f" of {deals}, {summary['call']} by {summary['strategy']}, in {self.folder}"
 
 
-def resume_run(
-    folder: PathArgument,
-    *,
-    workers: int | None,
-    address: str | None,
-    time_limit: float | None,
-    progress: bool,
-) -> CallResults:
-    with reopened_run(folder) as opened:
-        study = StoredStudy(opened)
-        pool = pool_to_resume(opened, workers, address, time_limit, progress)
-        _play(study, pool, f"{study.path}: ")
-        return write_outputs(study)
+class CallStudy(Run[CallSettings]):
+    SETTINGS = CallSettings
+    CHUNK_SUFFIX = ".npz"
+
+    def __init__(self, folder: RunFolder) -> None:
+        if not isinstance(version := folder.manifest.get("calls_format"), int):
+            raise InputError(f"{folder.path}: damaged: the format of its rows is missing.")
+        if version > FORMAT:
+            raise InputError(
+                f"{folder.path}: a call study of format {version}, and this tichu-sim reads format "
+                f"{FORMAT}. Upgrade tichu-sim."
+            )
+        super().__init__(folder)
+
+    @classmethod
+    def read_inputs(cls, settings: CallSettings, progress: bool) -> dict[str, Any]:
+        inputs: dict[str, Any] = {"calls_format": FORMAT}
+        if settings.logs is not None:
+            inputs["logs"] = count_logged_calls(settings.logs, settings.moment, progress=progress)
+        return inputs
+
+    def admit(self, profiles: Mapping[str, Profile]) -> None:
+        self.manifest["name"] = profiles["strategy"].name
+
+    def series(self) -> list[Series[bytes]]:
+        settings = self.settings
+        table = (settings.strategy.spec, settings.rules, settings.seed)
+        job = ForkJob(*table, settings.moment, settings.hand_size, settings.may_call_later)
+        plain_deals = min(settings.deals // _FORKS_PER_PLAIN_DEAL, _MOST_PLAIN_DEALS)
+        return [
+            Series("forks", job, settings.deals, step=1),
+            Series("plain", PlainJob(*table), plain_deals, step=1),
+        ]
+
+    def results(self) -> CallResults:
+        return CallResults(self)
+
+    def summary(self) -> Summary:
+        (forks, plain), entry = self.series(), self.settings.strategy
+        scores = [np.zeros((0, 2), np.int16), *(one["score"] for _, one in self._chunks(plain))]
+        forked = 0 if self.manifest.get("fault") else self.store.count(forks)
+        sample = Sample(self.rows, forked, np.concatenate(scores), self.manifest.get("logs"))
+        name = entry.name or self.manifest.get("name") or entry.label
+        return summarize(self.settings, name, sample, self.status())
+
+    def rows(self) -> Iterator[Columns]:
+        """The forked deals that reached the decision, in order, a chunk at a time."""
+        empty = np.zeros(0, design.FORK)
+        yield self._completed(0, {name: empty[name] for name in design.FORK.names or ()})
+        yield from (self._completed(*chunk) for chunk in self._chunks(self.series()[0]))
+
+    def _chunks(self, series: Series[bytes]) -> Iterator[tuple[int, Columns]]:
+        # How far the workers had got when the strategy failed is chance, so none of it counts.
+        for chunk in () if self.manifest.get("fault") else self.store.read(series):
+            yield chunk.first, columns_in(chunk.value)
+
+    def _completed(self, first: int, stored: Columns) -> Columns:
+        reached = np.flatnonzero(stored.pop("reached"))
+        rows = {name: column[reached] for name, column in stored.items()}
+        margins = rows["score_called"] - rows["score_uncalled"]
+        return rows | {
+            "deal": first + reached,
+            "fresh": (first + reached) % 2 == 1,
+            "weight": design.stratum_weights(self.settings.hand_size)[rows["stratum"]],
+            "gain": margins[:, 0] - margins[:, 1],
+        }
 
 
-def load_run(folder: PathArgument) -> CallResults:
-    return _warned(CallResults(StoredStudy(read_run(folder))))
-
-
-def report_run(folder: PathArgument) -> CallResults:
-    with reopened_run(folder) as opened:
-        return _warned(write_outputs(StoredStudy(opened)))
-
-
-def _warned(results: CallResults) -> CallResults:
-    if not results.summary["complete"] and not results.summary["fault"]:
-        notice(f"This study is not finished. `tichu-sim resume {results.folder}` plays the rest.")
-    return results
-
-
-def _play(study: StoredStudy, pool: Pool, where: str) -> None:
-    """Play what is missing. If the strategy fails, the study has that for its only result."""
-    series, spec = [study.forks, study.plain], study.settings.strategy.spec
-    will_play = any(study.store.gaps(one) for one in series)
-    try:
-        with pool:
-            specs = {f"{where}strategy": spec}
-            [found] = load_strategies(study.folder, pool, specs, start_workers=will_play).values()
-            study.folder.save(name=found.name, fault=None)
-            pool.fill(study.store, series)
-    except Fault as fault:
-        record = fault_record(fault, None)
-        study.folder.save(fault={key: record[key] for key in ("reason", "deal", "hook")})
+calls = driver.function_of(CallStudy)

@@ -1,19 +1,17 @@
 """The settings of a call study: docs/calls.md describes each key."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeAlias
-
-from pydantic import BeforeValidator
+from argparse import BooleanOptionalAction
+from collections.abc import Iterable, Set
+from dataclasses import replace
+from os import PathLike, fspath
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from tichu_sim.errors import InputError
-from tichu_sim.runs import config
-from tichu_sim.runs.entries import Entry, Name
-from tichu_sim.runs.folder import PathArgument
-from tichu_sim.runs.settings import PoolSettings
+from tichu_sim.runs.entries import LoneEntry, Name
+from tichu_sim.runs.schema import Count, Read
+from tichu_sim.runs.settings import SEVERAL, Settings, option
 
 Moment: TypeAlias = Literal["eight_cards", "before_exchange", "first_turn"]
-
-DEFAULT_DEALS = 200_000
 
 
 def _word(given: Any) -> Any:
@@ -22,13 +20,61 @@ def _word(given: Any) -> Any:
     return given.strip().casefold().replace("-", "_").replace(" ", "_")
 
 
-class CallSettings(PoolSettings):
+def _paths(given: Any) -> list[Any]:
+    several = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+    return [fspath(one) if isinstance(one, PathLike) else one for one in several]
+
+
+class CallSettings(Settings):
+    """Find out with which hands a Tichu or a Grand Tichu pays.
+
+    Each deal is played twice on the same cards: with the call and without. The
+    report has the chance to make it and the points it gains, a rule to count at
+    the table, and the chance needed at each game score. Flags override the config.
+
+    Examples:
+      tichu-sim calls --call grand --deals 200k
+      tichu-sim calls --call tichu --when before-exchange --logs my-games/
+    """
+
+    KIND = "calls"
+    NOT_STORED = (*Settings.NOT_STORED, "logs")
+
     title: Name | None = None
-    call: Annotated[Literal["grand", "tichu"], BeforeValidator(_word)] | None = None
-    when: Annotated[Literal["before_exchange", "first_turn"], BeforeValidator(_word)] | None = None
-    later_tichu: bool | None = None
-    strategy: Entry = Entry(source="heuristic")
-    deals: config.Count = DEFAULT_DEALS
+    call: Annotated[Literal["grand", "tichu"], Read(_word)] | None = option(
+        None, "which call (default: grand)", choices=("grand", "tichu"), type=str.lower
+    )
+    when: Annotated[Literal["before_exchange", "first_turn"], Read(_word)] | None = option(
+        None, "for Tichu: first-turn (the default) or before-exchange", "MOMENT"
+    )
+    later_tichu: bool | None = option(
+        None,
+        "whether a seat that declines may call Tichu later "
+        "(default: yes, but not after declining at the first turn)",
+        action=BooleanOptionalAction,
+    )
+    strategy: LoneEntry = option(LoneEntry(source="heuristic"), "who plays all four seats", "A")
+    deals: Count = option(200_000, "deals to fork", "N")
+    logs: Annotated[tuple[str, ...], Read(_paths)] | None = option(
+        None,
+        "BrettspielWelt logs, whose calls are shown beside the simulation",
+        "FILE_OR_DIR",
+        **SEVERAL,
+    )
+
+    def settled(self, chosen: Set[str], written: Set[str]) -> Self:
+        if "logs" in written:
+            raise InputError("logs: give them with --logs, not in a config.")
+        if self.call != "grand" or self.when is None:
+            return self
+        # An option that overrides one of the two keys makes the config's other key moot.
+        if ("call" in chosen) == ("when" in chosen):
+            raise InputError("when is for Tichu only: Grand Tichu is always called on eight cards.")
+        return replace(self, when=None) if "call" in chosen else replace(self, call=None)
+
+    @property
+    def folder_name(self) -> str:
+        return f"calls-{'grand' if self.is_grand else 'tichu'}"
 
     @property
     def moment(self) -> Moment:
@@ -52,20 +98,3 @@ class CallSettings(PoolSettings):
     def may_call_later(self) -> bool:
         """Before the play, declining only puts the question off; at the first turn it is final."""
         return self.moment != "first_turn" if self.later_tichu is None else self.later_tichu
-
-
-def settle(path: PathArgument | None, options: Mapping[str, Any]) -> CallSettings:
-    """Complete settings from a config and the options that override it."""
-    settings = CallSettings.read(path, options)
-    changes: dict[str, Any] = {}
-    if settings.call == "grand" and settings.when is not None:
-        # An option that overrides one of the two keys makes the config's other key moot.
-        if (options.get("call") is None) == (options.get("when") is None):
-            where = f"{path}: " if options.get("call") is None else ""
-            raise InputError(
-                f"{where}when is for Tichu only: Grand Tichu is always called on eight cards."
-            )
-        changes["when" if options.get("when") is None else "call"] = None
-    if settings.strategy.partner is not None:
-        raise InputError("strategy: in a call study all four seats play it, so it has no partner.")
-    return settings.model_copy(update=changes)

@@ -1,19 +1,21 @@
 """All that a call study found, as one JSON object. docs/calls.md describes its keys."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim.reports.about import changed_rules
+from tichu_sim.engine.rules import changed_rules
+from tichu_sim.reports.display import Interval
+from tichu_sim.runs.result import Status
 from tichu_sim.stats.estimates import proportion, to_json
 from tichu_sim.studies.calls import game_score, people
 from tichu_sim.studies.calls.bands import break_even, sort_into_bands
-from tichu_sim.studies.calls.design import GROUPS
+from tichu_sim.studies.calls.design import GROUPS, Columns
 from tichu_sim.studies.calls.hand_sums import HandSums
-from tichu_sim.studies.calls.stored import FORMAT, StoredStudy
+from tichu_sim.studies.calls.settings import CallSettings
 from tichu_sim.studies.calls.table_rule import Chances, TableRule, derive_rule, fit_chances
 
 Record: TypeAlias = dict[str, Any]
@@ -26,27 +28,58 @@ STRONG = {8: 3, 14: 4}
 _CALIBRATION_BINS = 10
 
 
-def summarize(study: StoredStudy) -> Record:
-    settings, size = study.settings, study.settings.hand_size
-    sums = HandSums.of(study.rows(), size, settings.stake)
+class Sample(NamedTuple):
+    rows: Callable[[], Iterator[Columns]]  # of the forked deals, a chunk at a time
+    forked: int
+    plain_scores: NDArray[np.int16]
+    logged: Mapping[str, Any] | None
+
+
+class Summary(Status):
+    """Each list is a table, of which a record is a row."""
+
+    call: str
+    when: str
+    later_tichu: bool
+    strategy: str
+    house_rules: dict[str, Any]
+    deals: int
+    plain_deals: int
+    groups: list[Record]
+    breakdowns: list[Record]
+    chances: Record | None
+    rule: Record | None
+    rules: list[Record]
+    counts: list[Record]
+    sweep: list[Record]
+    calibration: list[Record]
+    break_even: Interval | None
+    game_scores: list[Record]
+    people_correlation: Interval | None
+    logs: Record | None
+    logged_groups: list[Record]
+
+
+def summarize(settings: CallSettings, strategy: str, sample: Sample, status: Status) -> Summary:
+    size = settings.hand_size
+    sums = HandSums.of(sample.rows(), size, settings.stake)
     fitting, fresh = sums.where(sums["fresh"] == 0), sums.where(sums["fresh"] == 1)
     chances = fit_chances(fitting, size)
     rule = derive_rule(fitting, chances) if chances else None
-    bands = sort_into_bands(study.rows(), chances) if chances else []
+    bands = sort_into_bands(sample.rows(), chances) if chances else []
     members = [_in_group(sums, group) for group in GROUPS]
     successes = [sums.where(chosen).chance("made") for chosen in members]
     correlation = people.correlation_with_people(successes) if settings.is_grand else None
+    logs, logged_groups = _logged(sample.logged)
     return {
-        "format": FORMAT,
+        **status,
         "call": "grand" if settings.is_grand else "tichu",
         "when": settings.moment,
         "later_tichu": settings.may_call_later,
-        "strategy": study.name,
+        "strategy": strategy,
         "house_rules": changed_rules(settings.rules),
-        "deals": study.played(study.forks),
-        "plain_deals": study.played(study.plain),
-        "complete": all(study.played(one) == one.stop for one in (study.forks, study.plain)),
-        "fault": study.fault,
+        "deals": sample.forked,
+        "plain_deals": len(sample.plain_scores),
         "groups": [
             _named(group) | _results(sums, chosen)
             for group, chosen in zip(GROUPS, members, strict=True)
@@ -60,10 +93,11 @@ def summarize(study: StoredStudy) -> Record:
         "calibration": list(_calibration(fresh, chances)) if chances else [],
         "break_even": to_json(break_even(bands)),
         "game_scores": game_score.score_table(
-            study.plain_scores(), bands, settings.rules.target_score, settings.seed
+            sample.plain_scores, bands, settings.rules.target_score, settings.seed
         ),
         "people_correlation": to_json(correlation),
-        **_logged(study.folder.manifest.get("logs")),
+        "logs": logs,
+        "logged_groups": logged_groups,
     }
 
 
@@ -162,9 +196,9 @@ def _calibration(fresh: HandSums, chances: Chances) -> Iterator[Record]:
         yield {"fitted": float(expected)} | _results(fresh, chosen)
 
 
-def _logged(counted: Mapping[str, Any] | None) -> Record:
+def _logged(counted: Mapping[str, Any] | None) -> tuple[Record | None, list[Record]]:
     if counted is None:
-        return {"logs": None, "logged_groups": []}
+        return None, []
 
     def rates(hands: int, calls: int, made: int) -> Record:
         return {
@@ -175,9 +209,6 @@ def _logged(counted: Mapping[str, Any] | None) -> Record:
 
     groups = counted["groups"]
     totals = {key: value for key, value in counted.items() if key != "groups"}
-    return {
-        "logs": totals | rates(*np.sum(groups, axis=0).tolist()),
-        "logged_groups": [
-            _named(group) | rates(*counts) for group, counts in zip(GROUPS, groups, strict=True)
-        ],
-    }
+    return totals | rates(*np.sum(groups, axis=0).tolist()), [
+        _named(group) | rates(*counts) for group, counts in zip(GROUPS, groups, strict=True)
+    ]

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from tichu_sim.studies.calls.design import FEATURES
+from tichu_sim.studies.calls.design import FEATURES, Columns
 from tichu_sim.studies.calls.hand_sums import HandSums
-from tichu_sim.studies.calls.stored import Columns
 
 FEWEST_HANDS = 200
 # Eight cards say little about how fourteen will split.

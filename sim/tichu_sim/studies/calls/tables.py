@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tichu_sim.reports.csv_files import flatten
-from tichu_sim.reports.display import NOTHING, Column, Table, counted, plus_minus
+from tichu_sim.reports.display import NOTHING, Column, Table, plus_minus
 from tichu_sim.studies.calls import wording
 from tichu_sim.studies.calls.people import GRAND_SUCCESS
-from tichu_sim.studies.calls.summary import STRONG
-from tichu_sim.studies.calls.wording import Summary
+from tichu_sim.studies.calls.summary import STRONG, Summary
+from tichu_sim.text import counted
 
 Records = Sequence[Mapping[str, Any]]
 
@@ -36,7 +37,7 @@ _BREAKDOWN_TITLES = {
 _COUNTS_EACH_WAY = 6
 
 
-def flat_tables(summary: Summary) -> dict[str, list[dict[str, Any]]]:
+def flat_tables(summary: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
     def flat(record: Mapping[str, Any]) -> dict[str, Any]:
         plain = {key: value for key, value in record.items() if key not in _ESTIMATES}
         return plain | flatten(record, [key for key in record if key in _ESTIMATES])
@@ -59,8 +60,8 @@ def _group_columns(groups: Records) -> list[Column]:
     return [_numbers("Aces", groups, "aces"), holds]
 
 
-def rule_table(summary: Summary) -> Table:
-    points = sorted(summary["rule"]["points"].items(), key=lambda item: -item[1])
+def rule_table(rule: Mapping[str, Any]) -> Table:
+    points = sorted(rule["points"].items(), key=lambda item: -item[1])
     columns = [
         Column("For", [wording.FEATURE_NAMES[name] for name, _ in points], is_text=True),
         Column("Count", [f"{value:+}" for _, value in points]),
@@ -87,8 +88,7 @@ def rules_table(summary: Summary) -> Table:
     return Table("Judged on fresh deals", columns, note)
 
 
-def counts_table(summary: Summary) -> Table:
-    threshold = summary["rule"]["threshold"]
+def counts_table(summary: Summary, threshold: int) -> Table:
     near = [one for one in summary["counts"] if abs(one["count"] - threshold) <= _COUNTS_EACH_WAY]
     columns = [
         _numbers("Count", near, "count"),
@@ -108,7 +108,7 @@ def _verdict(gain: Mapping[str, float] | None) -> str:
     return "call" if gain["low"] > 0 else "don't"
 
 
-def groups_table(summary: Summary, *, detailed: bool = False) -> Table:
+def groups_table(summary: Summary) -> Table:
     groups = summary["groups"]
     columns = [*_group_columns(groups), _column("Made %", groups, "success")]
     note = "Gain: the team's points minus its opponents', with the call less without."
@@ -117,13 +117,12 @@ def groups_table(summary: Summary, *, detailed: bool = False) -> Table:
         columns.append(Column("People %", theirs + [NOTHING] * (len(groups) - len(theirs))))
         note += " People chose when to call, which flatters their weak rows."
     columns.append(_column("Gain", groups, "gain"))
-    if detailed:
-        columns += [
-            _column("Uncalled %", groups, "success_uncalled"),
-            _column("Of hands %", groups, "share"),
-            _numbers("Deals", groups, "hands"),
-        ]
-        note += " Uncalled: how often the call would have been made in the deal without it."
+    details = [
+        _column("Made if uncalled %", groups, "success_uncalled"),
+        _column("Of hands %", groups, "share"),
+        _numbers("Deals", groups, "hands"),
+    ]
+    columns += [replace(one, is_detail=True) for one in details]
     return Table("By Aces, Dragon and Phoenix", columns, f"{note} {wording.not_calling(summary)}")
 
 
@@ -166,10 +165,10 @@ def _with_range(rate: Mapping[str, float] | None) -> str:
     return f"{100 * rate['value']:.0f} ({low} to {high})"
 
 
-def logs_table(summary: Summary) -> Table:
+def logs_table(summary: Summary, logs: Mapping[str, Any]) -> Table:
     pairs = zip(summary["logged_groups"], summary["groups"], strict=True)
     shown = [(theirs, ours) for theirs, ours in pairs if theirs["hands"]]
-    logged, logs = [theirs for theirs, _ in shown], summary["logs"]
+    logged = [theirs for theirs, _ in shown]
     columns = [
         *_group_columns(logged),
         *(_numbers(key.capitalize(), logged, key) for key in ("hands", "calls", "made")),

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
-from tichu_sim.reports.display import Interval, counted, percent, plus_minus, points
-
-Summary: TypeAlias = Mapping[str, Any]
+from tichu_sim.reports.display import Interval, percent, plus_minus, points
+from tichu_sim.studies.calls.summary import Summary
+from tichu_sim.text import counted
 
 SUBJECTS = {
     "eight_cards": "Grand Tichu",
@@ -58,11 +58,6 @@ def not_calling(summary: Summary) -> str:
 
 def warnings(summary: Summary) -> list[str]:
     found = []
-    if fault := summary["fault"]:
-        where = "" if fault["deal"] is None else f" in deal {fault['deal']:,}"
-        found.append(f"No results: {summary['strategy']} failed{where}: {fault['reason']}")
-    elif not summary["complete"]:
-        found.append("This study is not finished: `tichu-sim resume` plays the rest.")
     logs = summary["logs"]
     if logs and logs["illegal"] + logs["incomplete"] + logs["unread"]:
         found.append(

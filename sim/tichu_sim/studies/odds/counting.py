@@ -6,7 +6,6 @@ of them gives the ways to choose from both piles. No count reaches 2**56, so int
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import reduce
 from itertools import product
 from math import comb
@@ -16,9 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.errors import InputError
+from tichu_sim.reports.page import Figures, Page
+from tichu_sim.runs.result import Result
+from tichu_sim.studies.odds.page import page
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 Ways: TypeAlias = NDArray[np.int64]
@@ -29,26 +30,24 @@ DECK = RANKS * SUITS + SPECIALS
 SHORTEST_STRAIGHT = 5
 
 
-@dataclass(frozen=True)
-class Odds:
+class Odds(Result[Mapping[str, Any]]):
     """Exact counts over all hands of one size. `summary` is what `tichu-sim odds --json` prints."""
-
-    summary: Mapping[str, Any]
 
     @property
     def tables(self) -> "dict[str, DataFrame]":
         """Hands and chances: `bombs`, `runs`, `suited_runs`, `aces`, `specials`, `high_cards`."""
-        import pandas as pd
+        return {name: self._frame(rows) for name, rows in self._page().rows.items()}
 
-        from tichu_sim.studies.odds.page import odds_tables
+    def _page(self) -> Page:
+        def draw() -> Figures:
+            from tichu_sim.studies.odds.figures import odds_figures
 
-        return {name: pd.DataFrame(rows) for name, rows in odds_tables(self.summary).items()}
+            return odds_figures(self.summary)
 
-    def figures(self) -> "dict[str, Figure]":
-        """Matplotlib figures: `runs` and `high_cards`."""
-        from tichu_sim.studies.odds.figures import odds_figures
+        return page(self.summary, draw)
 
-        return odds_figures(self.summary)
+    def _topic(self) -> str:
+        return f" of {self.summary['cards']} cards"
 
 
 def odds(cards: int = 14) -> Odds:

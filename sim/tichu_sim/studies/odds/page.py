@@ -1,10 +1,10 @@
-"""The exact odds as rows and as terminal tables."""
+"""The exact odds as rows and as a page."""
 
-from collections.abc import Mapping
-from typing import Any, TextIO, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 from tichu_sim.reports.display import Column, Table
-from tichu_sim.reports.terminal import Printer
+from tichu_sim.reports.page import Block, Figures, Page, Text
 
 Counts: TypeAlias = Mapping[str, Any]
 
@@ -49,10 +49,10 @@ def high_card_chances(counts: Counts) -> dict[str, list[float]]:
     }
 
 
-def print_odds(counts: Counts, file: TextIO | None = None) -> None:
-    printer = Printer(file)
+def page(counts: Counts, draw: Callable[[], Figures]) -> Page:
     hands = counts["hands"]
-    printer.say(f"All {hands:,} hands of {counts['cards']} cards, as dealt. Every count is exact.")
+    overview = f"All {hands:,} hands of {counts['cards']} cards, as dealt. Every count is exact."
+    blocks: list[Block] = [Text(overview)]
     bombs = {
         "any bomb": counts["bomb"],
         "four of a kind": counts["four_of_a_kind"],
@@ -67,12 +67,13 @@ def print_odds(counts: Counts, file: TextIO | None = None) -> None:
         ("Aces", "Held", counts["aces"], ""),
         ("Special cards", "Held", counts["specials"], card_note),
     ):
-        printer.table(Table(title, _columns(label, by_label, hands), note))
+        blocks.append(Table(title, _columns(label, by_label, hands), note))
     chances = high_card_chances(counts).items()
     columns = [
         Column(title, [_percent(chance) for chance in by_aces]) for title, by_aces in chances
     ]
-    printer.table(Table("Aces, Dragon and Phoenix", [Column("Aces", [*counts["aces"]]), *columns]))
+    blocks.append(Table("Aces, Dragon and Phoenix", [Column("Aces", [*counts["aces"]]), *columns]))
+    return Page("Odds", blocks, odds_tables(counts), draw)
 
 
 def _columns(label: str, by_label: Mapping[str, int], hands: int) -> list[Column]:

@@ -53,6 +53,15 @@ def legal_choices(question: Question, chosen: Choice | None = None) -> list[Choi
     return [*(play for play in plays if _likeness(question.hand, play) != likeness), chosen]
 
 
+def in_engine_order(question: Question, choices: Sequence[Choice]) -> list[Choice]:
+    """An order that only a new version of the engine can change. A stand-in comes last."""
+    if question.decision in (state.WISH, state.GIFT):
+        return sorted(choices)
+    is_call = question.decision in (state.GRAND, state.EARLY_TICHU, state.TICHU)
+    order = [CALL, NEVER, WAIT] if is_call else _listed_plays(question)
+    return sorted(choices, key=lambda one: order.index(one) if one in order else len(order))
+
+
 def _is_last_chance(question: Question, chosen: Choice | None) -> bool:
     now = question.table.now
     leads = now.turn == question.seat if now.turns else question.hand & MAHJONG

@@ -29,6 +29,7 @@ Outcomes: TypeAlias = NDArray[np.int16]  # [layout, choice, measure]
 Sample: TypeAlias = Callable[[str, Sequence[Choice], int], Outcomes]
 
 _STORED_OUTCOME = "<i2"
+_STORED_MEASURES = 3  # the first of `kernels.MEASURES`: a further one needs chunks of its own
 
 TRIAL_LAYOUTS = 2000
 LEAST_FITTING = 20  # of the trial layouts; a rarer condition would take too long to draw
@@ -201,8 +202,8 @@ class OutcomesJob(SamplingJob[bytes]):
         sampler = Sampler(self.question, players[0], self.seed, heartbeat)
         sampler.adopt(self.groundwork)
         outcomes = sampler.sample(self.name, self.choices, count, first)
-        return outcomes.astype(_STORED_OUTCOME).tobytes()
+        return outcomes[..., :_STORED_MEASURES].astype(_STORED_OUTCOME).tobytes()
 
     def outcomes_in(self, data: bytes) -> Outcomes:
-        shape = (-1, len(self.choices), len(kernels.MEASURES))
+        shape = (-1, len(self.choices), _STORED_MEASURES)
         return np.frombuffer(data, _STORED_OUTCOME).reshape(shape)

@@ -1,6 +1,6 @@
 """How often strategies pick the plays that were made in logged deals."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -12,25 +12,26 @@ from tichu_sim.engine import state
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.logs.replayer import ReplayedDeal
 from tichu_sim.plugins.seating import Player
-from tichu_sim.runs import config
-from tichu_sim.runs.entries import Entry, labelled
+from tichu_sim.runs.driver import pool_for
+from tichu_sim.runs.entries import Entry, LoneEntry, labelled
+from tichu_sim.runs.settings import Settings, read_settings
 from tichu_sim.stats.estimates import grouped_proportion, to_json
 from tichu_sim.studies.playouts.choices import Choice, card_words, legal_choices
 from tichu_sim.studies.playouts.decision_points import decision_points
 from tichu_sim.studies.playouts.questions import Question
 from tichu_sim.studies.playouts.sampling import Sampler, SamplingJob, seed_for
 from tichu_sim.workers.jobs import Fault, Heartbeat, Series
-from tichu_sim.workers.pool import DEFAULT_TIME_LIMIT, Pool
+from tichu_sim.workers.pool import Pool
 
 # A deal's counts are indexed [LEADS or FOLLOWS, AGREED or ASKED].
 LEADS, FOLLOWS = AGREED, ASKED = range(2)
 _DEALS_AT_ONCE = 100  # logs are streamed, and only so many records are held
 
 
-class AgreementSettings(config.Table):
-    strategies: tuple[Entry, ...] = ()
-    seed: config.Seed = 0
-    time_limit: config.Seconds = DEFAULT_TIME_LIMIT
+class AgreementSettings(Settings):
+    PLAYS_HERE = True
+
+    strategies: tuple[LoneEntry, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -104,15 +105,16 @@ class _Candidate:
 
 
 def measure_agreement(
-    deals: Iterable[ReplayedDeal], settings: AgreementSettings, pool: Pool
+    deals: Iterable[ReplayedDeal], options: Mapping[str, Any]
 ) -> list[dict[str, Any]]:
     """A row for each strategy. One that fails has its fault, and no figures."""
-    candidates = _loaded(settings.strategies, pool)
-    seeded = _seeded(deals, settings.seed)
-    while batch := list(islice(seeded, _DEALS_AT_ONCE)):
-        for candidate in candidates:
-            if candidate.fault is None:
-                candidate.ask(batch, pool)
+    settings = read_settings(AgreementSettings, None, options)
+    with pool_for(settings, progress=False) as pool:  # the count of replayed deals is shown instead
+        candidates, seeded = _loaded(settings.strategies, pool), _seeded(deals, settings.seed)
+        while batch := list(islice(seeded, _DEALS_AT_ONCE)):
+            for candidate in candidates:
+                if candidate.fault is None:
+                    candidate.ask(batch, pool)
     return [candidate.to_json() for candidate in candidates]
 
 

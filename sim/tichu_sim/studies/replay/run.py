@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -12,23 +11,21 @@ from tichu_sim.logs.log_files import EmptyLog, PathLike, Unread, read_logs
 from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.replayer import ReplayedDeal, Status, replay_deal
 from tichu_sim.reports.csv_files import flatten
-from tichu_sim.reports.text import printable
+from tichu_sim.reports.page import Page
+from tichu_sim.runs.entries import EntryLike
+from tichu_sim.runs.result import Result
+from tichu_sim.studies.replay.page import KINDS_OF_PLAY, Summary, page
+from tichu_sim.text import printable
 from tichu_sim.workers.counter import deal_counter
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from tichu_sim.studies.tournament.run import EntryLike
-
 STATUSES = list(get_args(Status))
-KINDS_OF_PLAY = ("plays", "leads", "follows")
 
 
-@dataclass(frozen=True, repr=False)
-class ReplayResults:
+class ReplayResults(Result[Summary]):
     """What became of each logged deal. `summary` is what `tichu-sim replay --json` prints."""
-
-    summary: dict[str, Any]
 
     @cached_property
     def deals(self) -> "DataFrame":
@@ -54,27 +51,31 @@ class ReplayResults:
     @property
     def agreement(self) -> "DataFrame":
         """A row for each strategy that was asked, with intervals in `_low` and `_high`."""
-        import pandas as pd
-
         shares = [f"{kind}_agreed" for kind in KINDS_OF_PLAY]
         estimates = list(flatten(dict.fromkeys(shares), shares))
         rows = [
             row | flatten(row, shares) | {"fault_reason": row["fault"] and row["fault"]["reason"]}
             for row in self.summary["agreement"]
         ]
-        frame = pd.DataFrame(rows, columns=["name", *KINDS_OF_PLAY, *estimates, "fault_reason"])
+        frame = self._frame(rows, ["name", *KINDS_OF_PLAY, *estimates, "fault_reason"])
         return frame.astype(dict.fromkeys(estimates, "float64"))
 
-    def __repr__(self) -> str:
-        counts = self.summary["counts"].items()
-        return f"<ReplayResults: {', '.join(f'{n:,} {status}' for status, n in counts)}>"
+    def _page(self) -> Page:
+        return page(self.summary)
+
+    def _has_failed(self) -> bool:
+        has_fault = any(row["fault"] for row in self.summary["agreement"])
+        return has_fault or bool(self.summary["counts"]["illegal"] or self.summary["unread"])
+
+    def _topic(self) -> str:
+        return ": " + ", ".join(f"{n:,} {status}" for status, n in self.summary["counts"].items())
 
 
 def replay(
     logs: PathLike | Iterable[PathLike],
     *,
     rules: RulesLike | None = None,
-    strategies: "Sequence[EntryLike] | None" = None,
+    strategies: Sequence[EntryLike] | None = None,
     seed: int | None = None,
     workers: int | None = None,
     address: str | None = None,
@@ -95,25 +96,11 @@ def replay(
     if strategies is None:
         deque(deals, maxlen=0)
     else:
+        from tichu_sim.studies.replay.agreement import measure_agreement
+
         options = {"strategies": strategies, "seed": seed, "time_limit": time_limit}
-        agreement = _agreement(deals, options, workers, address)
-    return ReplayResults(ledger.summary() | {"agreement": agreement})
-
-
-def _agreement(
-    deals: Iterable[ReplayedDeal], options: dict[str, Any], workers: int | None, address: str | None
-) -> list[dict[str, Any]]:
-    from tichu_sim.runs.config import read_settings
-    from tichu_sim.studies.replay.agreement import AgreementSettings, measure_agreement
-    from tichu_sim.workers.pool import Pool
-
-    settings = read_settings(AgreementSettings, None, options)
-    if any(entry.partner for entry in settings.strategies):
-        raise InputError("strategies: each is asked in every seat, so it can have no partner.")
-    workers = 0 if workers is None and address is None else workers
-    # The count of replayed deals is the progress shown.
-    with Pool(workers, address, time_limit=settings.time_limit, progress=False) as pool:
-        return measure_agreement(deals, settings, pool)
+        agreement = measure_agreement(deals, options | {"workers": workers, "address": address})
+    return ReplayResults(ledger.summary(agreement))
 
 
 class _Ledger:
@@ -136,7 +123,7 @@ class _Ledger:
                 self._restarts += found.logged.restarts
                 yield found
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, agreement: list[dict[str, Any]]) -> Summary:
         unread = self._unread
         if unread and not self._deals:
             others = f" Nor can {len(unread) - 1:,} more be read." if unread[1:] else ""
@@ -148,6 +135,7 @@ class _Ledger:
             "restarts": self._restarts,
             "unread": unread,
             "empty": self._empty,
+            "agreement": agreement,
         }
 
 

@@ -1,15 +1,18 @@
 """Which of a review's measured costs are mistakes, and the tables that list them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from tichu_sim.reports import page as study_page
 from tichu_sim.reports.csv_files import flatten
-from tichu_sim.reports.display import Column, Table, counted, plus_minus
+from tichu_sim.reports.display import Column, Table, plus_minus
+from tichu_sim.reports.page import Alert, Figures, Findings, Page, Picture, Section, Text
+from tichu_sim.runs.result import Status, status_alerts
 from tichu_sim.stats.estimates import ALPHA, to_json
 from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean
+from tichu_sim.studies.review.settings import ReviewSettings
+from tichu_sim.text import counted
 
-FORMAT = 1
 LEAST_COST = 5  # points; what costs less is not worth a player's thought, however sure it is
 LISTED = 5  # for each player
 COLUMNS = (
@@ -18,7 +21,26 @@ COLUMNS = (
 )
 
 
-def summarize(judged: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+class Summary(Status):
+    """docs/analysis.md describes each key."""
+
+    players: list[dict[str, Any]]
+    comparisons: int
+    decisions: list[dict[str, Any]]
+    log: str
+    skipped: list[dict[str, Any]]
+    strategy: str
+    deals: int
+    seed: int
+
+
+def summarize(
+    judged: Sequence[Mapping[str, Any]],
+    settings: ReviewSettings,
+    status: Status,
+    log: str,
+    skipped: list[dict[str, Any]],
+) -> Summary:
     """Each cost comes from layouts that had no part in picking it, so Bonferroni's bound holds."""
     comparisons = sum(row["cost"] is not None for row in judged)
     decisions = []
@@ -33,41 +55,61 @@ def summarize(judged: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         counts = {"name": name, "decisions": len(own), "mistakes": len(mistakes)}
         players.append(counts | {"costliest": mistakes[:LISTED]})
     return {
-        "format": FORMAT,
+        **status,
         "players": players,
         "comparisons": comparisons,
         "decisions": decisions,
+        "log": log,
+        "skipped": skipped,
+        "strategy": settings.strategy.label,
+        "deals": settings.deals,
+        "seed": settings.seed,
     }
 
 
-def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
+def flat_rows(summary: Summary) -> list[dict[str, Any]]:
     flat = (row | flatten(row, ["cost"]) for row in summary["decisions"])
     return [{column: row[column] for column in COLUMNS} for row in flat]
 
 
-def page(summary: Mapping[str, Any]) -> study_page.Page:
+def page(summary: Summary) -> Page:
     players, strategy = summary["players"], summary["strategy"]
     deals = len({row["deal"] for row in summary["decisions"]})
     decisions = counted(len(summary["decisions"]), "decision")
     skipped = [f"Deal {one['deal']} was left out: {one['reason']}" for one in summary["skipped"]]
-    return study_page.Page(
-        title=f"Review of {summary['log']}",
-        overview=f"{summary['log']}: {decisions} in "
-        f"{counted(deals, 'deal')}, judged by playing on with {strategy} in all seats.",
-        warnings=[*skipped, *study_page.warnings(summary)],
-        findings=[
-            f"{one['name']}: no mistake was confirmed in {counted(one['decisions'], 'decision')}."
-            for one in players
-            if not one["mistakes"]
-        ],
-        tables=[_table(one) for one in players if one["mistakes"]],
-        method=f"In {summary['comparisons']:,} of the {decisions} an alternative looked better "
+    method = (
+        f"In {summary['comparisons']:,} of the {decisions} an alternative looked better "
         f"at first, and its gain was measured on {summary['deals']:,} fresh layouts of the cards "
         "that the player could not see. The intervals of these costs are wide enough to hold all "
         "together with a chance of 95%. A cost is in points of the deal, whatever the game's "
         f"score. A choice that is only good with better play than {strategy}'s afterwards counts "
-        "as a mistake too.",
+        "as a mistake too."
     )
+    faultless = [
+        f"{one['name']}: no mistake was confirmed in {counted(one['decisions'], 'decision')}."
+        for one in players
+        if not one["mistakes"]
+    ]
+    blocks = [
+        Text(
+            f"{summary['log']}: {decisions} in {counted(deals, 'deal')}, judged by playing on with "
+            f"{strategy} in all seats."
+        ),
+        *map(Alert, skipped),
+        *status_alerts(summary),
+        Findings(faultless),
+        Picture("mistakes"),
+        *(_table(one) for one in players if one["mistakes"]),
+        Section("Method", [Text(method, "note")]),
+    ]
+    rows = {"decisions": flat_rows(summary)}
+    return Page(f"Review of {summary['log']}", blocks, rows, partial(draw, summary))
+
+
+def draw(summary: Summary) -> Figures:
+    from tichu_sim.studies.analyze.figures import review_figures
+
+    return review_figures(summary)
 
 
 def _table(player: Mapping[str, Any]) -> Table:

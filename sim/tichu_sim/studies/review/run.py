@@ -1,117 +1,104 @@
-"""`review`: the costliest decisions of a logged game, as a stored run."""
+"""The review of a logged game as a kind of run, and its results."""
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
 from tichu_sim.engine.position import DealRecord, RawEvent
-from tichu_sim.engine.rules import Rules, RulesLike
+from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.one_log import deals_of, numbered_deal
 from tichu_sim.logs.replayer import replay_deal
-from tichu_sim.reports import page as study_page
-from tichu_sim.reports.about import described_entry
-from tichu_sim.reports.notebook import Printable
-from tichu_sim.runs import config
-from tichu_sim.runs.folder import PathArgument, RunFolder, new_run
-from tichu_sim.runs.store import ChunkStore
-from tichu_sim.studies import lifecycle
-from tichu_sim.studies.analyze.run import Method, require_no_partner
-from tichu_sim.studies.lifecycle import stored_settings
+from tichu_sim.reports.page import Page
+from tichu_sim.runs import driver
+from tichu_sim.runs.faults import FaultRecord
+from tichu_sim.runs.result import RunResult
+from tichu_sim.runs.run import Run
+from tichu_sim.runs.settings import Settings
 from tichu_sim.studies.playouts.sampling import seed_for
-from tichu_sim.studies.review import findings as review_findings
+from tichu_sim.studies.review.findings import COLUMNS, Summary, flat_rows, page, summarize
 from tichu_sim.studies.review.jobs import ReviewJob, decisions
-from tichu_sim.workers.jobs import Series
+from tichu_sim.studies.review.settings import ReviewSettings
+from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
     from pandas import DataFrame
 
-    from tichu_sim.studies.tournament.run import EntryLike
-
-KIND = "review"
-DEFAULT_LAYOUTS = 2000
-LEAST_LAYOUTS = 100  # with fewer, Student's t is not to be trusted as far out as is needed here
 MAX_DEALS = 200
 
 
-class ReviewSettings(Method):
-    deals: Annotated[int, config.whole_number(LEAST_LAYOUTS, 1_000_000)] = DEFAULT_LAYOUTS
-    deal: config.Count | None = None
-    player: str | None = None
-    rules: config.HouseRules | None = None
-
-
-@dataclass(frozen=True, repr=False)
-class Review(Printable):
+class Review(RunResult[Summary]):
     """`summary` is what `tichu-sim review --json` prints; docs/analysis.md describes it."""
-
-    folder: Path
-    summary: dict[str, Any]
 
     @cached_property
     def decisions(self) -> "DataFrame":
         """A row for each decision in which there was a choice, in the order of play."""
-        import pandas as pd
-
-        rows = review_findings.flat_rows(self.summary)
-        frame = pd.DataFrame(rows, columns=review_findings.COLUMNS)
         kinds = dict.fromkeys(("cost", "cost_low", "cost_high"), "float64")
-        return frame.astype(kinds | {"mistake": "bool"})
+        return self._frame(flat_rows(self.summary), COLUMNS).astype(kinds | {"mistake": "bool"})
 
     @property
     def mistakes(self) -> "DataFrame":
         """The decisions whose cost was confirmed, the costliest first."""
         return self.decisions[self.decisions["mistake"]].sort_values("cost", ascending=False)
 
-    def figures(self) -> dict[str, "Figure"]:
-        """Each player's costliest mistakes."""
-        from tichu_sim.studies.analyze.figures import review_figures
+    def _page(self) -> Page:
+        return page(self.summary)
 
-        return review_figures(self.summary)
+    def _has_failed(self) -> bool:
+        statuses = [one["status"] for one in self.summary["skipped"]]
+        return super()._has_failed() or "illegal" in statuses
 
-    def _print(self) -> None:
-        study_page.print_page(review_findings.page(self.summary))
-
-    def __repr__(self) -> str:
-        return f"<Review of {len(self.summary['decisions']):,} decisions in {self.folder}>"
+    def _topic(self) -> str:
+        return f" of {len(self.summary['decisions']):,} decisions in {self.folder}"
 
 
-def review(
-    log: PathArgument,
-    *,
-    deal: int | None = None,
-    player: str | None = None,
-    strategy: "EntryLike | None" = None,
-    deals: int | str | None = None,
-    seed: int | None = None,
-    rules: RulesLike | None = None,
-    workers: int | None = None,
-    address: str | None = None,
-    time_limit: float | None = None,
-    out: PathArgument | None = None,
-    progress: bool = True,
-) -> Review:
-    """Find each player's costliest decisions in a log, or only in one `deal` or of one `player`.
+class ReviewRun(Run[ReviewSettings]):
+    SETTINGS = ReviewSettings
+    CHUNK_SUFFIX = ".json"
 
-    An alternative is picked on some layouts and measured on `deals` fresh ones. A mistake is a
-    cost that stays above zero after allowing for the number of such measurements.
-    """
-    options: dict[str, Any] = {"deal": deal, "player": player, "strategy": strategy, "deals": deals}
-    options |= {"seed": seed, "rules": rules, "time_limit": time_limit}
-    settings = config.read_settings(ReviewSettings, None, options)
-    require_no_partner(settings.strategy)
-    path = Path(log).expanduser()
-    pool = Pool(workers, address, time_limit=settings.time_limit, progress=progress)
-    manifest = {"settings": settings.model_dump(mode="json", exclude_none=True), "log": path.name}
-    with new_run(out, KIND, manifest | _read_game(path, settings)) as run:
-        return _STEPS.conduct(run, pool)
+    @classmethod
+    def read_inputs(cls, settings: ReviewSettings, progress: bool) -> dict[str, Any]:
+        log = Path(settings.log or "").expanduser()
+        return {"log": log.name} | _read_game(log, settings)
+
+    def series(self) -> list[Series[bytes]]:
+        def of(deal: Mapping[str, Any]) -> Series[bytes]:
+            seed, seats = seed_for(settings.seed, deal["deal"]), tuple(deal["seats"])
+            job = ReviewJob(spec, seed, _record(deal["record"]), seats, settings.deals)
+            return Series(f"deal-{deal['deal']:03}", job, stop=deal["decisions"], step=1)
+
+        settings, spec = self.settings, self.settings.strategy.spec
+        with self.folder.reading():
+            return [of(deal) for deal in self.manifest["deals"]]
+
+    def play(self, pool: Pool) -> None:
+        self.fill(pool, self.series(), unit="decisions")
+
+    def results(self) -> Review:
+        judged = [
+            {"deal": deal["deal"], "player": deal["names"][row["seat"]], **row}
+            for series, deal in zip(self.series(), self.manifest["deals"], strict=True)
+            for chunk in self.store.read(series)
+            for row in json.loads(chunk.value)
+        ]
+        log, skipped = self.manifest["log"], self.manifest["skipped"]
+        return Review(self.path, summarize(judged, self.settings, self.status(), log, skipped))
+
+    def locate(self, fault: Fault, record: FaultRecord) -> FaultRecord:
+        deal = int(fault.series.removeprefix("deal-"))
+        return record | {"deal": deal, "where": f"in deal {deal} of {self.manifest['log']}"}
+
+    def repeating(self, fault: FaultRecord) -> Settings:
+        return replace(self.settings, deal=fault.get("deal") or self.settings.deal)
+
+
+review = driver.function_of(ReviewRun)
 
 
 def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
@@ -159,54 +146,3 @@ def _record(stored: Mapping[str, Any]) -> DealRecord:
         gifts=tuple(map(tuple, stored["gifts"])),
         events=tuple(RawEvent(*event) for event in stored["events"]),
     )
-
-
-def _series(run: RunFolder, settings: ReviewSettings) -> list[Series[bytes]]:
-    def of(deal: Mapping[str, Any]) -> Series[bytes]:
-        seed, seats = seed_for(settings.seed, deal["deal"]), tuple(deal["seats"])
-        job = ReviewJob(
-            settings.strategy.spec, seed, _record(deal["record"]), seats, settings.deals
-        )
-        return Series(f"deal-{deal['deal']:03}", job, stop=deal["decisions"], step=1)
-
-    try:
-        return [of(deal) for deal in run.manifest["deals"]]
-    except (KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{run.path}: its manifest is damaged ({error!r}).") from error
-
-
-def _play(run: RunFolder, pool: Pool) -> None:
-    settings = stored_settings(ReviewSettings, run)
-    name, store = settings.strategy_name, ChunkStore(run.path, ".json")
-    if lifecycle.admit(run, pool, {"strategy": settings.strategy.spec}):
-        series = _series(run, settings)
-        lifecycle.fill(run, pool, store, series, "decisions", lambda f: f"{name}'s {f.reason}.")
-
-
-def _results(run: RunFolder) -> Review:
-    settings, store = stored_settings(ReviewSettings, run), ChunkStore(run.path, ".json")
-    series = _series(run, settings)
-    judged = [
-        {"deal": deal["deal"], "player": deal["names"][row["seat"]], **row}
-        for one, deal in zip(series, run.manifest["deals"], strict=True)
-        for chunk in store.read(one)
-        for row in json.loads(chunk.value)
-    ]
-    about = {
-        **{key: run.manifest.get(key) for key in ("log", "skipped", "fault")},
-        "complete": len(judged) == sum(one.stop for one in series),
-        "strategy": settings.strategy_name,
-        **{"deals": settings.deals, "seed": settings.seed},
-    }
-    return Review(run.path, review_findings.summarize(judged) | about)
-
-
-def _write(run: RunFolder, results: Review) -> None:
-    summary, settings = results.summary, stored_settings(ReviewSettings, run)
-    page, rows = review_findings.page(summary), {"decisions": review_findings.flat_rows(summary)}
-    about = {"strategy": described_entry(settings.strategy)}
-    study_page.write_report(run, summary, page, rows, results.figures(), ["mistakes"], about)
-
-
-_STEPS = lifecycle.Kind(_play, _results, _write)
-resume_run, load_run, report_run = _STEPS.resume_run, _STEPS.load_run, _STEPS.report_run

@@ -1,21 +1,18 @@
 """The figure of a sweep: a panel for each measure."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tichu_sim.engine.rules import CHOICES
 from tichu_sim.reports import style
-from tichu_sim.studies.sweep.findings import MEASURES, label, shown
+from tichu_sim.studies.sweep.findings import MEASURES, Summary, label, shown
 
 _PANELS_IN_A_ROW = 3
 
 
-def sweep_figures(summary: Mapping[str, Any]) -> dict[str, Figure]:
+def sweep_figure(summary: Summary) -> Figure | None:
     if not any(row["double_win_rate_change"] for row in summary["values"]):
-        return {}
+        return None
     first, *others = shown(summary)
     keys = [first, *(key for key in others if _has_moved(summary, key))]
     name = summary["param"] or summary["rule"]
@@ -32,15 +29,15 @@ def sweep_figures(summary: Mapping[str, Any]) -> dict[str, Figure]:
     )
     for key, axes in figure.subplot_mosaic(mosaic, height_ratios=heights).items():  # type: ignore[arg-type]
         _draw(axes, summary, str(key))
-        style.tidy(axes, x=name, y="percentage points" if MEASURES[str(key)].is_rate else "")
-    return {"effects": figure}
+        style.tidy(axes, x=str(name), y="percentage points" if MEASURES[str(key)].is_rate else "")
+    return figure
 
 
-def _has_moved(summary: Mapping[str, Any], key: str) -> bool:
+def _has_moved(summary: Summary, key: str) -> bool:
     return any(row[f"{key}_change"] and row[f"{key}_change"]["value"] for row in summary["values"])
 
 
-def _draw(axes: Axes, summary: Mapping[str, Any], key: str) -> None:
+def _draw(axes: Axes, summary: Summary, key: str) -> None:
     rows, scale = summary["values"], 100 if MEASURES[key].is_rate else 1
     is_setting = summary["rule"] in CHOICES
     level = dict.fromkeys(("value", "low", "high"), 0.0)

@@ -1,13 +1,15 @@
 """What a sweep shows: each measure at each value, and its paired change from the baseline."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tichu_sim.reports import page as study_page
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
+from tichu_sim.reports.page import Alert, Figures, Findings, Page, Picture, Section, Text
+from tichu_sim.runs.result import Status, status_alerts
 from tichu_sim.stats import pairings
 from tichu_sim.stats.estimates import (
     ALPHA,
@@ -20,8 +22,7 @@ from tichu_sim.stats.estimates import (
 )
 from tichu_sim.stats.pooled import strategy_rates
 from tichu_sim.stats.totals import Totals
-
-FORMAT = 1
+from tichu_sim.studies.sweep.settings import SweepSettings
 
 
 class Measure(NamedTuple):
@@ -49,12 +50,42 @@ _CONTESTS = ("points_per_deal", "game_win_rate")  # level by symmetry when both 
 _CALLS = ("tichu_rate", "tichu_success", "grand_rate", "grand_success")
 
 
-def summarize(by_value: Mapping[Any, Totals], about: Mapping[str, Any]) -> dict[str, Any]:
-    baseline = by_value.get(about["baseline"])
-    summary = {"format": FORMAT, **about}
-    summary["values"] = [_row(value, totals, baseline) for value, totals in by_value.items()]
+class Summary(Status):
+    """docs/analysis.md describes each key."""
+
+    param: str | None
+    rule: str | None
+    baseline: Any
+    strategy: str
+    opponent: str
+    self_play: bool
+    unit: str
+    count: int
+    seed: int
+    values: list[dict[str, Any]]
+    clear_changes: list[dict[str, Any]]
+
+
+def summarize(
+    by_value: Mapping[Any, Totals], usual: Any, settings: SweepSettings, status: Status
+) -> Summary:
+    baseline, (strategy, opponent) = by_value.get(usual), settings.teams
+    summary: Summary = {
+        **status,
+        "param": settings.param,
+        "rule": settings.rule,
+        "baseline": usual,
+        "strategy": strategy.label,
+        "opponent": opponent.label,
+        "self_play": bool(settings.rule) and strategy.team == opponent.team,
+        "unit": settings.unit,
+        "count": settings.count,
+        "seed": settings.seed,
+        "values": [_row(value, totals, baseline) for value, totals in by_value.items()],
+        "clear_changes": [],
+    }
     tried = {value: totals for value, totals in by_value.items() if totals is not baseline}
-    keys = shown(summary) if about["rule"] else [_goal(summary)]
+    keys = shown(summary) if settings.rule else [_goal(summary)]
     tests = [(value, key) for value in tried for key in keys] if baseline else []
     summary["clear_changes"] = [
         {"value": value, "measure": key}
@@ -71,7 +102,7 @@ def _row(value: Any, totals: Totals, baseline: Totals | None) -> dict[str, Any]:
         "game_win_rate": pairings.game_win_rate(totals),
         "deals_per_game": pairings.deals_per_game(totals),
     }
-    row = {"value": value}
+    row = {"value": value, "capped_games": totals["capped"]}
     for key, measure in MEASURES.items():
         row[key], row[f"{key}_change"] = map(
             to_json, (levels[key], change(totals, baseline, measure))
@@ -98,11 +129,11 @@ def change(
     return around(difference, variance, groups - 1, at_least=at_least, alpha=alpha)
 
 
-def _goal(summary: Mapping[str, Any]) -> str:
+def _goal(summary: Summary) -> str:
     return "game_win_rate" if summary["unit"] == "games" else "points_per_deal"
 
 
-def shown(summary: Mapping[str, Any]) -> list[str]:
+def shown(summary: Summary) -> list[str]:
     """The measures that have something to show, the one that counts first."""
     keys = sorted(MEASURES, key=lambda key: key != _goal(summary))
     keys = [key for key in keys if not (summary["self_play"] and key in _CONTESTS)]
@@ -113,12 +144,15 @@ def label(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
 
 
-def flat_rows(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
+def flat_rows(summary: Summary) -> list[dict[str, Any]]:
     estimates = [key + suffix for key in MEASURES for suffix in ("", "_change")]
-    return [{"value": row["value"], **flatten(row, estimates)} for row in summary["values"]]
+    return [
+        {"value": row["value"], **flatten(row, estimates), "capped_games": row.get("capped_games")}
+        for row in summary["values"]
+    ]
 
 
-def page(summary: Mapping[str, Any]) -> study_page.Page:
+def page(summary: Summary) -> Page:
     name, keys = summary["param"] or summary["rule"], shown(summary)
     parts = {
         "Results": [key for key in keys if key not in _CALLS],
@@ -130,20 +164,42 @@ def page(summary: Mapping[str, Any]) -> study_page.Page:
         if summary["rule"] or topic == "Results":
             title = f"{topic}: change from {label(summary['baseline'])}, on the same cards"
             tables.append(_table(summary, title, part, "_change"))
-    return study_page.Page(
-        title=f"Sweep of {name}",
-        overview=f"{summary['strategy']} against {summary['opponent']}: the same "
-        f"{summary['count']:,} {summary['unit']} at each value of {name}.",
-        warnings=study_page.warnings(summary),
-        findings=list(_findings(summary)) if summary["complete"] else [],
-        tables=tables,
-        method=f"All figures are those of {summary['strategy']}'s team: calls per hand, made per "
-        "call, double wins per deal. ± is a 95% interval that holds on its own; a change is called "
-        "clear only after allowing for the number of comparisons.",
+    overview = (
+        f"{summary['strategy']} against {summary['opponent']}: the same {summary['count']:,} "
+        f"{summary['unit']} at each value of {name}."
     )
+    method = (
+        f"All figures are those of {summary['strategy']}'s team: calls per hand, made per call, "
+        "double wins per deal. ± is a 95% interval that holds on its own; a change is called clear "
+        "only after allowing for the number of comparisons."
+    )
+    capped = [
+        Alert(
+            f"With {name} = {label(row['value'])}, {row['capped_games']:,} of {summary['count']:,} "
+            "games reached the cap on deals. They count as half won, and as no longer than the cap."
+        )
+        for row in summary["values"]
+        if row.get("capped_games")
+    ]
+    blocks = [
+        Text(overview),
+        *status_alerts(summary),
+        *capped,
+        Findings(list(_findings(summary)) if summary["complete"] else []),
+        Picture("effects"),
+        *tables,
+        Section("Method", [Text(method, "note")]),
+    ]
+    return Page(f"Sweep of {name}", blocks, {"effects": flat_rows(summary)}, partial(draw, summary))
 
 
-def _table(summary: Mapping[str, Any], title: str, keys: list[str], suffix: str) -> Table:
+def draw(summary: Summary) -> Figures:
+    from tichu_sim.studies.sweep.figure import sweep_figure
+
+    return {"effects": sweep_figure(summary)}
+
+
+def _table(summary: Summary, title: str, keys: list[str], suffix: str) -> Table:
     rows = [row for row in summary["values"] if not suffix or row["value"] != summary["baseline"]]
     columns = [Column("value", [label(row["value"]) for row in rows])]
     for key in keys:
@@ -153,7 +209,7 @@ def _table(summary: Mapping[str, Any], title: str, keys: list[str], suffix: str)
     return Table(title, columns)
 
 
-def _findings(summary: Mapping[str, Any]) -> Iterator[str]:
+def _findings(summary: Summary) -> Iterator[str]:
     name, baseline = summary["param"] or summary["rule"], label(summary["baseline"])
     rows = {row["value"]: row for row in summary["values"]}
     moved: dict[str, list[str]] = {}

@@ -1,79 +1,74 @@
 """The settings of a sweep: docs/analysis.md describes each key."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import fields
-from typing import Annotated, Any
+from collections.abc import Set
+from dataclasses import fields, replace
+from typing import Any, Self
 
 from tichu_sim.engine.rules import CHOICES, Rules
 from tichu_sim.errors import InputError, did_you_mean
-from tichu_sim.runs import config as configs
 from tichu_sim.runs.counts import parse_count
 from tichu_sim.runs.entries import Entry
-from tichu_sim.runs.folder import PathArgument
-from tichu_sim.runs.round_robin_settings import MAX_GAMES
-from tichu_sim.workers.pool import DEFAULT_TIME_LIMIT
+from tichu_sim.runs.round_robin_settings import Contest, Deals, Games
+from tichu_sim.runs.settings import option
 
-DEFAULT_DEALS = 100_000
 MAX_VALUES = 100
-
 _WORDS = {"true": True, "false": False}
 
 
-class SweepSettings(configs.Table):
-    RIVALS = ({"deals", "games"}, {"param", "rule"})
+class SweepSettings(Contest):
+    """Plot the effect of one parameter of a strategy, or of one house rule.
 
-    format: configs.Count = configs.FORMAT
-    param: str | None = None
-    rule: str | None = None
-    values: tuple[Any, ...] = ()
-    strategy: Entry = Entry(source="heuristic")
-    opponent: Entry | None = None
-    deals: configs.EvenCount | None = None
-    games: Annotated[configs.EvenCount, configs.whole_number(1, MAX_GAMES)] | None = None
-    seed: configs.Seed = 0
-    rules: configs.HouseRules = Rules()
-    time_limit: configs.Seconds = DEFAULT_TIME_LIMIT
+    Every value plays the same cards, and is compared with the value that the
+    strategy or the rules have anyway.
 
-    @property
-    def unit(self) -> str:
-        return "deals" if self.games is None else "games"
+    Examples:
+      tichu-sim sweep --param tichu_needs --values 0.4 0.5 0.7 0.8
+      tichu-sim sweep --rule double_win
+      tichu-sim sweep configs/sweep-tichu-needs.toml
+    """
 
-    @property
-    def count(self) -> int:
-        return self.games or self.deals or DEFAULT_DEALS
+    KIND = "sweep"
+    RIVALS = (*Contest.RIVALS, ("param", "rule"))
+    DEFAULT_DEALS = 100_000
+
+    param: str | None = option(None, "a parameter of the strategy", "NAME")
+    rule: str | None = option(None, "a house rule, such as wish", "NAME")
+    values: tuple[Any, ...] = option((), "those to try (default for a rule: both)", "X", nargs="+")
+    strategy: Entry = option(Entry(source="heuristic"), "the one to study", "A")
+    opponent: Entry | None = option(None, "default: the strategy as it stands", "B")
+    deals: Deals = option(None, "deals for each value, as 50000, 50k or 1e6", "N")
+    games: Games = option(None, "whole games for each value", "N")
+
+    def at(self, value: Any) -> Self:
+        """With one of the values. A partner that is named apart keeps its own parameters."""
+        opponent = self.opponent or self.strategy
+        if self.rule:
+            return replace(self, rules=replace(self.rules, **{self.rule: value}), opponent=opponent)
+        name, params = str(self.param), self.strategy.params
+        others = {key: params[key] for key in params if key.casefold() != name.casefold()}
+        strategy = replace(self.strategy, params=others | {name: value})
+        return replace(self, strategy=strategy, opponent=opponent)
 
     @property
     def teams(self) -> tuple[Entry, Entry]:
         return self.strategy, self.opponent or self.strategy
 
-
-def settle(config: PathArgument | None, options: Mapping[str, Any]) -> SweepSettings:
-    settings = configs.read_settings(SweepSettings, config, options)
-    try:
-        return _checked(settings)
-    except InputError as error:
-        raise InputError(f"{config}: {error}" if config else str(error)) from None
-
-
-def _checked(settings: SweepSettings) -> SweepSettings:
-    if settings.deals and settings.games:
-        raise InputError("give deals or games, not both.")
-    if bool(settings.param) == bool(settings.rule):
-        raise InputError("give either a param of the strategy or a house rule to sweep.")
-    if len(settings.values) > MAX_VALUES:
-        raise InputError(f"values: more than the limit of {MAX_VALUES}.")
-    rule = settings.rule and settings.rule.strip().casefold().replace("-", "_")
-    known = [field.name for field in fields(Rules)]
-    if rule and rule not in known:
-        raise InputError(f"unknown house rule {settings.rule!r}. {did_you_mean(rule, known)}")
-    if rule == "target_score" and not settings.games:
-        raise InputError("target_score has no bearing on single deals: give a number of games.")
-    given = settings.values or CHOICES.get(rule or "", ())
-    if not given:
-        raise InputError(f"values: give those to try for {rule or settings.param}.")
-    values = [_rule_value(rule, value) if rule else _number(value) for value in given]
-    return settings.model_copy(update={"rule": rule, "values": tuple(values)})
+    def settled(self, chosen: Set[str], written: Set[str]) -> Self:
+        if not self.param and not self.rule:
+            raise InputError("give either a param of the strategy or a house rule to sweep.")
+        if len(self.values) > MAX_VALUES:
+            raise InputError(f"values: more than the limit of {MAX_VALUES}.")
+        rule = self.rule and self.rule.strip().casefold().replace("-", "_")
+        known = [field.name for field in fields(Rules)]
+        if rule and rule not in known:
+            raise InputError(f"unknown house rule {self.rule!r}. {did_you_mean(rule, known)}")
+        if rule == "target_score" and not self.games:
+            raise InputError("target_score has no bearing on single deals: give a number of games.")
+        if not (given := self.values or CHOICES.get(rule or "", ())):
+            raise InputError(f"values: give those to try for {rule or self.param}.")
+        values = [_rule_value(rule, value) if rule else _number(value) for value in given]
+        return replace(self, rule=rule, values=tuple(values))
 
 
 def _number(given: Any) -> float:

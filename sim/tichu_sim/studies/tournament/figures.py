@@ -10,17 +10,17 @@ from matplotlib.ticker import MaxNLocator
 
 from tichu_sim.reports import style
 from tichu_sim.reports.display import Interval, plus_minus, reach
+from tichu_sim.reports.page import Figures
 from tichu_sim.studies.tournament.standings import (
     CALL_TITLES,
     Record,
-    Summary,
     level,
     ranked,
     ranked_pairings,
     turned,
 )
+from tichu_sim.studies.tournament.summary import Summary
 
-FIGURE_NAMES = ("ratings", "head_to_head", "points_per_deal", "calls")
 PAIRINGS_DRAWN = 28
 _ROW_HEIGHT = 0.29  # inches
 _LEAST_COLOUR_SPAN = 10.0  # points or percent, so that a trifle stays pale
@@ -28,16 +28,12 @@ _STRATEGIES_WITH_ROOM_FOR_INTERVALS = 10
 _STRATEGIES_WITH_ROOM_FOR_NUMBERS = 24
 
 
-def tournament_figures(summary: Summary) -> dict[str, Figure]:
-    """The figures in FIGURE_NAMES, but for any that would be empty."""
-    figures = {}
-    if summary["ratings"]["groups"]:
-        figures["ratings"] = ratings_figure(summary)
-    if summary["deals"]:
-        figures["head_to_head"] = head_to_head_figure(summary)
-        figures["points_per_deal"] = points_figure(summary)
-        figures["calls"] = calls_figure(summary)
-    return figures
+def tournament_figures(summary: Summary) -> Figures:
+    plots = {"head_to_head": head_to_head_figure, "points_per_deal": points_figure}
+    plots["calls"] = calls_figure
+    return {"ratings": ratings_figure(summary) if summary["ratings"]["groups"] else None} | {
+        name: plot(summary) if summary["deals"] else None for name, plot in plots.items()
+    }
 
 
 def ratings_figure(summary: Summary) -> Figure:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from tichu_sim.reports.display import counted, percent, plus_minus, points
-from tichu_sim.studies.tournament.standings import Record, Summary, level, ranked, ranked_pairings
+from tichu_sim.reports.display import percent, plus_minus, points
+from tichu_sim.studies.tournament.standings import Record, level, ranked, ranked_pairings
+from tichu_sim.studies.tournament.summary import Summary
+from tichu_sim.text import counted
 
 CYCLES_NAMED = 5
 
@@ -21,21 +23,6 @@ def overview(summary: Summary) -> str:
 def findings(summary: Summary) -> list[str]:
     parts = (_verdict, _leader, _groups, _neighbours, _indirect_leads, _cycles, _games, _swapping)
     return [sentence for part in parts for sentence in part(summary)]
-
-
-def faults(summary: Summary) -> list[tuple[str, str | None]]:
-    """For each disqualified strategy, what happened and the command that repeats it."""
-    return [
-        (_fault(one["name"], one["fault"]), one["fault"].get("command"))
-        for one in summary["strategies"]
-        if one["status"] == "disqualified"
-    ]
-
-
-def _fault(name: str, fault: Record) -> str:
-    where = "" if fault.get("deal") is None else f" on deal {fault['deal']}"
-    reason = " ".join(str(fault.get("reason", "it failed")).split()).removesuffix(".")
-    return f"{name} was disqualified{where}: {reason}. Its pairings are left out."
 
 
 def _verdict(summary: Summary) -> Iterator[str]:
@@ -134,6 +121,6 @@ def _swapping(summary: Summary) -> Iterator[str]:
 
 def _extremes(summary: Summary, key: str) -> list[Record]:
     """The pairings with the least and the most of something; just one if there is just one."""
-    having = [pairing for pairing in summary["pairings"] if pairing[key]]
+    having: list[Record] = [pairing for pairing in summary["pairings"] if pairing.get(key)]
     having.sort(key=lambda pairing: pairing[key]["value"])
     return having[:1] + having[1:][-1:]

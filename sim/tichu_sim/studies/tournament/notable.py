@@ -6,72 +6,73 @@ that are already there are linked, and no strategy is even imported.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
 
+from tichu_sim.files import write_atomically
 from tichu_sim.records.replay import UnrepeatableError, replay_deal
-from tichu_sim.runs.round_robin import Pairing, StoredRun
-from tichu_sim.runs.store import write_atomically
+from tichu_sim.reports.page import Link
+from tichu_sim.runs.round_robin import Pairing, RoundRobin
+from tichu_sim.studies.tournament.summary import Swing
+from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
-
-if TYPE_CHECKING:
-    from tichu_sim.records.named_deal import NamedDeal
-    from tichu_sim.workers.pool import Pool
 
 FOLDER = "notable"
 # Once the strategies have thought this long in all, no further deal is begun.
 SECONDS_OF_PLAY = 3.0
-
 _PAGE_NAME = re.compile(r"\d+-\d+-deal-\d+\.html")
 
-Swing: TypeAlias = Mapping[str, Any]  # an item of summary["notable"]
+
+def links(run: RoundRobin, swings: Sequence[Swing]) -> list[list[Link]]:
+    """A sentence for each swing."""
+    items = []
+    for swing, _, paths in _pages(run, swings):
+        deal, twin = (
+            Link(f"deal {number}", f"{FOLDER}/{path.name}" if path.is_file() else None)
+            for number, path in paths.items()
+        )
+        first, second = swing["margins"]
+        words = (swing["a"], " against ", swing["b"], f": {first:+} points in ")
+        opening = [Link(word, None) for word in words]
+        items.append([*opening, deal, Link(f", {second:+} in ", None), twin, Link(".", None)])
+    return items
 
 
-def notable_links(
-    run: StoredRun, swings: Sequence[Swing], pool: "Pool | None"
-) -> dict[tuple[str, str, int], str]:
-    """Bring the pages up to date as far as can be, and return them as `write_report` takes them."""
-    pairings = {pairing.names: pairing for pairing in run.pairings()}
-    notable = [(pairings[swing["a"], swing["b"]], swing) for swing in swings]
-    links = {
-        (*pairing.names, deal): f"{FOLDER}/{_page_name(pairing, deal)}"
-        for pairing, swing in notable
-        for deal in _deals(swing)
-    }
+def write_pages(run: RoundRobin, swings: Sequence[Swing], pool: Pool | None) -> None:
+    """Bring them up to date as far as can be."""
+    wanted = {path for _, _, paths in _pages(run, swings) for path in paths.values()}
     try:
-        _remove_others(run.path / FOLDER, {run.path / link for link in links.values()})
+        # Our own pages of deals that a longer run or a disqualification has pushed off the list.
+        for path in set((run.path / FOLDER).glob("*.html")) - wanted:
+            if _PAGE_NAME.fullmatch(path.name):
+                path.unlink()
         if pool is not None:
-            _write_missing(run, notable, pool)
+            _write_missing(run, swings, pool)
     except Exception as error:
         # The first failure ends it: a strategy that hangs would do so again for the next deal.
         notice(f"The report lacks pages for some notable deals. {error}")
-    return {deal: link for deal, link in links.items() if (run.path / link).is_file()}
 
 
-def _deals(swing: Swing) -> tuple[int, int]:
-    return swing["deal"], swing["twin"]
+def _pages(
+    run: RoundRobin, swings: Sequence[Swing]
+) -> Iterator[tuple[Swing, Pairing, dict[int, Path]]]:
+    pairings = {pairing.names: pairing for pairing in run.pairings()}
+    for swing in swings:
+        pairing = pairings[swing["a"], swing["b"]]
+        stem = run.path / FOLDER / f"{pairing.series.name}-deal"
+        yield swing, pairing, {n: Path(f"{stem}-{n}.html") for n in (swing["deal"], swing["twin"])}
 
 
-def _page_name(pairing: Pairing, deal: int) -> str:
-    return f"{pairing.series.name}-deal-{deal}.html"
+def _write_missing(run: RoundRobin, swings: Sequence[Swing], pool: Pool) -> None:
+    from tichu_sim.viewer.frames import frames_of
+    from tichu_sim.viewer.page import deal_page
 
-
-def _remove_others(folder: Path, wanted: set[Path]) -> None:
-    """Our own pages of deals that a longer run or a disqualification has pushed off the list."""
-    for path in set(folder.glob("*.html")) - wanted:
-        if _PAGE_NAME.fullmatch(path.name):
-            path.unlink()
-
-
-def _write_missing(run: StoredRun, notable: list[tuple[Pairing, Swing]], pool: "Pool") -> None:
-    folder, spent = run.path / FOLDER, 0.0
-    for pairing, swing in notable:
-        paths = [folder / _page_name(pairing, deal) for deal in _deals(swing)]
-        if all(path.is_file() for path in paths):
+    spent = 0.0
+    for swing, pairing, paths in _pages(run, swings):
+        if all(path.is_file() for path in paths.values()):
             continue
-        stories = []
-        for deal, margin in zip(_deals(swing), swing["margins"], strict=True):
+        pages = []
+        for deal, margin, twin in zip(paths, swing["margins"], reversed(paths), strict=True):
             if spent > SECONDS_OF_PLAY:
                 return
             named, seconds = replay_deal(run, pairing, deal, pool)
@@ -80,16 +81,7 @@ def _write_missing(run: StoredRun, notable: list[tuple[Pairing, Swing]], pool: "
             ours, theirs = named.record.score or (0, 0)
             if ours - theirs != margin:
                 raise UnrepeatableError(f"{run.path}: deal {deal}")
-            stories.append(named)
-        _write_pair(stories, paths)
-
-
-def _write_pair(stories: Sequence["NamedDeal"], paths: Sequence[Path]) -> None:
-    from tichu_sim.viewer.frames import frames_of
-    from tichu_sim.viewer.page import deal_page
-
-    for named, path, twin in zip(stories, paths, reversed(paths), strict=True):
-        links = {"The other seating": twin.name, "The report": "../report.html"}
-        page = deal_page(named, frames_of(named), links=links)
-        path.parent.mkdir(exist_ok=True)
-        write_atomically(path, page.encode())
+            beside = {"The other seating": paths[twin].name, "The report": "../report.html"}
+            pages.append(deal_page(named, frames_of(named), links=beside))
+        for path, page in zip(paths.values(), pages, strict=True):
+            write_atomically(path, page.encode())

@@ -1,12 +1,13 @@
 """The tables of a tournament that people read."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from tichu_sim.reports.display import NOTHING, Column, Interval, Table, plus_minus
+from tichu_sim.studies.tournament.summary import Summary
 
-Summary: TypeAlias = Mapping[str, Any]
-Record: TypeAlias = Mapping[str, Any]
+Record: TypeAlias = Mapping[str, Any]  # a row of the summary, whose estimates are picked by name
 
 CALL_TITLES = {
     "tichu_rate": "Tichu called",
@@ -83,7 +84,7 @@ def calls_table(summary: Summary) -> Table:
     return Table("Calls", [_names("Strategy", strategies, "name"), *rates], note)
 
 
-def pairings_table(summary: Summary, *, detailed: bool = False) -> Table:
+def pairings_table(summary: Summary) -> Table:
     pairings = ranked_pairings(summary)
     points = plus_minus((one["points_per_deal"] for one in pairings), signed=True)
     columns = [
@@ -91,9 +92,8 @@ def pairings_table(summary: Summary, *, detailed: bool = False) -> Table:
         _names("Opponent", pairings, "b"),
         Column("Points per deal", points),
         *_win_rates(summary, pairings),
+        *(replace(one, is_detail=True) for one in _details(summary, pairings)),
     ]
-    if detailed:
-        columns += _details(summary, pairings)
     halves = "Tied deals and capped games count" if summary["games"] else "A tied deal counts"
     note = f"Points are the strategy's score minus its opponent's. {halves} half."
     return Table("Pairings", columns, note)
@@ -106,11 +106,11 @@ def planning_tables(summary: Summary) -> list[Table]:
         "four times in five, if it is as noisy as the noisiest here."
     )
     tables = []
-    for unit, title, even, style in (
-        ("games", "Game win rate", 0.5, ".1%"),
-        ("deals", "Points per deal", 0.0, "g"),
+    for unit, needed, title, even, style in (
+        ("games", summary["games_needed"], "Game win rate", 0.5, ".1%"),
+        ("deals", summary["deals_needed"], "Points per deal", 0.0, "g"),
     ):
-        if needed := summary[f"{unit}_needed"]:
+        if needed:
             sizes = Column(title, [format(even + row["difference"], style) for row in needed])
             counts = Column(f"{unit.title()}, about", [f"{row[unit]:,}" for row in needed])
             tables.append(Table(f"{unit.title()} needed", [sizes, counts], note))

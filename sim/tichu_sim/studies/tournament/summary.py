@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict, cast
 
+from tichu_sim.reports.display import Interval
+from tichu_sim.runs.faults import FaultRecord
 from tichu_sim.stats import pairings as measures, planning
 from tichu_sim.stats.cycles import find_cycles
 from tichu_sim.stats.estimates import ALPHA, to_json
@@ -13,23 +15,83 @@ from tichu_sim.stats.sequential import Decision
 from tichu_sim.stats.totals import SWINGS_KEPT, Totals
 
 Pairings: TypeAlias = Mapping[tuple[str, str], Totals]
-Json: TypeAlias = dict[str, Any]
 
 FORMAT_VERSION = 1
+
+
+class PairingRow(TypedDict):
+    a: str
+    b: str
+    deals: int
+    games: int
+    capped_games: int
+    better: str | None
+    points_per_deal: Interval | None
+    deal_win_rate: Interval | None
+    game_win_rate: Interval | None
+    deals_per_game: Interval | None
+    swap_saving: Interval | None
+
+
+class StrategyRow(TypedDict):
+    """It has the estimates of `strategy_rates` too."""
+
+    name: str
+    status: str
+    fault: FaultRecord | None
+    deals: int
+    rank: int | None
+    rating: Interval | None
+
+
+class Neighbours(TypedDict):
+    higher: str
+    lower: str
+    difference: Interval
+    told_apart: bool
+
+
+class Swing(TypedDict):
+    a: str
+    b: str
+    deal: int
+    twin: int
+    swing: int
+    margins: list[int]
+
+
+class Summary(TypedDict):
+    """docs/statistics.md describes each key."""
+
+    format: int
+    deals: int
+    games: int
+    capped_games: int
+    confidence: float
+    match: dict[str, Any] | None
+    pairings: list[PairingRow]
+    strategies: list[StrategyRow]
+    ratings: dict[str, Any]
+    neighbours: list[Neighbours]
+    cycles: list[list[str]]
+    deals_needed: list[dict[str, float]]
+    games_needed: list[dict[str, float]]
+    notable: list[Swing]
+    complete: bool
 
 
 def summarize(
     names: Iterable[str],
     pairings: Pairings,
-    faults: Mapping[str, Mapping[str, Any]] | None = None,
+    faults: Mapping[str, FaultRecord] | None = None,
     *,
     decision: Decision | None = None,
-) -> Json:
-    """The summary of a run; docs/statistics.md describes its keys.
+    is_complete: bool = True,
+) -> Summary:
+    """The pairings of a strategy that has a fault are left out.
 
-    `faults` gives each disqualified strategy's `reason`, `deal` and repeating `command`; its
-    pairings are left out. With the `decision` that ended a match, every interval is the
-    always-valid one, as an ordinary interval is too narrow where the data chose the stop.
+    With the `decision` that ended a match, every interval is the always-valid one, as an ordinary
+    interval is too narrow where the data chose the stop.
     """
     strategies = list(dict.fromkeys(names))
     faults = faults or {}
@@ -57,10 +119,11 @@ def summarize(
         "deals_needed": planning.deals_needed(counted.values()),
         "games_needed": planning.games_needed(counted.values()),
         "notable": _notable(counted),
+        "complete": is_complete,
     }
 
 
-def _pairing(a: str, b: str, totals: Totals, alpha: float) -> Json:
+def _pairing(a: str, b: str, totals: Totals, alpha: float) -> PairingRow:
     points = measures.points_per_deal(totals, alpha)
     games_won = measures.game_win_rate(totals, alpha)
     side = games_won.side_of(0.5) if games_won else points.side_of(0.0) if points else 0
@@ -83,23 +146,23 @@ def _strategy(
     name: str,
     pairings: Pairings,
     groups: Sequence[Ratings],
-    fault: Mapping[str, Any] | None,
+    fault: FaultRecord | None,
     alpha: float,
-) -> Json:
+) -> StrategyRow:
     group = next((group for group in groups if name in group.ranking), None)
-    rates = strategy_rates(name, pairings, alpha)
-    return {
+    rates = {key: to_json(one) for key, one in strategy_rates(name, pairings, alpha).items()}
+    row: StrategyRow = {
         "name": name,
         "status": "ok" if fault is None else "disqualified",
-        "fault": None if fault is None else dict(fault),
+        "fault": fault,
         "deals": sum(totals.deals for players, totals in pairings.items() if name in players),
         "rank": group.ranking.index(name) + 1 if group else None,
         "rating": group.rating(name).to_json() if group else None,
-        **{key: to_json(estimate) for key, estimate in rates.items()},
     }
+    return cast(StrategyRow, row | rates)
 
 
-def _neighbours(group: Ratings) -> Iterable[Json]:
+def _neighbours(group: Ratings) -> Iterable[Neighbours]:
     for higher, lower in pairwise(group.ranking):
         difference = group.difference(higher, lower)
         yield {
@@ -110,18 +173,21 @@ def _neighbours(group: Ratings) -> Iterable[Json]:
         }
 
 
-def _clear_wins(results: Iterable[Json]) -> Iterable[tuple[str, str]]:
+def _clear_wins(results: Iterable[PairingRow]) -> Iterable[tuple[str, str]]:
     for result in results:
         if (winner := result["better"]) is not None:
             yield winner, result["b"] if winner == result["a"] else result["a"]
 
 
-def _notable(pairings: Pairings) -> list[Json]:
+def _notable(pairings: Pairings) -> list[Swing]:
     """The largest swings of the run, no two of them on the same cards."""
     swings = [(swing, a, b) for (a, b), totals in pairings.items() for swing in totals.swings]
     swings.sort(key=lambda found: (-abs(found[0].points), found[0].deal))
-    by_deal: dict[int, Json] = {}
+    by_deal: dict[int, Swing] = {}
     for swing, a, b in swings:
-        entry = {"a": a, "b": b, "deal": swing.deal, "twin": swing.twin, "swing": swing.points}
-        by_deal.setdefault(swing.deal, entry | {"margins": [swing.margin, swing.twin_margin]})
+        margins = [swing.margin, swing.twin_margin]
+        entry = Swing(
+            a=a, b=b, deal=swing.deal, twin=swing.twin, swing=swing.points, margins=margins
+        )
+        by_deal.setdefault(swing.deal, entry)
     return list(by_deal.values())[:SWINGS_KEPT]

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from tichu_sim.reports.csv_files import flatten
-from tichu_sim.studies.tournament.standings import Summary, ranked
+from tichu_sim.studies.tournament.standings import ranked
+from tichu_sim.studies.tournament.summary import Summary
 
 _FAULT = ("reason", "deal", "command")
 _STRATEGY_ESTIMATES = (

@@ -6,7 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from tichu_sim.reports import style
-from tichu_sim.reports.text import shorten
+from tichu_sim.text import shorten
 
 
 def progress_figure(summary: Mapping[str, Any]) -> Figure:

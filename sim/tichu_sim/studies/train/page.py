@@ -1,34 +1,49 @@
-"""A training run as the terminal shows it."""
+"""What a training run says."""
 
-import shlex
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
-from tichu_sim.reports.terminal import Printer
-from tichu_sim.studies.train.results import PLOT, Training
+from tichu_sim.reports.page import Block, Figures, Page, Picture, Rows, Text, in_terminal
+from tichu_sim.runs.result import Status, status_alerts
 
 _ROUNDS_PRINTED = 15
 
 
-def print_training(training: Training) -> None:
-    printer, summary = Printer(), training.summary
+class Summary(Status):
+    """docs/neural.md describes each key."""
+
+    teacher: str
+    method: str
+    match: int
+    rounds: list[dict[str, Any]]
+
+
+def page(summary: Summary, file: Path) -> Page:
+    def draw() -> Figures:
+        from tichu_sim.studies.train.figure import progress_figure
+
+        return {"progress": progress_figure(summary) if summary["rounds"] else None}
+
+    blocks: list[Block] = [*status_alerts(summary)]
     if summary["rounds"]:
-        printer.say(f"Trained neural, with {summary['teacher']} as its teacher.")
-        printer.table(_rounds_table(summary))
-        printer.say()
-        printer.say("The progress plot, and the last accepted weights:")
-        printer.command(str(training.folder / PLOT))
-        printer.command(str(training.file))
-    if fault := summary["fault"]:
-        printer.say(f"{Path(fault['source']).name} failed: {fault['reason']}", style="bold")
-    elif not summary["complete"]:
-        printer.say("This run is not finished. To go on:")
-        printer.command(f"tichu-sim resume {shlex.quote(str(training.folder))}")
+        overview = Text(f"Trained neural, with {summary['teacher']} as its teacher.")
+        weights = in_terminal(Text("The last accepted weights:"), Text(str(file), "line"))
+        blocks = [overview, *blocks, Picture("progress"), _rounds_table(summary), weights]
+    return Page("Training neural", blocks, {"progress": progress_rows(summary)}, draw, is_flat=True)
 
 
-def _rounds_table(summary: Mapping[str, Any]) -> Table:
+def progress_rows(summary: Summary) -> Rows:
+    return [
+        {"round": one["number"]}
+        | {key: one[key] for key in ("deals", "cpu_hours", "accepted")}
+        | flatten(one, ["over_teacher", "over_champion"])
+        for one in summary["rounds"]
+    ]
+
+
+def _rounds_table(summary: Summary) -> Table:
     rows = summary["rounds"][-_ROUNDS_PRINTED:]
     columns = [
         Column("Round", [str(row["number"]) for row in rows]),

@@ -3,9 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from typing import TypeVar
 
 import numpy as np
@@ -21,7 +19,7 @@ from tichu_sim.studies.train.jobs import LEARNER, Duel, Side, Timed
 from tichu_sim.studies.train.learner import Learner, using_threads
 from tichu_sim.studies.train.rollout_buffer import RolloutBuffer, joined
 from tichu_sim.studies.train.stored import Round, StoredTraining
-from tichu_sim.workers.jobs import Fault, Series
+from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
 from tichu_strategies.neural.network import WEIGHTS
 
@@ -41,7 +39,7 @@ class Coach:
     def __init__(self, run: StoredTraining, pool: Pool) -> None:
         self._run, self._pool, self._settings = run, pool, run.settings
         settings, done = run.settings, run.rounds
-        teacher = load_strategy(settings.teacher.source)
+        teacher = load_strategy(settings.teacher.spec.source)
         # The network need not imitate a network of its own kind: it starts as a copy.
         self._is_copy = teacher.weights is not None and teacher.weights.version == WEIGHTS.version
         file = settings.teacher.weights or (teacher.weights.file if teacher.weights else None)
@@ -153,12 +151,8 @@ class Coach:
         self, series: Sequence[Series[Timed[T]]], label: str, within: range | None = None
     ) -> list[T]:
         """The chunks' values in the order of their deals, however the workers shared them."""
-        try:
-            chunks = list(self._pool.run(series, label=label, within=within))
-        except Fault as fault:
-            [job] = (one.job for one in series if one.name == fault.series)
-            raise replace(fault, series=job.specs[fault.player].source) from None
-        return [self._counted(chunk.value) for chunk in sorted(chunks, key=attrgetter("first"))]
+        values = self._pool.values(series, label=label, within=within)
+        return [self._counted(timed) for timed in values]
 
     def _counted(self, timed: Timed[T]) -> T:
         self._cpu_seconds += timed.cpu_seconds

@@ -1,17 +1,18 @@
 """A training run on disk: a record of each round, the accepted versions, and one checkpoint."""
 
+from dataclasses import asdict
 from pathlib import Path
 
+from tichu_sim.files import write_atomically
 from tichu_sim.plugins.weight_files import opened_arrays
 from tichu_sim.reports.display import Interval
-from tichu_sim.runs import config
-from tichu_sim.runs.folder import MANIFEST, RunFolder
-from tichu_sim.runs.store import write_atomically
-from tichu_sim.studies.lifecycle import stored_settings
+from tichu_sim.runs.folder import MANIFEST
+from tichu_sim.runs.run import Run
+from tichu_sim.runs.schema import Schema, validate
 from tichu_sim.studies.train.settings import TrainSettings
 
 
-class Round(config.Table):
+class Round(Schema):
     """Round 0 is the imitation. Counts are from the start of the run; leads are per deal."""
 
     number: int
@@ -22,19 +23,15 @@ class Round(config.Table):
     accepted: bool
 
 
-class _History(config.Table):
+class _History(Schema):
     rounds: list[Round]
 
 
-class StoredTraining:
-    def __init__(self, folder: RunFolder) -> None:
-        self.folder, self.path = folder, folder.path
-        self.settings = stored_settings(TrainSettings, folder)
-
+class StoredTraining(Run[TrainSettings]):
     @property
     def rounds(self) -> list[Round]:
-        stored = {"rounds": self.folder.manifest.get("rounds", [])}
-        return config.validate(_History, stored, str(self.path / MANIFEST), base=None).rounds
+        stored = {"rounds": self.manifest.get("rounds", [])}
+        return validate(_History, stored, str(self.path / MANIFEST), base=None).rounds
 
     @property
     def is_complete(self) -> bool:
@@ -60,9 +57,8 @@ class StoredTraining:
         if done.accepted:
             files[self._version(done.number)] = weights
         for path, data in files.items():
-            path.parent.mkdir(exist_ok=True)
             write_atomically(path, data)
-        self.folder.save(rounds=[one.model_dump() for one in (*self.rounds, done)])
+        self.folder.save(rounds=[asdict(one) for one in (*self.rounds, done)])
         self.checkpoint(done.number - 1).unlink(missing_ok=True)
 
     def _version(self, number: int) -> Path:

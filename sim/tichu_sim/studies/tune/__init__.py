@@ -1,1 +1,1 @@
-"""Fit a strategy's parameters with CMA-ES. `conduct` ties the parts together."""
+"""Fit a strategy's parameters with CMA-ES."""

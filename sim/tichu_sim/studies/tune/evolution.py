@@ -19,7 +19,7 @@ _SECONDS_BETWEEN_NOTICES = 5
 _LARGE_SWING = 200.0
 
 
-def evolve(run: StoredTuning, pool: Pool, *, progress: bool) -> None:
+def evolve(run: StoredTuning, pool: Pool) -> None:
     """Play the generations that are missing."""
     settings, done = run.settings, run.generations()
     limits = np.array([axis.limits for axis in run.axes])
@@ -32,7 +32,7 @@ def evolve(run: StoredTuning, pool: Pool, *, progress: bool) -> None:
         label = f"Generation {number + 1} of {settings.generations}"
         generation = _play_generation(run, pool, search, number, label)
         run.add(number, generation)
-        if progress and time.monotonic() - told_at > _SECONDS_BETWEEN_NOTICES:
+        if pool.shows_progress and time.monotonic() - told_at > _SECONDS_BETWEEN_NOTICES:
             told_at = time.monotonic()
             [gain] = plus_minus([generation.gain], percent=bool(settings.games), signed=True)
             unit = "points of win rate" if settings.games else "points per deal"
@@ -65,7 +65,7 @@ def check_winner(run: StoredTuning, pool: Pool) -> dict[str, Any]:
     start, tuned = play_trials(
         pool, settings, entrants, "check", settings.check_count, "Checking the winner"
     )
-    seed, names = settings.seed_for("check"), run.folder.manifest["opponents"]
+    seed, names = settings.seed_for("check"), run.manifest["opponents"]
     return {
         settings.unit: settings.check_count,
         **_compare(start.mean(axis=0), tuned.mean(axis=0), in_games),

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from tichu_sim.reports import style
 from tichu_sim.reports.display import Interval
-from tichu_sim.reports.text import shorten
 from tichu_sim.studies.tune.space import Axis
+from tichu_sim.text import shorten
 
 
 def progress_figure(

@@ -1,48 +1,63 @@
-"""A tuning run as the terminal shows it."""
+"""What a tuning run says."""
 
-import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired
 
-from tichu_sim.reports.display import Column, Table, counted, plus_minus
-from tichu_sim.reports.terminal import Printer
-from tichu_sim.studies.tune.results import PLOT, Tuning
-from tichu_sim.studies.tune.space import Axis
+from tichu_sim.reports.csv_files import flatten
+from tichu_sim.reports.display import Column, Table, plus_minus
+from tichu_sim.reports.page import Block, Figures, Findings, Page, Picture, Rows, Text, in_terminal
+from tichu_sim.runs.result import Status, status_alerts
+from tichu_sim.studies.tune.space import Axis, values_at
+from tichu_sim.studies.tune.stored import Generation
+from tichu_sim.text import counted
 
 _PARAMETERS_PRINTED = 15
 
 
-def print_tuning(tuning: Tuning) -> None:
-    printer, summary = Printer(), tuning.summary
-    unit = "games" if "games" in summary else "deals"
-    if summary["generations"]:
-        printer.say(
-            f"Tuned {counted(len(summary['params']), 'parameter')} of {summary['strategy']}: "
-            f"{counted(summary['generations'], 'generation')} of {summary['population']} "
-            f"candidates, each playing {summary[unit]:,} {unit} against each opponent."
+class Summary(Status):
+    """docs/author-tools.md describes each key."""
+
+    strategy: str
+    opponents: list[str]
+    objective: str
+    deals: NotRequired[int]
+    games: NotRequired[int]
+    population: int
+    generations: int
+    params: list[dict[str, Any]]
+    check: dict[str, Any] | None
+
+
+def page(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], file: Path) -> Page:
+    def draw() -> Figures:
+        from tichu_sim.studies.tune.figure import progress_figure
+
+        gains, means = [one.gain for one in done], [values_at(axes, one.next_mean) for one in done]
+        return {"progress": progress_figure(summary, gains, axes, means) if done else None}
+
+    unit, check = "games" if "games" in summary else "deals", summary["check"]
+    blocks: list[Block] = [*status_alerts(summary)]
+    if done:
+        overview = (
+            f"Tuned {counted(len(axes), 'parameter')} of {summary['strategy']}: "
+            f"{counted(len(done), 'generation')} of {summary['population']} candidates, each "
+            f"playing {summary.get(unit):,} {unit} against each opponent."
         )
-        printer.table(_moves_table(summary))
-    if check := summary["check"]:
-        printer.table(_check_table(check, unit))
-        printer.say()
-        printer.say(_verdict(check["gain"], unit))
-    elif fault := summary["fault"]:
-        printer.say(f"{Path(fault['source']).name} failed: {fault['reason']}", style="bold")
-        if fault["command"]:
-            printer.say("To repeat the fault:")
-            printer.command(fault["command"])
-    else:
-        printer.say("This run is not finished, and its values are not checked. To go on:")
-        printer.command(f"tichu-sim resume {shlex.quote(str(tuning.folder))}")
-    if summary["generations"]:
-        printer.say()
-        printer.say("The progress plot, and the parameters for a config or --strategies:")
-        printer.command(str(tuning.folder / PLOT))
-        printer.command(str(tuning.file))
+        verdict = _verdict(check["gain"], unit) if check else "These values are not checked yet."
+        blocks = [Text(overview), *blocks, Findings([verdict]), Picture("progress")]
+        blocks += [_moves_table(summary), _check_table(check, unit) if check else None]
+        about = Text("The parameters, for a config or --strategies:")
+        blocks.append(in_terminal(about, Text(str(file), "line")))
+    rows = {"progress": progress_rows(done)}
+    return Page(f"Tuning {summary['strategy']}", blocks, rows, draw, is_flat=True)
 
 
-def _moves_table(summary: Mapping[str, Any]) -> Table:
+def progress_rows(done: Sequence[Generation]) -> Rows:
+    return [{"generation": at, **flatten(vars(one), ["gain"])} for at, one in enumerate(done, 1)]
+
+
+def _moves_table(summary: Summary) -> Table:
     def distance(row: Mapping[str, Any]) -> float:
         axis = Axis(row["name"], row["start"], row["low"], row["high"])
         return abs(row["tuned"] - axis.start) / axis.span

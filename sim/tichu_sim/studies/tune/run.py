@@ -1,154 +1,148 @@
-"""Carry a tuning run from wherever it stands to its parameter file."""
+"""Tuning as a kind of run, and its results."""
 
-import shlex
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tichu_sim.engine.rows import DEALS_PER_GAME
-from tichu_sim.engine.rules import RulesLike
-from tichu_sim.plugins.loading import load_strategy
-from tichu_sim.plugins.players import PlayerSpec
-from tichu_sim.reports.text import file_stem
+import tomli_w
+
+from tichu_sim.files import write_atomically
+from tichu_sim.plugins.loading import is_path, load_strategy
+from tichu_sim.reports.page import Page
+from tichu_sim.runs import driver
 from tichu_sim.runs.entries import Entry, labelled
-from tichu_sim.runs.folder import PathArgument, new_run, read_run, reopened_run
-from tichu_sim.runs.round_robin_settings import Settings
-from tichu_sim.runs.store import write_atomically
-from tichu_sim.studies.lifecycle import load_strategies, pool_to_resume
-from tichu_sim.studies.tournament.run import EntryLike
+from tichu_sim.runs.faults import FaultRecord
+from tichu_sim.runs.result import RunResult
+from tichu_sim.runs.schema import plain
+from tichu_sim.runs.settings import Settings
 from tichu_sim.studies.tune.evolution import check_winner, evolve
-from tichu_sim.studies.tune.results import Tuning, write_outputs
-from tichu_sim.studies.tune.settings import settle
+from tichu_sim.studies.tune.page import Summary, page, progress_rows
+from tichu_sim.studies.tune.settings import TuneSettings
 from tichu_sim.studies.tune.space import choose_axes
 from tichu_sim.studies.tune.stored import StoredTuning
-from tichu_sim.studies.tune.trials import TrialFailed
+from tichu_sim.studies.tune.trials import Trial
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
+from tichu_sim.workers.shipping import Profile
 
-FAULT_CONFIG = "fault.toml"
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_UNCHECKED = "# From an unfinished run, and not checked.\n"
 
 
-def tune(
-    strategy: EntryLike | None = None,
-    *,
-    config: PathArgument | None = None,
-    opponents: Sequence[EntryLike] | None = None,
-    params: Sequence[str] | None = None,
-    start: Mapping[str, float] | None = None,
-    deals: int | str | None = None,
-    games: int | str | None = None,
-    generations: int | None = None,
-    population: int | None = None,
-    step: float | None = None,
-    average: int | None = None,
-    check: int | str | None = None,
-    seed: int | None = None,
-    rules: RulesLike | None = None,
-    time_limit: float | None = None,
-    workers: int | None = None,
-    address: str | None = None,
-    out: PathArgument | None = None,
-    progress: bool = True,
-) -> Tuning:
-    """Fit a strategy's parameters with CMA-ES, check the winner on fresh cards, and store it.
+class Tuning(RunResult[Summary]):
+    """A tuning run, as far as it got.
 
-    Each option overrides the config's key of the same name; see docs/author-tools.md. Without
-    `opponents`, the strategy plays against its own start values.
+    `params` holds every parameter's value, and `file` is where a config can load them from.
+    `summary` is what `--json` prints; its "check" compares the winner with the start values.
     """
-    options = {
-        **{"strategy": strategy, "opponents": opponents, "params": params, "start": start},
-        **{"deals": deals, "games": games, "generations": generations, "population": population},
-        **{"step": step, "average": average, "check": check, "seed": seed, "rules": rules},
-        **{"time_limit": time_limit, "workers": workers, "address": address},
-    }
-    settings = settle(config, options)
-    pool = settings.pool(progress=progress)
-    stem = Path(config).stem if config else f"tune-{file_stem(Path(settings.subject.source).stem)}"
-    with new_run(out, "tune", {"settings": settings.to_json()}, stem) as folder:
-        return _carry_on(StoredTuning(folder), pool, progress)
+
+    def __init__(self, run: StoredTuning) -> None:
+        manifest, settings = run.manifest, run.settings
+        self._axes, self._generations = run.axes, run.generations()
+        winner = run.winner(self._generations)
+        check = manifest.get("check") if len(self._generations) == settings.generations else None
+        summary: Summary = {
+            **run.status(bool(check)),
+            "strategy": manifest.get("name", settings.subject.label),
+            "opponents": manifest.get("opponents", []),
+            "objective": "game_win_rate" if settings.games else "points_per_deal",
+            "population": run.population,
+            "generations": len(self._generations),
+            "params": [asdict(axis) | {"tuned": winner[axis.name]} for axis in self._axes],
+            "check": check,
+        }
+        summary["games" if settings.games else "deals"] = settings.count
+        super().__init__(run.path, summary)
+        self.params: dict[str, float] = manifest.get("start", {}) | winner
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "tuned.toml"
+
+    @property
+    def changes(self) -> "DataFrame":
+        """Each tuned parameter's start, low, high and tuned value."""
+        columns = ["name", "start", "low", "high", "tuned"]
+        return self._frame(self.summary["params"], columns).set_index("name")
+
+    @property
+    def progress(self) -> "DataFrame":
+        """By generation, the gain of the search's mean over the start values, and its interval."""
+        columns = ["generation", "gain", "gain_low", "gain_high"]
+        return self._frame(progress_rows(self._generations), columns).set_index("generation")
+
+    def _page(self) -> Page:
+        return page(self.summary, self._axes, self._generations, self.file)
+
+    def _json(self) -> Mapping[str, Any]:
+        return {**self.summary, "folder": str(self.folder)}
+
+    def _topic(self) -> str:
+        return f" of {self.summary['strategy']} in {self.folder}"
 
 
-def resume_run(
-    folder: PathArgument,
-    *,
-    workers: int | None,
-    address: str | None,
-    time_limit: float | None,
-    progress: bool,
-) -> Tuning:
-    with reopened_run(folder) as opened:
-        run = StoredTuning(opened)
-        pool = pool_to_resume(opened, workers, address, time_limit, progress)
-        run.drop_damaged()
-        if opened.manifest.get("check"):
-            return write_outputs(run)
-        return _carry_on(run, pool, progress)
+class TuningRun(StoredTuning):
+    SETTINGS = TuneSettings
+
+    def players(self) -> dict[str, Entry]:
+        return {} if self.is_finished() else super().players()
+
+    def admit(self, profiles: Mapping[str, Profile]) -> None:
+        """Settle what is to be tuned."""
+        if self.axes:
+            return
+        settings, subject, players = self.settings, profiles["strategy"], self.players()
+        strategy = load_strategy(settings.subject.spec.source)
+        own_names = {players[place].source: one.name for place, one in profiles.items()}
+        self.manifest |= {
+            "name": subject.name,
+            "opponents": [one.name for one in labelled(settings.opponents, own_names)]
+            or ["its start"],
+            "start": subject.params,
+            "axes": list(map(asdict, choose_axes(strategy, subject.params, settings.params))),
+        }
+
+    def play(self, pool: Pool) -> None:
+        self.drop_orphans()
+        evolve(self, pool)
+        self.folder.save(check=check_winner(self, pool))
+
+    def results(self) -> Tuning:
+        return Tuning(self)
+
+    def write_files(self, results: Tuning, pool: Pool | None) -> None:
+        """Values that were checked never give way to those of a run that has lost a part."""
+        file, is_checked = results.file, results.summary["complete"]
+        was_checked = file.exists() and not file.read_bytes().startswith(_UNCHECKED.encode())
+        if results.summary["generations"] and (is_checked or not was_checked):
+            subject = self.settings.subject.changed(self._relative)
+            table = {"format": 1, "strategy": subject.source, "params": results.params}
+            more = plain(subject, ("params_file",))
+            table |= {key: more[key] for key in ("weights", "player") if key in more}
+            write_atomically(
+                file, ("" if is_checked else _UNCHECKED).encode() + tomli_w.dumps(table).encode()
+            )
+
+    def _relative(self, part: Entry) -> dict[str, str]:
+        paths = {"source": is_path(part.source) and part.source, "weights": part.weights}
+        return {
+            key: os.path.relpath(path, self.path.resolve()) for key, path in paths.items() if path
+        }
+
+    def locate(self, fault: Fault, record: FaultRecord) -> FaultRecord:
+        assert isinstance(job := fault.job, Trial)
+        trial = {"values": dict(job.seats[0].params), "opponent": job.column, "seed": job.seed}
+        return record | {"trial": trial}
+
+    def repeating(self, fault: FaultRecord) -> Settings:
+        if not (trial := fault.get("trial")):
+            return self.settings
+        teams = self.settings.with_values(trial["values"]), self.settings.rivals[trial["opponent"]]
+        return self.settings.one_pair(teams, fault["deal"], seed=trial["seed"])
 
 
-def load_run(folder: PathArgument) -> Tuning:
-    return Tuning(StoredTuning(read_run(folder)))
-
-
-def report_run(folder: PathArgument) -> Tuning:
-    with reopened_run(folder) as opened:
-        return write_outputs(StoredTuning(opened))
-
-
-def _carry_on(run: StoredTuning, pool: Pool, progress: bool) -> Tuning:
-    with pool:
-        run.folder.save(fault=_admit(run, pool))
-        if not run.folder.manifest["fault"]:
-            try:
-                evolve(run, pool, progress=progress)
-                run.folder.save(check=check_winner(run, pool))
-            except TrialFailed as failure:
-                run.folder.save(fault=_record_failure(run, failure))
-    return write_outputs(run)
-
-
-def _admit(run: StoredTuning, pool: Pool) -> dict[str, Any] | None:
-    """Load everybody, and settle what is to be tuned. Returns the fault of one that cannot load."""
-    settings = run.settings
-    entries = {"strategy": settings.subject}
-    entries |= {f"opponents[{at}]": entry for at, entry in enumerate(settings.opponents)}
-    entries |= {f"{at}.partner": entry.partner for at, entry in entries.items() if entry.partner}
-    try:
-        profiles = load_strategies(run.folder, pool, {at: one.spec for at, one in entries.items()})
-    except Fault as fault:
-        return {"source": fault.series, "reason": str(fault), "command": None}
-    if run.axes:
-        return None
-    subject = profiles["strategy"]
-    axes = choose_axes(load_strategy(settings.subject.source), subject.params, settings.params)
-    own_names = {entries[place].source: one.name for place, one in profiles.items()}
-    run.folder.save(
-        name=subject.name,
-        opponents=[one.name for one in labelled(settings.opponents, own_names)] or ["its start"],
-        start=subject.params,
-        axes=[asdict(axis) for axis in axes],
-    )
-    return None
-
-
-def _record_failure(run: StoredTuning, failure: TrialFailed) -> dict[str, Any]:
-    """Write a tournament of just the swapped pair in which it happened, with those very values."""
-    fault, trial, settings = failure.fault, failure.trial, run.settings
-    number = (fault.deal or 0) // (DEALS_PER_GAME if settings.games else 1)
-    teams = tuple(_entry(trial.seats[team], trial.seats[team + 2]) for team in range(2))
-    kept = {key: getattr(settings, key) for key in ("rules", "max_game_deals", "time_limit")}
-    pair = {settings.unit: 2, "start": number - number % 2, "seed": trial.seed}
-    again = Settings().model_copy(update={**kept, **pair, "strategies": teams})
-    write_atomically(run.path / FAULT_CONFIG, again.to_toml())
-    command = f"tichu-sim tournament {shlex.quote(str(run.path / FAULT_CONFIG))}"
-    return {"source": trial.seats[fault.player].source, "reason": str(fault), "command": command}
-
-
-def _entry(spec: PlayerSpec, partner: PlayerSpec | None = None) -> Entry:
-    return Entry.model_construct(
-        source=spec.source,
-        params=dict(spec.params),
-        weights=spec.weights,
-        player=_entry(spec.player) if spec.player else None,
-        partner=_entry(partner) if partner and partner != spec else None,
-    )
+tune = driver.function_of(TuningRun)

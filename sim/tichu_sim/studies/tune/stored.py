@@ -3,18 +3,15 @@
 import json
 import math
 from dataclasses import asdict, dataclass
+from typing import cast
 
 import numpy as np
 
-from tichu_sim.errors import InputError
 from tichu_sim.reports.display import Interval
-from tichu_sim.runs.config import validate
-from tichu_sim.runs.folder import MANIFEST, RunFolder
-from tichu_sim.runs.store import ChunkStore
+from tichu_sim.runs.run import Run
 from tichu_sim.studies.tune.settings import TuneSettings
 from tichu_sim.studies.tune.space import Axis, values_at
 from tichu_sim.workers.jobs import Chunk, Job, Series
-from tichu_sim.workers.shipping import Inspection
 
 _SHARE_AVERAGED = 0.25
 
@@ -31,23 +28,19 @@ class Generation:
     next_mean: list[float]
 
 
-class StoredTuning:
-    def __init__(self, folder: RunFolder) -> None:
-        self.folder, self.path = folder, folder.path
-        where = str(self.path / MANIFEST)
-        self.settings = validate(TuneSettings, folder.manifest.get("settings", 0), where, base=None)
-        self._store = ChunkStore(self.path, ".json")
-        # The store asks for a series, but reads only its name and its range.
-        job: Job[bytes] = Inspection(self.settings.subject.spec)  # type: ignore[assignment]
-        self._series = Series("generations", job, self.settings.generations, step=1)
+class StoredTuning(Run[TuneSettings]):
+    CHUNK_SUFFIX = ".json"
+
+    @property
+    def _series(self) -> Series[bytes]:
+        # It is never played: the store reads only its name and its range.
+        return Series("generations", cast(Job[bytes], None), self.settings.generations, step=1)
 
     @property
     def axes(self) -> list[Axis]:
         """Empty until the strategy has been loaded."""
-        try:
-            return [Axis(**axis) for axis in self.folder.manifest.get("axes", ())]
-        except TypeError as error:
-            raise InputError(f"{self.path / MANIFEST}: damaged ({error}).") from None
+        with self.folder.reading():
+            return [Axis(**axis) for axis in self.manifest.get("axes", ())]
 
     @property
     def population(self) -> int:
@@ -56,19 +49,22 @@ class StoredTuning:
         return self.settings.population or 2 * usual
 
     def add(self, number: int, generation: Generation) -> None:
-        self._store.add(Chunk(self._series, number, 1, json.dumps(asdict(generation)).encode()))
+        self.store.add(Chunk(self._series, number, 1, json.dumps(asdict(generation)).encode()))
 
     def generations(self) -> list[Generation]:
         """Those up to the first that is missing."""
-        chunks = enumerate(self._store.read(self._series))
+        chunks = enumerate(self.store.read(self._series))
         return [Generation(**json.loads(one.value)) for at, one in chunks if one.first == at]
 
-    def drop_damaged(self) -> None:
-        """Delete damaged generations, and the later ones that grew out of them."""
-        if gaps := self._store.gaps(self._series):
-            for chunk in self._store.chunks(self._series)[gaps[0].start :]:
-                chunk.path.unlink()
-            self.folder.save(check=None)
+    def is_finished(self) -> bool:
+        """This deletes damaged generations."""
+        return not self.store.gaps(self._series) and bool(self.manifest.get("check"))
+
+    def drop_orphans(self) -> None:
+        """Delete the generations that grew out of one that is lost."""
+        for chunk in self.store.chunks(self._series)[len(self.generations()) :]:
+            chunk.path.unlink()
+        self.folder.save(check=None)
 
     def winner(self, generations: list[Generation]) -> dict[str, float]:
         """The search's mean, averaged over the last generations to take out some of its jitter."""

@@ -24,6 +24,10 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(lambda found: escaped(found[0]), str(text))
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
 def shorten(text: str, width: int) -> str:
     """Cut from the middle, because the versions of a bot tend to differ at the end."""
     if len(text) <= width:

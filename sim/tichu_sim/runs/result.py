@@ -1,0 +1,106 @@
+"""What a run, or any other study, gives to Python."""
+
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
+
+from tichu_sim.files import Anchored
+from tichu_sim.reports.page import Alert, Page, Rows
+from tichu_sim.runs.faults import FaultRecord, told
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+SummaryT = TypeVar("SummaryT", bound=Mapping[str, Any])
+
+
+class Status(TypedDict):
+    """The part of its summary that every run but a tournament has."""
+
+    format: int
+    complete: bool
+    fault: FaultRecord | None
+
+
+class Result(Generic[SummaryT]):
+    """`summary` is what `--json` prints. A notebook shows the tables that the command prints."""
+
+    def __init__(self, summary: SummaryT) -> None:
+        self.summary = summary
+
+    def figures(self) -> dict[str, "Figure"]:
+        """The report's figures, by name."""
+        return {name: figure for name, figure in self._page().draw().items() if figure}
+
+    @staticmethod
+    def _frame(rows: Rows, columns: Sequence[str] | None = None) -> "DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(rows, columns=columns)
+
+    def _page(self) -> Page:
+        raise NotImplementedError
+
+    def _topic(self) -> str:
+        """A few words for its repr."""
+        return ""
+
+    def _has_failed(self) -> bool:
+        """Whether its command ends with the status 1."""
+        return bool(self.summary.get("fault"))
+
+    def _json(self) -> Mapping[str, Any]:
+        return self.summary
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and (repr(self), self.summary) == (
+            repr(other),
+            vars(other)["summary"],
+        )
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}{self._topic()}>"
+
+    # IPython goes by the first class that has either method, so no subclass may define __repr__.
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        from tichu_sim.reports.terminal import print_page
+
+        print_page(self._page(), text := io.StringIO())
+        printer.text(text.getvalue().rstrip())
+
+    def _repr_html_(self) -> str:
+        from tichu_sim.reports.html import notebook_html
+
+        return notebook_html(self._page())
+
+
+class RunResult(Result[SummaryT]):
+    def __init__(self, folder: Path | None, summary: SummaryT) -> None:
+        super().__init__(summary)
+        self._place = folder and Anchored(folder)
+
+    @property
+    def folder(self) -> Any:
+        """The run's `Path`; None for an analysis that was not kept."""
+        return self._place and self._place.path
+
+    def _topic(self) -> str:
+        return f" in {self.folder}"
+
+
+def status_alerts(summary: Mapping[str, Any]) -> list[Alert]:
+    """Why a run lacks results, if it does."""
+    if fault := summary.get("fault"):
+        return [fault_alert(f"{told(fault)} The run stopped there.", fault)]
+    unfinished = Alert("This run is not finished: `tichu-sim resume` plays the rest.")
+    return [] if summary["complete"] else [unfinished]
+
+
+def fault_alert(sentence: str, fault: FaultRecord) -> Alert:
+    command = fault.get("command")
+    return Alert(f"{sentence} To repeat the fault:", command) if command else Alert(sentence)

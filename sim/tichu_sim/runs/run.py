@@ -1,0 +1,155 @@
+"""A run in its folder. Each kind of run is a subclass, which says only what is its own."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar, Generic
+
+from tichu_sim.engine.rules import described_rules
+from tichu_sim.files import write_atomically
+from tichu_sim.plugins.versions import unversioned
+from tichu_sim.reports.files import write_report
+from tichu_sim.reports.page import Facts, in_report
+from tichu_sim.runs.entries import Entry, entries_in
+from tichu_sim.runs.faults import FaultRecord, fault_record, told
+from tichu_sim.runs.folder import CONFIG, MANIFEST, RunFolder, command_on
+from tichu_sim.runs.migrations import migrate, stored_settings
+from tichu_sim.runs.result import RunResult, Status
+from tichu_sim.runs.settings import Settings, SettingsT
+from tichu_sim.runs.store import ChunkStore
+from tichu_sim.workers.jobs import Fault, Series
+from tichu_sim.workers.pool import Pool
+from tichu_sim.workers.progress import notice
+from tichu_sim.workers.shipping import Profile
+
+KINDS: dict[str, type["Run[Any]"]] = {}  # those that have been imported
+_FAULT_CONFIG = "fault.toml"
+
+
+class Run(Generic[SettingsT]):
+    """A kind needs `SETTINGS`, `results`, and `series` or `play`. The rest has defaults."""
+
+    SETTINGS: ClassVar[type[Any]]
+    CHUNK_SUFFIX: ClassVar[str] = ".bin"
+    OUTLIVES_FAULTS: ClassVar[bool] = False  # the others play on without the one that failed
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "SETTINGS" in vars(cls):
+            KINDS[cls.SETTINGS.KIND] = cls
+
+    def __init__(self, folder: RunFolder, model: type[SettingsT] | None = None) -> None:
+        self.folder, self.manifest = folder, folder.manifest
+        self.store = ChunkStore(folder.path, self.CHUNK_SUFFIX)
+        stored = stored_settings(
+            model or self.SETTINGS, self.manifest["settings"], folder, MANIFEST
+        )
+        with folder.reading():
+            self.settings: SettingsT = migrate(folder, stored)
+
+    @property
+    def path(self) -> Path:
+        return self.folder.path
+
+    @classmethod
+    def read_inputs(cls, settings: SettingsT, progress: bool) -> dict[str, Any]:
+        """What a new run copies into its manifest, so as not to depend on the user's files."""
+        return {}
+
+    def players(self) -> dict[str, Entry]:
+        """Those that must load, with the code that the run began with, by their places."""
+        return entries_in(self.settings)
+
+    def admit(self, profiles: Mapping[str, Profile]) -> None:
+        """Note, in the manifest or the settings, what loading the players showed."""
+
+    def series(self) -> list[Series[bytes]]:
+        """All that is to be played, if that is known beforehand."""
+        return []
+
+    def play(self, pool: Pool) -> None:
+        """Play and store whatever is missing."""
+        self.fill(pool, self.series(), unit=getattr(self.settings, "unit", "deals"))
+
+    def results(self) -> RunResult[Any]:
+        """From what is stored, however much that is. It plays nothing."""
+        raise NotImplementedError
+
+    def write_files(self, results: Any, pool: Pool | None) -> None:
+        """Those beside the report. Only after playing is there a pool."""
+
+    def about(self) -> dict[str, Any]:
+        """For the foot of the report."""
+        entries = entries_in(self.settings).items()
+        return {place: one.description for place, one in entries if ".partner" not in place}
+
+    def locate(self, fault: Fault, record: FaultRecord) -> FaultRecord:
+        """The record of a fault in play, with what else tells when it happened."""
+        return record
+
+    def repeating(self, fault: FaultRecord) -> Settings:
+        """Those of a run that meets the same fault, as soon as may be."""
+        return self.settings
+
+    def save(self, **changes: Any) -> None:
+        # The config goes first and comes last, so that it never disagrees with the manifest.
+        (self.path / CONFIG).unlink(missing_ok=True)
+        self.folder.save(settings=self.settings.to_json(), **changes)
+        if self.settings.TAKES_CONFIG:
+            write_atomically(self.path / CONFIG, self.settings.to_toml())
+
+    def fill(self, pool: Pool, series: Sequence[Series[bytes]], **progress: Any) -> None:
+        """Play and store what is missing of some series. The keywords are those of `Pool.run`."""
+        for chunk in pool.run(series, gaps=[self.store.gaps(one) for one in series], **progress):
+            self.store.add(chunk)
+
+    def status(self, is_complete: bool | None = None) -> Status:
+        """By default, a run is complete when all of its series are."""
+        if is_complete is None:
+            is_complete = all(map(self.store.has, self.series()))
+        fault = self.manifest.get("fault")
+        fault = fault and {"command": self.command_for(fault, _FAULT_CONFIG)} | fault
+        return {"format": 1, "complete": is_complete and not fault, "fault": fault}
+
+    def note_fault(self, fault: Fault) -> None:
+        """One in loading has the player's place for its series."""
+        players = self.players()
+        if fault.job is None:
+            record = fault_record(fault, players[fault.series].label, players[fault.series].source)
+        else:
+            source = fault.job.specs[fault.player].source
+            named = (one for one in players.values() if one.spec.source == source)
+            name = next(named, Entry(source=source)).label
+            record = self.locate(fault, fault_record(fault, name, source))
+        record["source"] = unversioned(record["source"])
+        self.folder.save(fault=record)
+        notice(told(record))
+
+    def faults_by_config(self) -> dict[str, FaultRecord]:
+        """The faults so far, each under the name of the config that is to repeat it."""
+        fault = self.manifest.get("fault")
+        return {_FAULT_CONFIG: fault} if fault and "command" not in fault else {}
+
+    def command_for(self, fault: FaultRecord, config: str) -> str:
+        again = self.repeating(fault)
+        if not again.TAKES_CONFIG:
+            # Format 1 did not keep the question as it was typed, and going on meets the fault too.
+            return again.to_command() if "name" in fault else command_on(self.path, "resume")
+        flag = [] if "config" in again.POSITIONAL else ["--config"]
+        return command_on(self.path / config, again.KIND, *flag)
+
+    def report(self, pool: Pool | None = None) -> RunResult[Any]:
+        """Write the summary, the tables, the figures and report.html."""
+        results = self.results()
+        if self.folder.is_kept:
+            for config, fault in self.faults_by_config().items():
+                if (again := self.repeating(fault)).TAKES_CONFIG:
+                    write_atomically(self.path / config, again.to_toml())
+            self.write_files(results, pool)
+            rules = self.settings.rules
+            about = {"seed": str(self.settings.seed), "rules": rules and described_rules(rules)}
+            about = about | self.about() | {"tichu-sim": self.manifest.get("version")}
+            page = results._page()
+            blocks = [*page.blocks, in_report("This run", Facts(about))]
+            write_report(self.path, results.summary, replace(page, blocks=blocks))
+        return results

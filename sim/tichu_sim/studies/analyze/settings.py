@@ -1,0 +1,84 @@
+"""What an analysis is asked, and how it is played: docs/analysis.md describes each option."""
+
+from functools import partial
+from os import PathLike, fspath
+from typing import Annotated, Any
+
+from tichu_sim.runs.counts import MAX_COUNT
+from tichu_sim.runs.entries import LoneEntry
+from tichu_sim.runs.schema import BY_NAME, HouseRules, Read, Seed, whole_number
+from tichu_sim.runs.settings import RULES_HELP, SWITCH, Settings, option
+from tichu_sim.studies.analyze import typed
+
+MAX_PLAYOUTS = 50_000_000  # their outcomes are held in memory
+_DECISIONS = ("grand", "tichu", "exchange", "play", "bomb", "wish", "gift")
+_MOST_MOVES = 10_000
+
+FileName = Annotated[
+    str, Read(lambda given: fspath(given) if isinstance(given, PathLike) else given)
+]
+
+
+class PlayoutSettings(Settings):
+    """How the choices of a position are played out."""
+
+    TAKES_CONFIG = False
+
+    strategy: LoneEntry = option(LoneEntry(source="heuristic"), "plays all seats", "A")
+    seed: Seed = option(0, "decides the layouts", "S")
+    # None: those of the file.
+    rules: HouseRules | None = option(None, RULES_HELP, "NAME")  # type: ignore[assignment]
+
+
+def _by_seat(about: str, metavar: str) -> Any:
+    return option({}, f"{about}; repeatable", metavar, action="append")
+
+
+class AnalyzeSettings(PlayoutSettings):
+    """Advise on a hand or a position, by playing every choice out many times.
+
+    Give 8 cards for Grand Tichu, or 14 for Tichu and the exchange. Or give a
+    position file, or a log or a run with a deal and a move. Seats are named in the
+    order of play: me, next, partner, previous. It plays in this process unless
+    --workers or --address is given, and writes nothing without --out.
+
+    Examples:
+      tichu-sim analyze --hand "Dragon Phoenix A A Q 8 6 2"
+      tichu-sim analyze --hand "Dr A K K 9 9 4 3" --score 650 0 --called next=grand
+      tichu-sim analyze configs/position.toml
+      tichu-sim analyze game.tch --deal 3 --move 17
+    """
+
+    KIND = "analyze"
+    POSITIONAL = ("source",)
+    PLAYS_HERE = True
+    IS_ALWAYS_KEPT = False
+
+    source: FileName | None = option(None, "a position (.toml), a log, or a run's folder", "FILE")
+    hand: typed.CardsOrText | None = option(
+        None, "8 or 14 cards; suits optional", "CARDS", nargs="+"
+    )
+    exchanged: bool = option(False, "the exchange is already over", **SWITCH)
+    called: Annotated[dict[str, typed.Call], BY_NAME] = _by_seat(
+        "a call that was heard, as partner=grand or next=tichu", "SEAT=CALL"
+    )
+    known: Annotated[dict[str, typed.CardsOrText], BY_NAME] = _by_seat(
+        'cards of another seat, as partner="Dragon A"', "SEAT=CARDS"
+    )
+    score: typed.Score | None = option(
+        None, "the game's score: rank by the chance to win the game", ("OURS", "THEIRS"), nargs=2
+    )
+    deal: Annotated[int, whole_number(0, 100 * MAX_COUNT)] | None = option(
+        None, "of a log or a run: the deal's number", "N"
+    )
+    move: Annotated[int, whole_number(0, _MOST_MOVES)] | None = option(
+        None, "its plays and passes count, from 1", "N"
+    )
+    decide: Annotated[str, Read(partial(typed.one_of, _DECISIONS))] | None = option(
+        None, "grand, exchange, tichu, bomb, wish or gift, instead of the move itself", "WHAT"
+    )
+    seat: Annotated[int, whole_number(0, 3)] | None = option(None, "whose decision, 0 to 3", "S")
+    pairing: tuple[str, str] | None = option(None, "if the run has several", ("A", "B"), nargs=2)
+    deals: Annotated[int, whole_number(2, MAX_PLAYOUTS)] | None = option(
+        None, "layouts of the hidden cards (default: up to 3000)", "N"
+    )
