@@ -7,10 +7,10 @@ from hypothesis import given, settings, strategies as st
 from running import write_bot
 from tichu_sim import InputError, Rules, tournament
 from tichu_sim.engine.rules import PRESETS
-from tichu_sim.runs.config import MAX_CONFIG_BYTES
 from tichu_sim.runs.counts import parse_count
 from tichu_sim.runs.entries import Entry, labelled
 from tichu_sim.runs.round_robin_settings import Settings, settle
+from tichu_sim.runs.toml_files import MAX_CONFIG_BYTES
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 CLEAN = """\

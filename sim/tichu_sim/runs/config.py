@@ -3,8 +3,6 @@
 Any kind of run describes its settings as a `Table` and calls `read_settings`.
 """
 
-import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
@@ -25,61 +23,14 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from tichu_sim.decoding import read_text
 from tichu_sim.engine.rules import Rules, resolve_rules
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.runs.counts import parse_count
+from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.workers.progress import notice
 
 FORMAT = 1
-MAX_CONFIG_BYTES = 1_000_000
 MAX_SEED = 2**63 - 1
-
-_MOST_REPAIRS = 50
-_LINE_OF_ERROR = re.compile(r"\(at line (\d+), column \d+\)")
-# `deals = 1M`, `rules = Czech`, `wish = False`: not TOML, but only one thing can be meant.
-_BARE_VALUE = re.compile(r"(\s*[\w-]+\s*=\s*)(\w[\w.,' +-]*?)(\s*(?:#.*)?)")
-# What a word processor or a web page makes of spaces and quotes.
-_TYPOGRAPHY = str.maketrans("\xa0\u201c\u201d\u201e", ' """')
-
-
-class _WrittenFloat(float):
-    """A float that remembers its spelling, because `deals = 10.000` may not mean ten."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    def __str__(self) -> str:
-        return self._text
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    lines = read_text(path, MAX_CONFIG_BYTES).split("\n")
-    for _ in range(_MOST_REPAIRS):
-        try:
-            return tomllib.loads("\n".join(lines) + "\n", parse_float=_WrittenFloat)
-        except tomllib.TOMLDecodeError as error:
-            found = _LINE_OF_ERROR.search(str(error))
-            number = min(int(found[1]), len(lines)) - 1 if found else None
-            if number is None or (repaired := _repair(lines[number])) == lines[number]:
-                quoted = "" if number is None else f"\n  {lines[number].strip()[:76]}"
-                raise InputError(f"{path}: not valid TOML: {error}.{quoted}") from None
-            lines[number] = repaired
-        except (RecursionError, ValueError):
-            raise InputError(f"{path}: nested too deeply, or a number is too long.") from None
-    raise InputError(f"{path}: not valid TOML: put its text values in quotes.")
-
-
-def _repair(line: str) -> str:
-    if (plain := line.translate(_TYPOGRAPHY)) != line:
-        return plain
-    parts = _BARE_VALUE.fullmatch(line) if len(line) < 1000 else None  # the pattern is quadratic
-    if parts is None:
-        return line
-    key, value, rest = parts.groups()
-    if value.lower() in ("true", "false"):
-        return key + value.lower() + rest
-    return f'{key}"{value}"{rest}'
 
 
 class Table(BaseModel):

@@ -13,7 +13,8 @@ from tichu_sim.plugins.loading import installed, is_path, load_strategy
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
 from tichu_sim.plugins.weight_files import strategy_named_in
-from tichu_sim.runs.config import Count, Table, read_toml, validate
+from tichu_sim.runs.config import Count, Table, validate
+from tichu_sim.runs.toml_files import read_toml
 
 
 def _param(value: Any) -> Any:

@@ -6,11 +6,12 @@ from typing import Any, TypeAlias
 
 from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
-from tichu_sim.runs.config import read_toml, validate
+from tichu_sim.runs.config import validate
 from tichu_sim.runs.entries import Entry, labelled, read_parameter_file
 from tichu_sim.runs.faults import fault_record
 from tichu_sim.runs.round_robin import CONFIG, StoredRun
 from tichu_sim.runs.round_robin_settings import Settings
+from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.shipping import Profile

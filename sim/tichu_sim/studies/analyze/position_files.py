@@ -15,6 +15,7 @@ from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
 from tichu_sim.jit.dispatcher import Record
 from tichu_sim.runs import config
+from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.studies.analyze import typed
 from tichu_sim.studies.analyze.typed_tricks import Action, lay_out_trick
 from tichu_sim.studies.playouts.questions import (
@@ -90,7 +91,7 @@ class _Whereabouts:
 
 def read_position(path: Path, rules: Rules | None = None) -> tuple[Question, bool]:
     """The question, and whether the file gives the suits of the hand."""
-    given = config.validate(PositionFile, config.read_toml(path), str(path), base=path.parent)
+    given = config.validate(PositionFile, read_toml(path), str(path), base=path.parent)
     try:
         question = _question(given, rules or given.rules)
     except InputError as error:
