@@ -1,19 +1,23 @@
 """Text files as editors on any system save them."""
 
-import codecs
 import io
+import math
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from tichu_sim.errors import InputError
 
-# UTF-32 comes first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_NARROW = ("utf_8", "cp1252")
+_WIDE = ("utf_16", "utf_16_le", "utf_16_be", "utf_32")
+_START = 1024
+# A stream's start may end within a character, so all but ASCII and wide marks is blanked.
+_MASK = bytes.maketrans(bytes(range(0x80, 0xFE)), b" " * 0x7E)
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f](?:.*[^\0-\x7f])?")
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -30,50 +34,49 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 def decode(data: bytes, name: str) -> str:
     """Text in UTF-8, UTF-16, UTF-32 or Windows-1252, with every line ending as a newline."""
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
+    with suppress(UnicodeDecodeError):
+        text = "".join(stream_lines(io.BufferedReader(io.BytesIO(data)), name, len(data), "strict"))
         if "\0" not in text:
-            return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+            return text
     raise InputError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
 
 
-def stream_lines(stream: io.BufferedReader, name: str, max_length: int) -> Iterator[str]:
-    """The lines of a stream in any encoding that `decode` takes, each with its newline if any.
+def stream_lines(
+    stream: io.BufferedReader, name: str, max_length: int, errors: str = "replace"
+) -> Iterator[str]:
+    """The lines of a stream, each with its newline if it has one.
 
     Windows-1252 is told from UTF-8 line by line, since joined files may mix the two.
     """
-    encoding = _likely_encodings(stream.peek(1024))[0]
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    text = io.TextIOWrapper(stream, encoding, errors)
+    encoding = _encoding(stream.peek(_START)[:_START].translate(_MASK), _NARROW + _WIDE, _START)
+    # Latin-1 hands on every byte as it is.
+    text = io.TextIOWrapper(stream, encoding if encoding in _WIDE else "latin_1", errors)
     number = 0
-    while line := text.readline(max_length + 1):
+    while line := text.readline(4 * (max_length + 1)):  # a character has up to four bytes
         number += 1
+        if encoding in _NARROW and not line.isascii():
+            line = _BEYOND_ASCII.sub(lambda part: _decoded(part[0], errors), line)
         if len(line.removesuffix("\n")) > max_length:
             raise InputError(
                 f"{name}: line {number} is longer than the limit of {max_length:,} characters."
             )
-        yield line if line.isascii() else _mended(line)
+        yield line.replace("\ufeff", "")
 
 
-def _mended(line: str) -> str:
-    data = line.replace("\ufeff", "").encode("utf-8", "surrogateescape")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+@lru_cache(maxsize=1024)  # a log repeats its players' names on every line
+def _decoded(part: str, errors: str) -> str:
+    data = part.encode("latin_1")
+    # With more to read, the library would weigh how natural it looks, and "€5" looks odd to it.
+    return data.decode(_encoding(data, _NARROW, sample=1), errors)
 
 
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    # Mostly Latin text in UTF-16 without a mark has a zero in every other byte.
-    start = data[:1024]
-    if start[1::2].count(0) > len(start) / 4:
-        return ("utf-16-le",)
-    if start[::2].count(0) > len(start) / 4:
-        return ("utf-16-be",)
-    return ("utf-8", "cp1252")
+def _encoding(data: bytes, among: tuple[str, ...], sample: int) -> str:
+    match = from_bytes(
+        data,
+        cp_isolation=list(among),
+        steps=1,
+        chunk_size=sample,
+        threshold=math.inf,  # cards and settings need not look like prose
+        preemptive_behaviour=False,  # a comment that names an encoding may be out of date
+    ).best()
+    return "cp1252" if match is None else match.encoding
