@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, TypeAlias
 
-from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.errors import InputError, did_you_mean, instead_of
 
 MAX_TARGET_SCORE = 1_000_000
 
@@ -38,15 +38,14 @@ class Rules:
         if type(target) is not int or not 1 <= target <= MAX_TARGET_SCORE:
             raise InputError(
                 f"target_score must be a whole number from 1 to {MAX_TARGET_SCORE:,}, "
-                f"not {target!r}."
+                f"{instead_of(target)}"
             )
         for option, allowed in CHOICES.items():
             value = getattr(self, option)
             folded = value.strip().casefold() if isinstance(value, str) else value
             if folded not in allowed:
-                raise InputError(
-                    f"{option} must be {allowed[0]!r} or {allowed[1]!r}, not {value!r}."
-                )
+                given = f"not {value!r}." if isinstance(allowed[0], str) else instead_of(value)
+                raise InputError(f"{option} must be {allowed[0]!r} or {allowed[1]!r}, {given}")
             object.__setattr__(self, option, allowed[allowed.index(folded)])
 
 

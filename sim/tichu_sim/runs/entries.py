@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator, StringConstraints, ValidationInfo, model_validator
 
-from tichu_sim.errors import InputError
+from tichu_sim.errors import InputError, instead_of
 from tichu_sim.plugins.loading import installed, is_path, load_strategy
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
@@ -20,7 +20,7 @@ from tichu_sim.runs.toml_files import read_toml
 def _param(value: Any) -> Any:
     value = value.item() if hasattr(value, "item") else value  # a NumPy scalar
     if not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
-        raise InputError(f"a parameter is a number, true or false, not {value!r:.60}.")
+        raise InputError(f"a parameter is a number, true or false, {instead_of(value)}")
     return float(value) if isinstance(value, float) else value
 
 
