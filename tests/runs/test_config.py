@@ -123,6 +123,34 @@ def test_a_mistake_is_named_with_its_place(content, expected):
     assert expected in complaint(content)
 
 
+@pytest.mark.parametrize(
+    "path",
+    [r"C:\Users\me\bot.py", r"C:\temp\new.py", r"D:\my\bot.py", r"bots\new.PY", r"..\best.toml"],
+)
+def test_a_windows_path_in_double_quotes_is_blamed_on_its_backslashes(path):
+    for entry in (f'"{path}"', f'{{source = "{path}"}}'):
+        message = complaint(f'strategies = ["random", {entry}]')
+        assert message.startswith("cup.toml: ") and "backslashes" in message
+
+
+def test_escapes_that_are_meant_are_read():
+    assert read(r'title = "Cup:\n\"C:\\temp\\new.py\""').title == 'Cup:\n"C:\\temp\\new.py"'
+    assert read(r"title = 'C:\temp\new.py'").title == r"C:\temp\new.py"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '[rules]\nphoenix_lead = "1.5"',
+        '[rules]\nwish = "False"',
+        "[rules]\nmahjong_points = '1'",
+        'strategies = ["random", {source = "caller", params = {risk = "0.5"}}]',
+    ],
+)
+def test_a_number_in_quotes_is_blamed_on_its_quotes(content):
+    assert "Write it without the quotes." in complaint(content)
+
+
 def test_options_override_the_config():
     cup = read(CLEAN, games="1k", rules="czech", strategies=["random", "random"], seed=0)
     assert (cup.deals, cup.games, cup.seed, cup.rules) == (None, 1000, 0, PRESETS["czech"])
