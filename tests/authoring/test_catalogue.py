@@ -1,10 +1,12 @@
 import json
+import os
+import resource
 from importlib.metadata import EntryPoint
 
 import pytest
 
 import tichu_sim as ts
-from running import write_bot
+from running import start, write_bot
 from tichu_sim.cli.main import main
 from tichu_sim.jit.cache import on_compile
 from tichu_sim.plugins.loading import installed
@@ -49,6 +51,18 @@ def test_new_never_overwrites(tmp_path):
     with pytest.raises(ts.InputError, match="never overwritten"):
         ts.new(path)
     assert path.read_text() == "mine"
+
+
+def test_new_on_a_full_disk_leaves_nothing_behind(tmp_path):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    bot = tmp_path / "bots/mine/ace.py"
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would cache cut-off modules
+    process = start("new", bot, preexec_fn=fill_the_disk, env=env)
+    assert "File too large" in process.communicate()[1] and process.returncode == 2
+    assert not list(tmp_path.iterdir())
+    assert ts.new(bot) == bot
 
 
 @pytest.mark.parametrize("name", ["", "..", 'a"b', "two words", "random", "numba.py", "x" * 300])

@@ -1,9 +1,10 @@
 """Write a new strategy's first file."""
 
+import os
 import re
 import shlex
 import sys
-from os import PathLike
+from contextlib import ExitStack
 from pathlib import Path
 
 from tichu_sim.errors import InputError
@@ -14,10 +15,10 @@ _NAME = re.compile(r"\w[\w-]{0,99}")
 _TAKEN = {*sys.stdlib_module_names, "numba", "numpy", "pandas", "ray", "scipy", "tichu_sim"}
 
 
-def new(name: str | PathLike[str]) -> Path:
+def new(name: str | os.PathLike[str]) -> Path:
     """Write a short working bot to `name`.py, which may be in a folder, and return its path.
 
-    An existing file is never overwritten.
+    An existing file is never overwritten, and a failure leaves nothing behind.
     """
     given = Path(name).expanduser()
     stem = given.stem if given.suffix.casefold() == ".py" else given.name
@@ -28,15 +29,18 @@ def new(name: str | PathLike[str]) -> Path:
     if stem in _TAKEN:
         raise InputError(f"{stem}.py would hide the Python module {stem!r}. Try 'my_{stem}'.")
     path = given.with_name(f"{stem}.py")
-    path.parent.mkdir(parents=True, exist_ok=True)
     text = _TEMPLATE.read_text(encoding="utf-8").replace("my_bot", stem)
-    try:
+    if os.path.lexists(path):
+        raise InputError(f"{path}: exists, and is never overwritten. Choose another name.")
+    with ExitStack() as undo:
+        for folder in reversed(path.parents):
+            if not folder.is_dir():
+                folder.mkdir()
+                undo.callback(folder.rmdir)
         with path.open("x", encoding="utf-8") as file:
+            undo.callback(path.unlink)
             file.write(text)
-    except FileExistsError:
-        raise InputError(
-            f"{path}: exists, and is never overwritten. Choose another name."
-        ) from None
+        undo.pop_all()
     return path
 
 
