@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from made_up_rows import deal_rows, game_rows, rows_with_margins
+from tichu_sim.engine.rows import A_WON, DEALS_PER_GAME
 from tichu_sim.stats import estimates, pairings, planning
 from tichu_sim.stats.totals import Totals
 
@@ -61,6 +62,32 @@ def test_twins_get_an_interval_that_shrinks_but_never_vanishes():
 def test_a_handful_of_differing_pairs_decides_nothing():
     totals = Totals.from_rows(rows_with_margins([70, -70] * 1000 + [50, 50] * 5))
     assert pairings.points_per_deal(totals).covers(0)
+
+
+def games_of(lengths):
+    rows = rows_with_margins([100] * sum(lengths))
+    rows["game"] = np.repeat(np.arange(len(lengths)), lengths)
+    rows["deal"] += rows["game"] * DEALS_PER_GAME
+    rows["game_end"][np.cumsum(lengths) - 1] = A_WON
+    return Totals.from_rows(rows)
+
+
+def test_twenty_games_of_one_deal_leave_room_for_longer_ones():
+    longer = stats.binomtest(0, 10).proportion_ci().high
+    assert bounds(pairings.deals_per_game(games_of([1] * 20))) == (1, 1 + longer)
+
+
+@pytest.mark.parametrize("goes_on", [0.01, 0.05, 0.15])
+def test_the_length_of_short_games_is_covered(goes_on):
+    runs = np.random.default_rng(0).geometric(1 - goes_on, (500, 20))
+    hits = [pairings.deals_per_game(games_of(run)).covers(1 / (1 - goes_on)) for run in runs]
+    assert np.mean(hits) >= 0.95
+
+
+def test_games_of_varied_length_have_students_interval():
+    lengths = np.random.default_rng(0).integers(5, 15, 20)
+    expected = stats.ttest_1samp(lengths.reshape(-1, 2).mean(axis=1), 0).confidence_interval()
+    assert tuple(expected) == bounds(pairings.deals_per_game(games_of(lengths)))
 
 
 def test_one_pair_rules_nothing_out():

@@ -5,8 +5,9 @@ import pytest
 
 from made_up_rows import deal_rows, game_rows, rows_with_margins
 from tichu_sim.errors import InputError
+from tichu_sim.stats.estimates import critical_value
 from tichu_sim.stats.pairings import points_per_deal
-from tichu_sim.stats.sequential import decide, look_points, mixture_boundary
+from tichu_sim.stats.sequential import LEAST_ALPHA, decide, look_points, mixture_boundary
 from tichu_sim.stats.totals import Totals
 from tichu_sim.studies.tournament.summary import summarize
 
@@ -40,6 +41,16 @@ def test_deals_are_judged_by_points_and_games_by_wins(edge, verdict):
         decision = decide(Totals.from_rows(rows))
         assert (decision.verdict, decision.measure) == (verdict, measure)
         assert decision.stops == (edge != 0)
+
+
+@pytest.mark.parametrize(("games", "mixture"), [(False, 500), (True, 100)])
+def test_at_the_least_alpha_every_look_reaches_its_whole_boundary(games, mixture):
+    totals = Totals.from_rows(game_rows(100) if games else deal_rows(500))
+    assert 2 * totals.pairs == look_points(10**6, games=games)[0]
+    while totals.deals < 10**12:
+        reach = critical_value(alpha=decide(totals, alpha=LEAST_ALPHA).look_alpha)
+        assert reach == pytest.approx(mixture_boundary(totals.pairs, mixture, LEAST_ALPHA))
+        totals += totals
 
 
 def test_equals_stop_once_the_precision_is_reached():

@@ -7,7 +7,7 @@ from made_up_rows import deal_rows, game_rows, rows_with_margins
 from tichu_sim.engine.rows import A_WON, CAPPED, DEALS_PER_GAME
 from tichu_sim.errors import InputError
 from tichu_sim.stats import pairings
-from tichu_sim.stats.totals import BUCKETS, SUMS, SWINGS_KEPT, Swing, Totals
+from tichu_sim.stats.totals import BUCKETS, SUMS, SWINGS_KEPT, Swing, Totals, none_if_unknown
 
 BOTH_KINDS = pytest.mark.parametrize("rows", [deal_rows(1200, 20), game_rows(600, 20)])
 
@@ -129,6 +129,26 @@ def test_format_1_keeps_its_layout():
     assert totals.swings == (Swing(6, 7, -10, -20),)
 
 
+def test_format_2_names_its_sums_and_those_of_a_later_version_are_passed_over():
+    numbers = np.repeat([7, 2, 1], 256).astype("<i8").tobytes()
+    totals = Totals.from_bytes(b"TSTO\x02\x00" + zlib.compress(b"bombs deals pairs\n" + numbers))
+    assert (totals.pairs, totals.deals) == (256, 512)
+    assert pairings.points_per_deal(totals) is None
+
+
+def test_a_sum_that_one_chunk_lacks_is_unknown_in_the_total_and_stays_so(monkeypatch):
+    rows = deal_rows(600)
+    old = Totals.from_rows(rows[:200]).to_bytes()
+    monkeypatch.setattr("tichu_sim.stats.totals.SUMS", ("margin*deal_halves", *reversed(SUMS)))
+    new, whole = Totals.from_rows(rows[200:]), Totals.from_rows(rows)
+    both = Totals.from_bytes(old) + new
+    assert both == new + Totals.from_bytes(old) == Totals.from_bytes(both.to_bytes()) != whole
+    assert [both[name] for name in SUMS] == [whole[name] for name in SUMS]
+    statistic = none_if_unknown(lambda totals: totals["margin*deal_halves"])
+    assert statistic(Totals.empty() + new) > 0
+    assert statistic(both) is statistic(Totals.from_bytes(both.to_bytes())) is None
+
+
 def test_damaged_totals_are_noticed():
     stored = Totals.from_rows(deal_rows(600)).to_bytes()
     flipped = stored[:900] + bytes([stored[900] ^ 4]) + stored[901:]
@@ -139,5 +159,5 @@ def test_damaged_totals_are_noticed():
 
 
 def test_a_newer_format_is_refused():
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
-        Totals.from_bytes(b"TSTO\x02\x00")
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
+        Totals.from_bytes(b"TSTO\x03\x00")

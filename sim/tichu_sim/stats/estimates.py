@@ -104,6 +104,11 @@ def rate(
     return Estimate(value, low, high).clipped(0.0, 1.0)
 
 
+def as_rate_difference(estimate: Estimate) -> Estimate:
+    """One rate minus another lies between -1 and 1, however far a few groups let it reach."""
+    return estimate.clipped(-1.0, 1.0)
+
+
 def proportion(successes: int, trials: int, *, alpha: float = ALPHA) -> Estimate | None:
     """The chance of success, from independent trials."""
     if trials == 0:
@@ -129,13 +134,19 @@ def mean(values: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:
     return ratio(values, np.ones(np.shape(values)), alpha=alpha)
 
 
-def ratio(tops: ArrayLike, bottoms: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:
-    """sum(tops) / sum(bottoms), where each top and its bottom come from one independent group."""
+def ratio(
+    tops: ArrayLike, bottoms: ArrayLike, *, unseen: float = 0.0, alpha: float = ALPHA
+) -> Estimate | None:
+    """sum(tops) / sum(bottoms), where each top and its bottom come from one independent group.
+
+    `unseen` is how far the interval reaches if the groups show no spread.
+    """
     groups = int(np.count_nonzero(bottoms))
     if groups < 2:
         return None
     value, errors = ratio_errors(tops, bottoms)
-    return around(value, float(np.square(errors).sum()), groups - 1, alpha=alpha)
+    variance = float(np.square(errors).sum())
+    return around(value, variance, groups - 1, at_least=doubt(errors) * unseen, alpha=alpha)
 
 
 def ratio_errors(tops: ArrayLike, bottoms: ArrayLike) -> tuple[float, NDArray[np.float64]]:

@@ -12,16 +12,19 @@ from tichu_sim.stats.estimates import (
     ratio_errors,
     unseen_share,
 )
-from tichu_sim.stats.totals import Array, Totals
+from tichu_sim.stats.totals import Array, Totals, none_if_unknown
 
 # A double win (200) with one Grand Tichu made (200) and two lost by the others (400).
 LARGEST_MARGIN = 800.0
 # A kind of pair that the sample missed is taken to be two double wins for the weaker side.
 UNSEEN_MARGIN = 200.0
+# A kind of game that the sample missed is taken to be so much longer or shorter.
+UNSEEN_DEALS = 1.0
 # A ratio of two variances from fewer pairs than this is noise.
 PAIRS_TO_JUDGE_SPREAD = 30
 
 
+@none_if_unknown
 def points_per_deal(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     """Team a's score minus team b's."""
     if totals.pairs == 0:
@@ -36,6 +39,7 @@ def points_per_deal(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     return estimate.clipped(-LARGEST_MARGIN, LARGEST_MARGIN)
 
 
+@none_if_unknown
 def deal_win_rate(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     """The share of deals in which a scored more than b, a tie counting half."""
     if totals.pairs == 0:
@@ -44,6 +48,7 @@ def deal_win_rate(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     return _win_rate(totals, "deal", variance, alpha)
 
 
+@none_if_unknown
 def game_win_rate(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     """The share of games that a won, a capped game counting half."""
     if totals.games == 0:
@@ -59,8 +64,13 @@ def _win_rate(totals: Totals, unit: str, variance: float, alpha: float) -> Estim
     return rate(value, variance, pairs - 1, units=pairs, doubt=doubt(errors), alpha=alpha)
 
 
+@none_if_unknown
 def deals_per_game(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
-    estimate = ratio(totals.by_bucket("deals"), totals.by_bucket("games"), alpha=alpha)
+    if totals.games == 0:
+        return None
+    unseen = unseen_share(totals.pairs, alpha) * UNSEEN_DEALS
+    deals, games = totals.by_bucket("deals"), totals.by_bucket("games")
+    estimate = ratio(deals, games, unseen=unseen, alpha=alpha)
     return estimate and estimate.clipped(1.0, np.inf)
 
 
@@ -98,6 +108,7 @@ def _variance_per_deal(totals: Totals, name: str) -> float:
     return spread * pairs / (deals**4 * max(pairs - 1, 1))
 
 
+@none_if_unknown
 def swap_saving(totals: Totals, alpha: float = ALPHA) -> Estimate | None:
     """The share of deals that swapping saved, against fresh cards for the same precision.
 

@@ -6,13 +6,14 @@ give intervals that are far too narrow. The buckets of `Totals` are the independ
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from tichu_sim.stats.estimates import ALPHA, Estimate, doubt, rate
-from tichu_sim.stats.totals import TEAMS, Array, Totals
+from tichu_sim.stats.totals import TEAMS, Array, Totals, none_if_unknown
 
-# Each rate's successes and trials, as named in _counts.
+# Each rate's successes and trials, which are sums of `Totals` or worked out by _Side.
 RATES = {
     "deal_win_rate": ("deals_won", "deals"),
     "game_win_rate": ("games_won", "games"),
@@ -22,6 +23,7 @@ RATES = {
     "grand_success": ("grand_made", "grand"),
     "double_win_rate": ("double_wins", "deals"),
 }
+_SHARED = ("pairs", "deals", "games", "deal_halves", "game_halves")  # by both teams
 _MOST_TRIALS_IN_A_DEAL = {"deals": 1, "hands": 2, "tichu": 2, "grand": 2}
 
 
@@ -30,7 +32,7 @@ def strategy_rates(
 ) -> dict[str, Estimate | None]:
     """Every rate in RATES. In self-play both teams count."""
     sides = [
-        _counts(totals, team)
+        _Side(totals, team)
         for players, totals in pairings.items()
         for team, player in zip(TEAMS, players, strict=True)
         if player == name and totals.pairs
@@ -38,20 +40,25 @@ def strategy_rates(
     return {key: _pooled_rate(sides, *counted, alpha) for key, counted in RATES.items()}
 
 
-def _counts(totals: Totals, team: str) -> dict[str, Array]:
-    counts: dict[str, Array] = {key: totals.by_bucket(key) for key in ("pairs", "deals", "games")}
-    counts["hands"] = 2 * counts["deals"]
-    for unit in ("deal", "game"):
-        won_by_a = totals.by_bucket(f"{unit}_halves") / 2
-        counts[f"{unit}s_won"] = won_by_a if team == "a" else counts[f"{unit}s"] - won_by_a
-    for key in ("tichu", "tichu_made", "grand", "grand_made", "double_wins"):
-        counts[key] = totals.by_bucket(f"{team}_{key}")
-    return counts
+@dataclass(frozen=True)
+class _Side:
+    """One team's counts in one pairing, by bucket."""
+
+    totals: Totals
+    team: str
+
+    def __getitem__(self, name: str) -> Array:
+        if name == "hands":
+            return 2 * self["deals"]
+        if name in ("deals_won", "games_won"):
+            unit = name.removesuffix("s_won")
+            won_by_a = self[f"{unit}_halves"] / 2
+            return won_by_a if self.team == "a" else self[f"{unit}s"] - won_by_a
+        return self.totals.by_bucket(name if name in _SHARED else f"{self.team}_{name}")
 
 
-def _pooled_rate(
-    sides: list[dict[str, Array]], successes: str, trials: str, alpha: float
-) -> Estimate | None:
+@none_if_unknown
+def _pooled_rate(sides: list[_Side], successes: str, trials: str, alpha: float) -> Estimate | None:
     pooled_trials = np.sum([side[trials] for side in sides], axis=0)
     buckets = int(np.count_nonzero(pooled_trials))
     if buckets == 0:
@@ -64,7 +71,7 @@ def _pooled_rate(
     return rate(value, variance, buckets - 1, units=units, doubt=doubt(errors), alpha=alpha)
 
 
-def _surplus(side: dict[str, Array], successes: str, trials: str, pooled_rate: float) -> Array:
+def _surplus(side: _Side, successes: str, trials: str, pooled_rate: float) -> Array:
     """Successes beyond the pooled rate, by bucket, less what is usual in this pairing.
 
     Pairings of unequal size fill the buckets unequally, and how they differ is not noise.
@@ -74,7 +81,7 @@ def _surplus(side: dict[str, Array], successes: str, trials: str, pooled_rate: f
     return surplus
 
 
-def _pairs_with_trials(side: dict[str, Array], trials: str) -> int:
+def _pairs_with_trials(side: _Side, trials: str) -> int:
     """The fewest pairs of the usual length that could hold this many trials."""
     pairs = int(side["pairs"].sum())
     if trials == "games":

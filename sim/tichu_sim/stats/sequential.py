@@ -15,6 +15,10 @@ from tichu_sim.stats.totals import Totals
 
 Verdict = Literal["a_better", "b_better", "precision_reached", "undecided"]
 
+# Student's quantile needs a finite tail. A first look reaches this one at an alpha of 3e-10.
+_LEAST_TAIL = 1e-30
+LEAST_ALPHA = 1e-9
+
 
 @dataclass(frozen=True)
 class _Plan:
@@ -78,7 +82,7 @@ def decide(totals: Totals, *, precision: float | None = None, alpha: float = ALP
         raise InputError(f"precision must be a number above 0, not {precision!r}.")
     plan, measure = (_FOR_GAMES, game_win_rate) if totals.games else (_FOR_DEALS, points_per_deal)
     boundary = mixture_boundary(max(totals.pairs, 1), plan.mixture, alpha)
-    look_alpha = max(math.erfc(boundary / math.sqrt(2)), 1e-30)  # t's quantile needs a finite tail
+    look_alpha = max(math.erfc(boundary / math.sqrt(2)), _LEAST_TAIL)
     estimate = measure(totals, look_alpha)
     verdict = _verdict(estimate, plan.level, precision)
     return Decision(verdict, plan.measure, estimate, precision, alpha, look_alpha)
@@ -86,7 +90,7 @@ def decide(totals: Totals, *, precision: float | None = None, alpha: float = ALP
 
 def mixture_boundary(pairs: int, mixture: int, alpha: float) -> float:
     """How many standard errors a mean may stray, so that it ever does so with chance alpha."""
-    return math.sqrt((1 + mixture / pairs) * math.log((1 + pairs / mixture) / alpha**2))
+    return math.sqrt((1 + mixture / pairs) * (math.log1p(pairs / mixture) - 2 * math.log(alpha)))
 
 
 def _verdict(estimate: Estimate | None, level: float, precision: float | None) -> Verdict:

@@ -7,9 +7,10 @@ the same cards in all of them, and different buckets are independent.
 
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from functools import wraps
+from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,12 +34,41 @@ SUMS = (
     *("a_tichu", "a_tichu_made", "a_grand", "a_grand_made", "a_double_wins"),
     *("b_tichu", "b_tichu_made", "b_grand", "b_grand_made", "b_double_wins"),
 )
-_INDEX = {name: index for index, name in enumerate(SUMS)}
 
-# Stored: this header, then zlib of little-endian int64s: the sums by bucket, then the swings.
+# Stored: this header, then zlib of a line with the sums' names and of little-endian int64s: those
+# sums by bucket, then the swings. A name keeps its meaning for ever, but not its place in SUMS.
 _HEADER = struct.Struct("<4sH")
 _MAGIC = b"TSTO"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# Format 1 has no such line.
+_NAMES_IN_FORMAT_1 = (
+    b"pairs deals games capped margin deal_halves game_halves deals*deals margin*margin "
+    b"margin*deals deal_halves*deal_halves deal_halves*deals game_halves*game_halves "
+    b"deal_margin_squared a_tichu a_tichu_made a_grand a_grand_made a_double_wins "
+    b"b_tichu b_tichu_made b_grand b_grand_made b_double_wins\n"
+)
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+class UnknownSum(LookupError):
+    """Some of the deals were stored before this sum was kept."""
+
+
+def none_if_unknown(
+    statistic: Callable[_Arguments, _Result],
+) -> Callable[_Arguments, _Result | None]:
+    """Make a statistic None wherever a sum that it reads is unknown."""
+
+    @wraps(statistic)
+    def guarded(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result | None:
+        try:
+            return statistic(*arguments, **options)
+        except UnknownSum:
+            return None
+
+    return guarded
 
 
 class Swing(NamedTuple):
@@ -61,6 +91,7 @@ class Totals:
 
     sums: NDArray[np.int64]  # [index in SUMS, bucket]
     swings: tuple[Swing, ...]  # the largest first
+    unknown: frozenset[str] = frozenset()  # the sums that some of the deals lack
 
     @classmethod
     def empty(cls) -> "Totals":
@@ -76,18 +107,19 @@ class Totals:
         margin = rows["score"][:, 0].astype(np.int32) - rows["score"][:, 1]
         bucket = layout.numbers & (BUCKETS - 1)
         for name, values in _values_by_pair(rows, margin, layout):
-            np.add.at(sums[_INDEX[name]], bucket, values)
+            np.add.at(sums[SUMS.index(name)], bucket, values)
         return cls(sums, _largest_swings(rows["deal"], margin, *layout.twins()))
 
     def __add__(self, other: "Totals") -> "Totals":
         if self.pairs and other.pairs and bool(self.games) != bool(other.games):
             raise ValueError("totals of single deals and of whole games cannot be added")
-        return Totals(self.sums + other.sums, _keep_largest(self.swings + other.swings))
+        swings = _keep_largest(self.swings + other.swings)
+        return Totals(self.sums + other.sums, swings, self.unknown | other.unknown)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Totals):
             return NotImplemented
-        return self.swings == other.swings and np.array_equal(self.sums, other.sums)
+        return self._contents() == other._contents()
 
     def __repr__(self) -> str:
         return f"<Totals of {self.deals:,} deals in {self.pairs:,} swapped pairs>"
@@ -97,7 +129,9 @@ class Totals:
         return sum(self.by_bucket(name).tolist())
 
     def by_bucket(self, name: str) -> NDArray[np.int64]:
-        buckets: NDArray[np.int64] = self.sums[_INDEX[name]]
+        if name in self.unknown:
+            raise UnknownSum(name)
+        buckets: NDArray[np.int64] = self.sums[SUMS.index(name)]
         return buckets
 
     @property
@@ -113,8 +147,12 @@ class Totals:
         return self["games"]
 
     def to_bytes(self) -> bytes:
-        numbers = np.append(self.sums, np.array(self.swings, np.int64)).astype("<i8")
-        return _HEADER.pack(_MAGIC, FORMAT_VERSION) + zlib.compress(numbers.tobytes(), 1)
+        return _HEADER.pack(_MAGIC, FORMAT_VERSION) + zlib.compress(self._contents(), 1)
+
+    def _contents(self) -> bytes:
+        known = {name: row for row, name in enumerate(SUMS) if name not in self.unknown}
+        numbers = np.append(self.sums[list(known.values())], np.array(self.swings, np.int64))
+        return " ".join(known).encode() + b"\n" + numbers.astype("<i8").tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Totals":
@@ -122,20 +160,28 @@ class Totals:
         if len(data) < _HEADER.size or not data.startswith(_MAGIC):
             raise InputError("these are not stored totals.")
         _, version = _HEADER.unpack_from(data)
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise InputError(
                 f"these totals have format {version}, and this tichu-sim reads format "
                 f"{FORMAT_VERSION}. Upgrade tichu-sim."
             )
         try:
-            numbers = np.frombuffer(zlib.decompress(data[_HEADER.size :]), "<i8").astype(np.int64)
-            sums, swings = np.split(numbers, [len(SUMS) * BUCKETS])
-            return cls(
-                sums.reshape(len(SUMS), BUCKETS),
-                tuple(Swing(*swing) for swing in swings.reshape(-1, len(Swing._fields)).tolist()),
-            )
-        except (zlib.error, ValueError) as error:
+            contents = zlib.decompress(data[_HEADER.size :])
+            return cls._from_contents(_NAMES_IN_FORMAT_1 + contents if version == 1 else contents)
+        except (zlib.error, ValueError, IndexError) as error:
             raise InputError(f"the stored totals are damaged ({error}).") from error
+
+    @classmethod
+    def _from_contents(cls, contents: bytes) -> "Totals":
+        line, numbers = contents.split(b"\n", 1)
+        rows = {name: row for row, name in enumerate(line.decode().split())}
+        sums, swings = np.split(np.frombuffer(numbers, "<i8"), [len(rows) * BUCKETS])
+        return cls(
+            # An unknown sum's row is never read, so any will do.
+            sums.reshape(len(rows), BUCKETS)[[rows.get(name, 0) for name in SUMS]],
+            tuple(Swing(*swing) for swing in swings.reshape(-1, len(Swing._fields)).tolist()),
+            frozenset(SUMS).difference(rows),
+        )
 
 
 class _DealPairs:
