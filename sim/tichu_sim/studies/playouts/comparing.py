@@ -7,7 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tichu_sim.stats.estimates import ALPHA, Estimate, around, doubt, unseen_share
+from tichu_sim.stats.estimates import (
+    ALPHA,
+    Estimate,
+    around,
+    as_rate_difference,
+    doubt,
+    unseen_share,
+)
 from tichu_sim.studies.playouts.choices import Choice
 from tichu_sim.studies.playouts.kernels import GAME_ENDINGS, POINTS, WINS
 from tichu_sim.studies.playouts.sampling import Outcomes, Sample
@@ -52,7 +59,8 @@ class Mean:
         """Where choices differ on only a few layouts, the spread seen is too small to go by."""
         distance = abs(self.value) + measure.swing
         at_least = self.doubt * unseen_share(self.count, alpha) * distance
-        return around(self.value, self.variance, self.count - 1, at_least=at_least, alpha=alpha)
+        found = around(self.value, self.variance, self.count - 1, at_least=at_least, alpha=alpha)
+        return as_rate_difference(found) if measure == BY_GAME else found
 
 
 def rivals_of(best: int, values: NDArray[np.float64], measure: Measure) -> list[int]:

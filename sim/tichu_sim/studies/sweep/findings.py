@@ -13,13 +13,14 @@ from tichu_sim.stats.estimates import (
     ALPHA,
     Estimate,
     around,
+    as_rate_difference,
     doubt,
     ratio_errors,
     to_json,
     unseen_share,
 )
 from tichu_sim.stats.pooled import strategy_rates
-from tichu_sim.stats.totals import Totals
+from tichu_sim.stats.totals import Totals, none_if_unknown
 
 FORMAT = 1
 
@@ -79,6 +80,7 @@ def _row(value: Any, totals: Totals, baseline: Totals | None) -> dict[str, Any]:
     return row
 
 
+@none_if_unknown
 def change(
     totals: Totals, baseline: Totals | None, measure: Measure, alpha: float = ALPHA
 ) -> Estimate | None:
@@ -95,7 +97,8 @@ def change(
     at_least = doubt(paired) * unseen_share(units, alpha) * measure.swing
     variance = float(np.square(paired).sum())
     difference = measure.scale * (value - base)
-    return around(difference, variance, groups - 1, at_least=at_least, alpha=alpha)
+    found = around(difference, variance, groups - 1, at_least=at_least, alpha=alpha)
+    return as_rate_difference(found) if measure.is_rate else found
 
 
 def _goal(summary: Mapping[str, Any]) -> str:
