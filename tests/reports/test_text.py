@@ -1,5 +1,6 @@
 import csv
 import re
+from decimal import Decimal
 
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -9,6 +10,7 @@ from tichu_sim.reports.csv_files import write_csv
 from tichu_sim.reports.display import percent, plus_minus
 from tichu_sim.reports.style import plot_labels
 from tichu_sim.reports.text import file_stem, printable, short_labels
+from tichu_sim.stats.estimates import proportion
 
 
 def estimate(value, low, high):
@@ -77,7 +79,7 @@ def test_a_shown_interval_takes_its_longer_side_rounded_up():
         None,
         estimate(0.9, 0.88, 0.91),
     ]
-    assert plus_minus(column, percent=True) == ["55.1 ±0.5", "0.0 ±0.1", "-", "90.0 ±2.0"]
+    assert plus_minus(column, percent=True) == ["55.1 ±0.5", "0 (0 to 0.1)", "-", "90.0 ±2.0"]
     assert plus_minus([estimate(-0.01, -8, 8)], signed=True) == ["+0 ±9"]
 
 
@@ -85,3 +87,37 @@ def test_a_rate_at_its_limit_is_given_its_one_bound():
     assert percent(estimate(1, 0.78169, 1)) == "100% (at least 78.1%)"
     assert percent(estimate(0, 0, 0.00001)) == "0% (at most 0.1%)"
     assert percent(estimate(0.5, 0.49, 0.51)) == "50.0% ±1.0"
+
+
+@pytest.mark.parametrize(
+    ("parts", "style", "shown"),
+    [
+        ((1, 0.8843, 1), {"percent": True}, "100 (88 to 100)"),
+        ((0, 0, 0.1157), {"percent": True}, "0 (0 to 12)"),
+        ((0.0798, 0.024, 0.2345), {"percent": True}, "8 (2 to 24)"),
+        ((0.9996, 0.9994, 0.9998), {"percent": True}, "99.960 ±0.020"),
+        ((1, 0, 1), {"percent": True}, "100 (too few)"),
+        ((0.02, -0.03, 0.07), {"percent": True}, "2 ±5"),
+        ((0.24, -1, 1), {"percent": True, "signed": True}, "+24 (too few)"),
+        ((0.6, -0.1, 1), {"percent": True, "signed": True}, "+60 (-10 to +100)"),
+        ((1, 1, 1.308), {}, "1 (1 to 1.4)"),
+    ],
+)
+def test_a_range_takes_the_place_of_a_plus_minus_that_would_mislead(parts, style, shown):
+    assert plus_minus([estimate(*parts)], **style) == [shown]
+
+
+def test_a_range_reads_well_in_a_sentence():
+    assert percent(estimate(0.0798, 0.024, 0.2345)) == "8% (2 to 24%)"
+
+
+@pytest.mark.parametrize("trials", [1, 2, 5, 20, 300, 10_000, 10**7])
+def test_a_printed_rate_holds_its_interval_and_stays_within_0_and_100(trials):
+    counts = {min(count, trials) for count in (0, 1, 2, 3, 7, 30, trials // 2)}
+    rates = [proportion(n, trials).to_json() for count in counts for n in (count, trials - count)]
+    for rate, cell in zip(rates, plus_minus(rates, percent=True), strict=True):
+        value, *rest = map(Decimal, re.findall(r"[\d.]+", cell))
+        low, high = (value - rest[0], value + rest[0]) if "±" in cell else rest or (0, 100)
+        assert 0 <= low <= value <= high <= 100, cell
+        rounding = 10.0 ** value.as_tuple().exponent / 2 if "±" in cell else 1e-9
+        assert low <= 100 * rate["low"] + rounding and 100 * rate["high"] - rounding <= high, cell

@@ -1,6 +1,7 @@
 """Estimates and tables as people read them, the same in the terminal and on a page."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -10,6 +11,11 @@ Interval: TypeAlias = Mapping[str, float]  # an estimate as in JSON: value, low,
 
 NOTHING = "-"
 _MOST_DECIMALS = 3
+_PARTS = ("value", "low", "high")
+_CELL = re.compile(r"([+-]?[\d.]+) ([±(].*)")
+# How much longer one side may be than the other. A rate's interval always leans a little; any
+# other leans only where it was cut off at a bound, which ± would cross.
+_LOPSIDED_RATE, _LOPSIDED_OTHERWISE = 2.01, 1.01
 
 
 @dataclass(frozen=True)
@@ -35,18 +41,21 @@ def plus_minus(
 ) -> list[str]:
     """Each estimate as `value ±reach`, all with the decimals that their precision deserves.
 
-    The reach is the interval's longer side, rounded up: what is shown is never too narrow.
+    The reach is the interval's longer side, rounded up: what is shown is never too narrow. Where
+    that would mislead, the estimate is `value (low to high)`, or `value (too few)` if its interval
+    is all that a percentage can be.
     """
     scale = 100 if percent else 1
-    parts = [one and (scale * one["value"], scale * reach(one)) for one in estimates]
-    decimals = _decimals([part[1] for part in parts if part])
+    scaled = [one and {key: scale * one[key] for key in _PARTS} for one in estimates]
+    decimals = _decimals([reach(one) for one in scaled if one])
     sign = "+" if signed else ""
-    return [
-        f"{part[0]:{sign}z.{decimals}f} ±{_round_up(part[1], decimals):.{decimals}f}"
-        if part
-        else NOTHING
-        for part in parts
-    ]
+    return [_cell(one, decimals, sign, percent) if one else NOTHING for one in scaled]
+
+
+def value_and_interval(cell: str) -> tuple[str, str]:
+    """The two parts of a cell of `plus_minus`. Any other text is all value."""
+    parts = _CELL.fullmatch(cell)
+    return (parts[1], parts[2]) if parts else (cell, "")
 
 
 def points(estimate: Interval) -> str:
@@ -59,7 +68,8 @@ def percent(estimate: Interval) -> str:
         return f"100% (at least {math.floor(1000 * estimate['low']) / 10:g}%)"
     if estimate["value"] == estimate["low"] == 0:
         return f"0% (at most {math.ceil(1000 * estimate['high']) / 10:g}%)"
-    return plus_minus([estimate], percent=True)[0].replace(" ", "% ")
+    value, interval = value_and_interval(plus_minus([estimate], percent=True)[0])
+    return f"{value}% {re.sub(r'(?<=[0-9])[)]', '%)', interval)}"
 
 
 def reach(estimate: Interval) -> float:
@@ -68,6 +78,25 @@ def reach(estimate: Interval) -> float:
 
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def _cell(estimate: Interval, decimals: int, sign: str, is_percent: bool) -> str:
+    value, low, high = (estimate[key] for key in _PARTS)
+    shown, longer = round(value, decimals), _round_up(reach(estimate), decimals)
+    shorter = min(value - low, high - value)
+    if is_percent:
+        least = -100 if sign or low < 0 else 0
+        if low <= least and high >= 100:
+            return f"{value:{sign}z.0f} (too few)"
+        is_fair = least <= shown - longer and round(shown + longer, decimals) <= 100
+        is_fair &= reach(estimate) <= _LOPSIDED_RATE * shorter
+    else:
+        is_fair = reach(estimate) <= _LOPSIDED_OTHERWISE * shorter
+    if is_fair:
+        return f"{value:{sign}z.{decimals}f} ±{longer:.{decimals}f}"
+    places = min(decimals, _decimals([high - low])) if is_percent else _decimals([high - low])
+    ends = (round(value, places), -_round_up(-low, places), _round_up(high, places))
+    return "{} ({} to {})".format(*(f"{number:{sign}z.10g}" for number in ends))
 
 
 def _decimals(reaches: Sequence[float]) -> int:
