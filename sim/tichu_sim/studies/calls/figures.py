@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from tichu_sim.reports import style
-from tichu_sim.reports.display import Interval, plus_minus
+from tichu_sim.reports.display import Interval, plus_minus, value_and_interval
 from tichu_sim.studies.calls import wording
 from tichu_sim.studies.calls.people import GRAND_SUCCESS
 from tichu_sim.studies.calls.wording import Summary
@@ -93,10 +93,10 @@ def _grid(
     axes.imshow(shades, cmap=style.WORSE_TO_BETTER, vmin=0, vmax=1, aspect="auto", alpha=0.7)
     for index, text in enumerate(texts):
         row, column = divmod(index, len(columns))
-        value, _, reach = text.partition(" ±")
+        value, reach = value_and_interval(text)
         axes.text(column, row + 0.05, value, ha="center", size=9, color=style.INK)
         if reach:
-            axes.text(column, row + 0.36, f"±{reach}", ha="center", size=7, color=style.INK)
+            axes.text(column, row + 0.36, reach, ha="center", size=7, color=style.INK)
     axes.set_xticks(range(len(columns)), list(map(str, columns)))
     axes.set_yticks(range(len(rows)), list(map(str, rows)))
 
