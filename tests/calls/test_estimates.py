@@ -174,3 +174,23 @@ def test_the_correlation_with_people():
     assert by_aces.value == pytest.approx(np.corrcoef(ACES[:16], people.GRAND_SUCCESS)[0, 1])
     assert 0.01 < by_aces.half_width < 0.1
     assert people.correlation_with_people([None, *measured(ACES[1:] / 5, 0.05)]) is None
+
+
+@pytest.mark.parametrize("deals", [300, 1000, 2500, 10_000])
+def test_the_correlation_covers_the_truth_or_is_left_out(deals):
+    truth, given = np.corrcoef(SUCCESS[:16], people.GRAND_SUCCESS)[0, 1], []
+    for seed in range(200):
+        sums = tallied(made_up_forks(deals, seed))
+        groups = [sums.where(sums["stratum"] == 2 * group).chance("made") for group in range(16)]
+        if found := people.correlation_with_people(groups):
+            given.append(found.covers(truth))
+    assert np.mean(given) >= 0.95 and len(given) > 190 if deals > 2000 else not given
+
+
+def test_groups_that_differ_little_more_than_their_noise_have_no_correlation():
+    values = 0.25 + np.array(people.GRAND_SUCCESS) / 10
+    assert not people.correlation_with_people([Estimate(x, x - 0.02, x + 0.02) for x in values])
+
+
+def test_a_study_of_300_deals_has_no_correlation(study):
+    assert study(deals=300).summary["people_correlation"] is None
