@@ -9,6 +9,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tichu_sim.reports.display import value_and_interval
 from tichu_sim.reports.page import Page, printed
 from tichu_sim.text import printable
 
@@ -63,6 +64,7 @@ def _environment(package: str) -> Environment:
     environment.filters["png_url"] = _png_url
     environment.filters["relative_url"] = quote  # quoting the colon leaves no room for a scheme
     environment.filters["facts"] = facts
+    environment.filters["value_and_interval"] = value_and_interval
     return environment
 
 

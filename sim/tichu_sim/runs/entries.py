@@ -11,7 +11,7 @@ from typing import Annotated, Any, Self, TypeAlias
 
 from annotated_types import Len
 
-from tichu_sim.errors import InputError
+from tichu_sim.errors import InputError, instead_of
 from tichu_sim.files import PathArgument
 from tichu_sim.plugins.loading import canonical, is_path
 from tichu_sim.plugins.players import PlayerSpec
@@ -27,7 +27,7 @@ EntryLike: TypeAlias = PathArgument | Mapping[str, Any]
 def _param(value: Any) -> Any:
     value = value.item() if hasattr(value, "item") else value  # a NumPy scalar
     if not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
-        raise InputError(f"a parameter is a number, true or false, not {value!r:.60}.")
+        raise InputError(f"a parameter is a number, true or false, {instead_of(value)}")
     return float(value) if isinstance(value, float) else value
 
 

@@ -104,7 +104,7 @@ def _table(title: str, heading: str, rows: Rows, measure: str) -> Table:
 def _method(summary: Summary) -> Iterator[str]:
     strategy, position = summary["strategy"], summary["position"]
     yield f"{strategy} played all seats on {summary['deals']:,} layouts of the hidden cards."
-    yield "Points are your team's minus the other's; ± is a 95% interval."
+    yield "Points are your team's minus the other's; ± or a range is a 95% interval."
     if position["score"]:
         yield "The rest of the game is drawn from its ordinary deals."
     for call in position["calls"]:

@@ -157,14 +157,6 @@ def score_table(summary: Summary, key: str, title: str) -> Table:
     return Table(title, [Column("We \\ they", list(map(str, scores))), *columns])
 
 
-def _with_range(rate: Mapping[str, float] | None) -> str:
-    """For few calls, whose interval is far from even-sided."""
-    if rate is None:
-        return NOTHING
-    low, high = math.floor(100 * rate["low"]), math.ceil(100 * rate["high"])
-    return f"{100 * rate['value']:.0f} ({low} to {high})"
-
-
 def logs_table(summary: Summary, logs: Mapping[str, Any]) -> Table:
     pairs = zip(summary["logged_groups"], summary["groups"], strict=True)
     shown = [(theirs, ours) for theirs, ours in pairs if theirs["hands"]]
@@ -172,7 +164,7 @@ def logs_table(summary: Summary, logs: Mapping[str, Any]) -> Table:
     columns = [
         *_group_columns(logged),
         *(_numbers(key.capitalize(), logged, key) for key in ("hands", "calls", "made")),
-        Column("Made %", [_with_range(one["success"]) for one in logged]),
+        _column("Made %", logged, "success"),
         _column("Simulated %", [ours for _, ours in shown], "success"),
     ]
     note = (

@@ -35,7 +35,7 @@ def overview(summary: Summary) -> str:
     return (
         f"{subject(summary)}: {counted(summary['deals'], 'deal')}, each played with the call and "
         f"without, by {summary['strategy']} in all four seats. Other players would give other "
-        f"figures. ± is a 95% interval. {_house_rules(summary)}".rstrip()
+        f"figures. ± or a range is a 95% interval. {_house_rules(summary)}".rstrip()
     )
 
 

@@ -15,14 +15,15 @@ from tichu_sim.stats.estimates import (
     ALPHA,
     Estimate,
     around,
+    as_rate_difference,
     doubt,
     ratio_errors,
     to_json,
     unseen_share,
 )
 from tichu_sim.stats.pooled import strategy_rates
-from tichu_sim.stats.totals import Totals
 from tichu_sim.studies.sweep.settings import SweepSettings
+from tichu_sim.stats.totals import Totals, none_if_unknown
 
 
 class Measure(NamedTuple):
@@ -110,6 +111,7 @@ def _row(value: Any, totals: Totals, baseline: Totals | None) -> dict[str, Any]:
     return row
 
 
+@none_if_unknown
 def change(
     totals: Totals, baseline: Totals | None, measure: Measure, alpha: float = ALPHA
 ) -> Estimate | None:
@@ -126,7 +128,8 @@ def change(
     at_least = doubt(paired) * unseen_share(units, alpha) * measure.swing
     variance = float(np.square(paired).sum())
     difference = measure.scale * (value - base)
-    return around(difference, variance, groups - 1, at_least=at_least, alpha=alpha)
+    found = around(difference, variance, groups - 1, at_least=at_least, alpha=alpha)
+    return as_rate_difference(found) if measure.is_rate else found
 
 
 def _goal(summary: Summary) -> str:
@@ -170,7 +173,7 @@ def page(summary: Summary) -> Page:
     )
     method = (
         f"All figures are those of {summary['strategy']}'s team: calls per hand, made per call, "
-        "double wins per deal. ± is a 95% interval that holds on its own; a change is called clear "
+        "double wins per deal. ± or a range is a 95% interval that holds on its own; a change is called clear "
         "only after allowing for the number of comparisons."
     )
     capped = [

@@ -16,7 +16,7 @@ def overview(summary: Summary) -> str:
     games = f" in {counted(summary['games'], 'game')}" if summary["games"] else ""
     return (
         f"{counted(summary['deals'], 'deal')}{games}, "
-        f"{counted(len(summary['pairings']), 'pairing')}. ± marks a {level(summary)}."
+        f"{counted(len(summary['pairings']), 'pairing')}. ± or a range marks a {level(summary)}."
     )
 
 

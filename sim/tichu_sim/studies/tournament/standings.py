@@ -29,7 +29,7 @@ def ranked(summary: Summary, *, disqualified: bool = False) -> list[Record]:
 
 def level(summary: Summary) -> str:
     """What kind of interval the summary holds, such as `95% interval`."""
-    return f"{100 * summary['confidence']:g}% {'always-valid ' if summary['match'] else ''}interval"
+    return f"{100 * summary['confidence']:.10g}% {'always-valid ' if summary['match'] else ''}interval"
 
 
 def mirrored(estimate: Interval | None, whole: float) -> Interval | None:
