@@ -10,11 +10,13 @@ from types import ModuleType
 from typing import Any
 
 from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.plugins import versions
 from tichu_sim.plugins.faults import describe_exception
 from tichu_sim.plugins.files import data_files, import_file, sibling_modules
 from tichu_sim.plugins.strategy import Strategy
 
 ENTRY_POINT_GROUP = "tichu_sim.strategies"
+_ONLY_BUILT_INS = "only a built-in strategy has versions."
 
 
 @cache
@@ -25,6 +27,26 @@ def installed() -> dict[str, EntryPoint]:
 
 def is_path(source: str) -> bool:
     return source.casefold().endswith(".py") or "/" in source or "\\" in source
+
+
+def canonical(name: str) -> str:
+    """An installed strategy's name as it is installed, with its `@N`. This imports no strategy."""
+    if versions.is_built_in(name):
+        bare, number = versions.split(name)
+        versions.module_of(bare, number)
+        return bare if number is None else f"{bare}@{number}"
+    by_folded = {known.casefold(): known for known in installed()}
+    if found := name if name in installed() else by_folded.get(name.strip().casefold()):
+        return found
+    stem, at, suffix = name.strip().partition("@")
+    if at and (bare := versions.unversioned(stem)) in versions.BUILT_INS:
+        raise InputError(f"{bare} has no version {suffix!r}. {versions.versions_offered(bare)}")
+    if at and (stem.casefold() in by_folded or is_path(stem)):
+        raise InputError(f"{name}: {_ONLY_BUILT_INS} Write {stem!r}.")
+    hint = did_you_mean(stem, installed())
+    if stem.isidentifier() and Path(f"{stem}.py").is_file():
+        hint = f"Did you mean '{stem}.py'?" + (f" But {_ONLY_BUILT_INS}" if at else "")
+    raise InputError(f"unknown strategy {name!r}. {hint} `tichu-sim strategies` lists them.")
 
 
 def load_strategy(source: str) -> Strategy:
@@ -75,11 +97,8 @@ def _load(source: str) -> tuple[Strategy, ModuleType]:
     return strategy, module
 
 
-def _entry_point(name: str) -> EntryPoint:
-    by_folded = {known.casefold(): point for known, point in installed().items()}
-    if point := installed().get(name) or by_folded.get(name.strip().casefold()):
-        return point
-    hint = did_you_mean(name, installed())
-    if name.isidentifier() and Path(f"{name}.py").is_file():
-        hint = f"Did you mean '{name}.py'?"
-    raise InputError(f"unknown strategy {name!r}. {hint} `tichu-sim strategies` lists them.")
+def _entry_point(source: str) -> EntryPoint:
+    name, number = versions.split(canonical(source))
+    if name in versions.BUILT_INS:
+        return EntryPoint(name, f"{versions.module_of(name, number)}:strategy", ENTRY_POINT_GROUP)
+    return installed()[name]

@@ -23,6 +23,8 @@ class PlayerSpec:
     """Who plays this one's rollouts; None for the strategy's own choice."""
     weights: str | None = None
     """The path of a weights file; None for the strategy's own."""
+    borrows: Mapping[str, int] = field(default_factory=dict)
+    """The versions of the built-ins that it and its players borrow; by default the newest."""
 
 
 def build_player(spec: PlayerSpec, depth: int = 0) -> "Player":

@@ -4,7 +4,7 @@ import io
 import math
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -57,6 +57,13 @@ def strategy_named_in(path: Path) -> str:
                 f'{{ source = "NAME", weights = "{path}" }}.'
             )
         return name
+
+
+def architecture_of(file: str) -> str | None:
+    """The file's version. None if it cannot be read: `load_weights` says why."""
+    with suppress(InputError), opened_arrays(Path(file)) as stored:
+        return _text(stored, VERSION_KEY)
+    return None
 
 
 def weights_file(strategy: str, declared: Weights, arrays: Mapping[str, NDArray[Any]]) -> bytes:
