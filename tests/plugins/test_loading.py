@@ -10,8 +10,10 @@ import pytest
 from seats import lineup
 from tichu_sim import InputError, Param, Params
 from tichu_sim.jit.fingerprint import fingerprint
-from tichu_sim.plugins.loading import load_strategy, source_files
+from tichu_sim.plugins.loading import load_strategy
+from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.workers.pool import Pool
+from tichu_sim.workers.shipping import profile_of
 from tichu_strategies.compiling import lean, small
 
 BOT = """
@@ -96,9 +98,9 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path):
 
 def test_a_strategy_consists_of_its_file_its_siblings_and_its_data(tmp_path):
     (tmp_path / "unrelated.py").write_text("")
-    root, files = source_files(write_bot(tmp_path, calls=True))
-    assert (root, sorted(files)) == (tmp_path.resolve(), ["also.txt", "bot.py", "helpers.py"])
-    assert "tichu_strategies/greedy.py" in source_files("caller")[1]
+    bot = write_bot(tmp_path, calls=True)
+    [(source, files)] = profile_of(PlayerSpec(bot)).code.items()
+    assert (source, sorted(files)) == (bot, ["also.txt", "bot.py", "helpers.py"])
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tichu_sim.errors import InputError
-from tichu_sim.plugins.loading import installed, load_strategy
+from tichu_sim.plugins.loading import installed, load
 from tichu_sim.plugins.strategy import HOOKS, Param, declared_params
+from tichu_sim.plugins.versions import BUILT_INS, split
 from tichu_sim.reports.display import Column, Table, counted
 from tichu_sim.reports.terminal import Printer
 from tichu_sim.runs.folder import PathArgument
@@ -50,20 +51,32 @@ def _describe_installed(name: str) -> dict[str, Any]:
         return _describe(name) | {"name": name}
     except InputError as error:
         nothing: dict[str, Any] = {"hooks": [], "player": None, "weights": None, "params": []}
-        return {"name": name, "description": str(error), **nothing}
+        return {"name": name, "description": str(error), **nothing, **_versions(name, None)}
 
 
 def _describe(source: str) -> dict[str, Any]:
     if Path(source).suffix.lower() in (".npz", ".toml"):
         raise InputError(f"{source}: name the strategy itself, or its .py file.")
-    strategy = load_strategy(source)
+    loaded = load(source)
+    strategy = loaded.strategy
     return {
         "name": strategy.name,
         "description": strategy.description,
         "hooks": [hook for hook in HOOKS if getattr(strategy, hook)],
-        "player": strategy.player and Path(strategy.player).name,
+        "player": strategy.player and Path(split(strategy.player)[0]).name,
         "weights": strategy.weights and asdict(strategy.weights),
         "params": [_describe_param(*item) for item in declared_params(strategy).items()],
+        **_versions(loaded.source, strategy.player),
+    }
+
+
+def _versions(source: str, player: str | None) -> dict[str, Any]:
+    """Only built-ins have them. A player without one is the newest when a run begins."""
+    name, number = split(source)
+    return {
+        "version": number,
+        "versions": list(range(1, len(BUILT_INS.get(name, ())) + 1)),
+        "player_version": player and split(player)[1],
     }
 
 
@@ -80,6 +93,8 @@ def print_strategies(listed: Sequence[Mapping[str, Any]], *, in_full: bool) -> N
             printer.say()
         printer.say(one["name"], style="bold")
         printer.say(one["description"] or "(It has no description.)")
+        if one["version"]:
+            printer.say(_about_versions(one), style="dim")
         if in_full:
             _print_details(printer, one)
         elif params := one["params"]:
@@ -91,10 +106,17 @@ def print_strategies(listed: Sequence[Mapping[str, Any]], *, in_full: bool) -> N
         printer.say("`tichu-sim strategies NAME` explains each parameter of one.")
 
 
+def _about_versions(one: Mapping[str, Any]) -> str:
+    others = [f"{one['name']}@{number}" for number in one["versions"] if number != one["version"]]
+    also = f" Others: {', '.join(others)}." if others else ""
+    return f"Version: {one['name']}@{one['version']}.{also}"
+
+
 def _print_details(printer: Printer, one: Mapping[str, Any]) -> None:
     printer.say(f"Hooks: {', '.join(one['hooks']) or 'none'}.")
     if one["player"]:
-        printer.say(f"Its rollouts are played by {one['player']}.")
+        version = f"@{one['player_version']}" if one["player_version"] else ""
+        printer.say(f"Its rollouts are played by {one['player']}{version}.")
     if weights := one["weights"]:
         arrays = (f"{name} {'x'.join(map(str, size))}" for name, size in weights["shapes"].items())
         printer.say(f"Weights, of the version {weights['version']}: {', '.join(arrays)}.")

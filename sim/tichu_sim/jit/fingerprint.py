@@ -4,7 +4,7 @@ import enum
 import os
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import sha256
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -14,16 +14,15 @@ import numba
 import numpy as np
 from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
+from numba.core.typing.templates import builtin_registry
 
 # Packages whose source is hashed whole, so that their functions need no digest of their own.
 ROOTS = ("tichu_sim.jit", "tichu_sim.engine")
 _VERSIONED = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names}
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, np.generic, np.dtype, enum.Enum)
 _CODE_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_DEBUGINFO", "NUMBA_LOOP_VECTORIZE")
-
-
-class _UnknownValueError(Exception):
-    """The function uses a value whose effect on the compiled code cannot be told."""
+# Parts of a description: a value whose effect on the compiled code cannot be told, and `objmode`.
+_UNKNOWN, _OBJECT_MODE = "<unknown>", "<object mode>"
 
 
 @cache
@@ -40,12 +39,17 @@ def engine_digest() -> str:
 def fingerprint(dispatcher: Any) -> str | None:
     """The digest, or None for a function that is not safe to cache."""
     digest = sha256(engine_digest().encode())
-    try:
-        for part in _describe(dispatcher, (), {}):
-            digest.update(part.encode(errors="backslashreplace") + b"\0")
-    except _UnknownValueError:
-        return None
+    for part in _describe(dispatcher, (), {}):
+        if part == _UNKNOWN:
+            return None
+        digest.update(part.encode(errors="backslashreplace") + b"\0")
     return digest.hexdigest()
+
+
+@cache
+def uses_object_mode(dispatcher: Any) -> bool:
+    """Whether a compiled function calls back into Python."""
+    return _OBJECT_MODE in _describe(dispatcher, (), {})
 
 
 def _describe(value: Any, names: tuple[str, ...], seen: dict[Any, int]) -> Iterator[str]:
@@ -91,7 +95,7 @@ def _describe_object(value: Any, names: tuple[str, ...], seen: dict[Any, int]) -
         yield f"{value.__module__} {value.__qualname__} {getattr(value, '_fields', '')}"
         yield repr(getattr(value, "_field_defaults", ""))
     else:
-        raise _UnknownValueError
+        yield _UNKNOWN
 
 
 def _describe_function(function: FunctionType, seen: dict[Any, int]) -> Iterator[str]:
@@ -100,9 +104,11 @@ def _describe_function(function: FunctionType, seen: dict[Any, int]) -> Iterator
     names = _names_in(code)
     for cell in function.__closure__ or ():
         yield from _describe(cell.cell_contents, names, seen)
-    if str(function.__module__).startswith(tuple(f"{root}." for root in ROOTS)):
+    if _is_in_root(function):
         return  # engine_digest covers the rest
-    # The whole file counts, since an @overload beside a function is not reachable from it.
+    if "objmode" in names or any(function.__globals__.get(name) is numba.objmode for name in names):
+        yield _OBJECT_MODE
+    # The whole file counts, since Numba can be extended in more ways than can be followed.
     yield _file_digest(code.co_filename)
     yield repr(getattr(function, "jit_options", None))  # what `register_jitable` keeps to itself
     yield from _describe_code(code)
@@ -111,6 +117,33 @@ def _describe_function(function: FunctionType, seen: dict[Any, int]) -> Iterator
         if name in function.__globals__:
             yield name
             yield from _describe(function.__globals__[name], names, seen)
+    overloads = _overloads(len(builtin_registry.functions), len(builtin_registry.attributes))
+    for key in (function, *names):
+        for overload in overloads.get(key, {}).values():
+            yield from _describe(overload, (), seen)
+
+
+@lru_cache(maxsize=1)
+def _overloads(*_registered: int) -> dict[Any, dict[CodeType, FunctionType]]:
+    """What users and libraries have added by `@overload`, which no call leads to.
+
+    The key is a function of their own, or the name of an attribute or of a function like NumPy's.
+    """
+    found: dict[Any, dict[CodeType, FunctionType]] = {}
+    for template in (*builtin_registry.functions, *builtin_registry.attributes):
+        overload = getattr(template, "_overload_func", None)
+        if not isinstance(overload, FunctionType) or _is_in_root(overload):
+            continue
+        if not _is_versioned(overload.__module__ or ""):
+            key = getattr(template, "_attr", template.key)
+            if not isinstance(key, FunctionType) or _is_versioned(key.__module__ or ""):
+                key = getattr(key, "__name__", str(key))
+            found.setdefault(key, {}).setdefault(overload.__code__, overload)
+    return found
+
+
+def _is_in_root(function: FunctionType) -> bool:
+    return str(function.__module__).startswith(tuple(f"{root}." for root in ROOTS))
 
 
 def _describe_code(code: CodeType) -> Iterator[str]:

@@ -1,74 +1,163 @@
-"""Import a user's file, and find the modules beside it that it needs."""
+"""Import a user's file in a scope of its own, and say which files make up its code."""
 
-import ast
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from hashlib import sha256
-from importlib import invalidate_caches
-from importlib.abc import MetaPathFinder
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+import threading
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib import import_module
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import CodeType, ModuleType
-from typing import Any
+from types import ModuleType
 
 from tichu_sim.errors import InputError
+from tichu_sim.plugins import importer
+from tichu_sim.plugins.importer import digest
+from tichu_sim.plugins.libraries import RESERVED, is_users, location_of
+from tichu_sim.plugins.scopes import HOST, Scope, make_private
+from tichu_sim.plugins.statements import files_named, follow_imports, top_level_name
 from tichu_sim.plugins.strategy import Strategy
 
-_modules: dict[Path, tuple[str, ModuleType]] = {}
+
+@dataclass(frozen=True)
+class Imported:
+    module: ModuleType
+    scope: Scope
+    digests: dict[Path, str]
+    """Of its code and data, as they were when it was imported."""
+
+    def is_current(self) -> bool:
+        with suppress(OSError, InputError):
+            known = self.digests | self.scope.files
+            return digests_of({*known, *data_files(self.module)}) == known
+        return False
 
 
-class _FreshLoader(SourceFileLoader):
-    """Always reads the source: bytecode files miss an edit within the same second."""
+class _Cache(threading.local):
+    """By thread, as what a bot opens at import, a database say, may serve that thread alone."""
 
-    def get_code(self, fullname: str) -> CodeType:
-        return self.source_to_code(self.get_data(self.path), self.path)
-
-
-class _SiblingFinder(MetaPathFinder):
-    """Finds modules beside strategy files, the latest folder first; only `names`, if given."""
-
-    def __init__(self, folders: list[str], names: set[str] | None = None) -> None:
-        self.folders, self.names = folders, names
-
-    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        if path or (self.names is not None and name not in self.names):
-            return None
-        spec = PathFinder.find_spec(name, self.folders)
-        if spec is not None and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _FreshLoader(name, spec.loader.path)
-        return spec
+    def __init__(self) -> None:
+        self.imported: dict[tuple[Path | str, str], Imported] = {}
 
 
-_folders: list[str] = []
-_last_resort = _SiblingFinder(_folders)  # for imports that a hook makes while it plays
+_cache = _Cache()
 
 
 def forget_files() -> None:
     """Import strategy files anew from now on: what they read at import may have changed."""
-    _modules.clear()
+    _cache.imported.clear()
 
 
-def import_file(path: Path) -> ModuleType:
-    """The module in a file, imported again if it, its siblings or its data have changed."""
-    siblings = sibling_modules(path)
-    if path in _modules:
-        digest, module = _modules[path]
-        if digest == _digest([*siblings, *data_files(module)]):
-            return module
-    name = f"tichu_plugin_{_digest(siblings)[:16]}"
-    spec = spec_from_file_location(name, path, loader=_FreshLoader(name, str(path)))
+def import_file(path: Path, versions: Mapping[str, int], homes: Mapping[str, Path]) -> Imported:
+    """The module in a file, imported again if its code or its data have changed.
+
+    `homes` are the folders of top-level modules that the bot may not find by itself here.
+    """
+    key = path, repr(versions)
+    if key not in _cache.imported or not _cache.imported[key].is_current():
+        beside = [top_level_name(file, path.parent) for file in sibling_modules(path)[1:]]
+        first = {name: path.parent for name in beside if name not in RESERVED} | dict(homes)
+        imported, lost = _run_file(path, versions, first)
+        if lost:
+            imported, _ = _run_file(path, versions, first)
+        _cache.imported[key] = imported
+    return _cache.imported[key]
+
+
+def import_anew(name: str, versions: Mapping[str, int]) -> Imported:
+    """A copy of an installed module that gets these versions of the built-ins that it imports."""
+    key = name, repr(versions)
+    if key not in _cache.imported:
+        scope = _new_scope(None, versions, [name.partition(".")[0]])
+        with scope.active():
+            _cache.imported[key] = Imported(import_module(name), scope, {})
+    return _cache.imported[key]
+
+
+def _new_scope(folder: Path | None, versions: Mapping[str, int], own: Iterable[str]) -> Scope:
+    scope = Scope(folder, versions)
+    scope.unshared.update(own)
+    with HOST.active():
+        importer.install()
+        make_private(scope.unshared)
+    return scope
+
+
+def _run_file(
+    path: Path, versions: Mapping[str, int], first: dict[str, Path]
+) -> tuple[Imported, bool]:
+    """The file's module, and whether a like-named library took the place of one of its own."""
+    # As part of a package, the file can import its siblings relatively too.
+    package = ModuleSpec(f"tichu_plugin_{digest(path.read_bytes())}", None, is_package=True)
+    package.submodule_search_locations = [str(path.parent)]
+    name = f"{package.name}.{path.stem.replace('.', '_')}"
+    spec = spec_from_file_location(
+        name, path, loader=SourceFileLoader(name, str(path)), submodule_search_locations=None
+    )
     assert spec is not None and spec.loader is not None
-    module = sys.modules[name] = module_from_spec(spec)
-    with _siblings_first(path, siblings):
-        spec.loader.exec_module(module)
-    _modules[path] = _digest([*siblings, *data_files(module)]), module
-    return module
+    scope = _new_scope(path.parent, versions, [package.name, *first])
+    scope.first, module = first, module_from_spec(spec)
+    with scope.active():
+        sys.modules.update({package.name: module_from_spec(package), name: module})
+        try:
+            spec.loader.exec_module(module)
+        except Exception:
+            if not _reserve_names(path, scope):
+                raise
+            return Imported(module, scope, {}), True
+        lost = _reserve_names(path, scope)
+    return Imported(module, scope, digests_of([*code_of(path, scope), *data_files(module)])), lost
 
 
-def _digest(files: list[Path]) -> str:
-    return sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+def _reserve_names(path: Path, scope: Scope) -> bool:
+    """Keep the names of the bot's modules for it. True if a library has one of them already."""
+    names = {top_level_name(*found) for found in code_of(path, scope).items()} - RESERVED
+    names = {name for name in names if importer.own_spec(scope, name)}
+    locations = filter(None, (location_of(sys.modules.get(name)) for name in names))
+    if not any(not is_users(location, scope.folder) for location in locations):
+        make_private(names)
+        return False
+    # The library stays with the host: this scope is given up.
+    taken = {name: one for name, one in sys.modules.items() if name.partition(".")[0] in names}
+    HOST.modules |= {
+        name: one for name, one in taken.items() if not is_users(location_of(one) or Path())
+    }
+    make_private(names)
+    return True
+
+
+def sibling_modules(file: Path, root: Path | None = None) -> list[Path]:
+    """The file, and all under `root` (its folder) that import statements lead to from it."""
+    root = root or file.parent
+    # An installed strategy's neighbours are other packages; only its own package counts.
+    own = None if root == file.parent else file.relative_to(root).parts[0]
+    return list(follow_imports({file: root}, lambda name: root if own in (None, name) else None))
+
+
+def code_of(path: Path, scope: Scope) -> dict[Path, Path]:
+    """The user's modules that a bot has loaded or names in its source, each with its home."""
+    homes = sorted({path.parent, *scope.homes.values()}, key=lambda home: -len(home.parts))
+
+    def home(file: Path) -> Path:
+        return next((one for one in homes if one in file.parents), file.parent)
+
+    loaded = [file for file in (*sibling_modules(path), *scope.files) if file.is_file()]
+    # `runpy` and `exec` load a file unseen.
+    named = [one for file in loaded for one in files_named(file) if one.suffix == ".py"]
+    runs_files = any(b"run_path(" in text or b"exec(" in text for text in map(_text, loaded))
+    files = {file: home(file) for file in (*loaded, *(named if runs_files else ()))}
+    with scope.active():
+        return follow_imports(files, cache(partial(importer.home_of, scope)))
+
+
+def _text(file: Path) -> bytes:
+    return file.read_bytes() if file.suffix == ".py" else b""
+
+
+def digests_of(files: Iterable[Path]) -> dict[Path, str]:
+    return {file: digest(file.read_bytes()) for file in files}
 
 
 def data_files(module: ModuleType, strategy: Strategy | None = None) -> list[Path]:
@@ -81,62 +170,3 @@ def data_files(module: ModuleType, strategy: Strategy | None = None) -> list[Pat
             raise InputError(f"files: no file matches {pattern!r}.")
         files += found
     return files
-
-
-@contextmanager
-def _siblings_first(path: Path, siblings: list[Path]) -> Iterator[None]:
-    """Two strategies may each have a `helpers.py`, and the working folder a third."""
-    folder = str(path.parent)
-    _folders[:] = [folder, *(other for other in _folders if other != folder)]
-    if _last_resort not in sys.meta_path:
-        sys.meta_path.append(_last_resort)
-    tops = {file.relative_to(folder).parts[0].removesuffix(".py") for file in siblings[1:]}
-    names = {name for name in tops if not _is_in_use_as_library(name)}
-    for name in list(sys.modules):
-        if name.partition(".")[0] in names:
-            del sys.modules[name]
-    invalidate_caches()
-    finder = _SiblingFinder([folder], names)
-    sys.meta_path.insert(0, finder)
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(finder)
-
-
-def _is_in_use_as_library(name: str) -> bool:
-    """A sibling called `random.py` or `numpy.py` must not replace what the engine relies on."""
-    file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
-    is_installed = "site-packages" in file.parts or "dist-packages" in file.parts
-    return is_installed or name in sys.stdlib_module_names or name in ("__main__", "tichu_sim")
-
-
-def sibling_modules(file: Path, root: Path | None = None) -> list[Path]:
-    """The file, and all under `root` (its folder) that import statements lead to from it."""
-    root = root or file.parent
-    # An installed strategy's neighbours are other packages; only its own package counts.
-    own = None if root == file.parent else file.relative_to(root).parts[0]
-    found = [file]
-    for current in found:
-        for parts in _imported_names(current, root):
-            for depth in range(1, len(parts) + 1 if own in (None, parts[0]) else 0):
-                stem = root.joinpath(*parts[:depth])
-                for path in (stem / "__init__.py", stem.with_suffix(".py")):
-                    if path.is_file() and path not in found:
-                        found.append(path)
-    return found
-
-
-def _imported_names(file: Path, root: Path) -> Iterator[tuple[str, ...]]:
-    try:
-        tree = ast.parse(file.read_bytes(), str(file))
-    except (SyntaxError, ValueError):
-        return  # importing the file will say so
-    package = file.relative_to(root).parts[:-1]
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (tuple(alias.name.split(".")) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = package[: len(package) + 1 - node.level] if node.level else ()
-            module = tuple(node.module.split(".")) if node.module else ()
-            yield from ((*base, *module, alias.name) for alias in node.names)

@@ -13,6 +13,8 @@ from tichu_sim.engine.answers import NO_ANSWER, encode, encode_wish
 from tichu_sim.engine.view.numba_type import view_at
 from tichu_sim.engine.view.seat_view import View
 from tichu_sim.jit.dispatcher import CachedDispatcher
+from tichu_sim.jit.fingerprint import uses_object_mode
+from tichu_sim.plugins.scopes import HOST, Scope
 
 # How Numba calls a function of one int: a status comes back, and the result through a pointer.
 _NumbaFunction = ctypes.CFUNCTYPE(
@@ -39,9 +41,15 @@ def is_compiled(function: Any) -> bool:
     return isinstance(function, Dispatcher)
 
 
-def entry_for(function: Callable[[View], Any], hook: str) -> HookEntry:
-    make = _compiled_entry if is_compiled(function) else _python_entry
-    return make(function, encode_wish if hook == "wish" else encode)
+def entry_for(function: Callable[[View], Any], hook: str, scope: Scope) -> HookEntry:
+    encoder = encode_wish if hook == "wish" else encode
+    if is_compiled(function):
+        with scope.active():
+            entry = _compiled_entry(function, encoder)
+            # Python that is called from compiled code needs the bot's modules too.
+            if scope is HOST or not uses_object_mode(function):
+                return entry
+    return _python_entry(function, encoder, scope)
 
 
 @cache
@@ -57,11 +65,13 @@ def _compiled_entry(function: Callable[[View], Any], encoder: Callable[[Any], in
     )
 
 
-def _python_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]) -> HookEntry:
+def _python_entry(
+    function: Callable[[View], Any], encoder: Callable[[Any], int], scope: Scope
+) -> HookEntry:
     def hook(result: Any, _: Any, address: int) -> int:
         view = View(address)
         try:
-            answer = last_python_call.answer = function(view)
+            answer = last_python_call.answer = scope.call(function, view)
             result[0], last_python_call.error = encoder(answer), None
         except BaseException as error:
             # If a rollout's player has just failed, that is the cause worth telling.

@@ -21,6 +21,7 @@ from tichu_sim.engine.state import HOOK_NAMES, write_rules
 from tichu_sim.jit.intrinsics import new_record
 from tichu_sim.plugins.faults import StrategyFault, describe_exception
 from tichu_sim.plugins.hooks import is_compiled, last_python_call
+from tichu_sim.plugins.scopes import HOST, Scope, playing
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
 
@@ -41,6 +42,7 @@ class Lineup:
         beats: NDArray[np.int64] | None = None,
     ) -> None:
         self.players, self.rules, self.seed = tuple(players), rules, seed
+        self._has_scopes = any(one is not HOST for player in players for one in player.scopes)
         self.heartbeat = np.zeros(heartbeat.SIZE, np.int64) if beats is None else beats
         self.heartbeat[heartbeat.SEAT] = heartbeat.NOBODY
         self.board = new_record(BOARD)
@@ -81,7 +83,11 @@ class Lineup:
         """Turn whatever goes wrong while a seat is being asked into that seat's fault."""
         last_python_call.error = None
         try:
-            yield
+            if self._has_scopes:
+                with playing(self._scopes_asked):
+                    yield
+            else:
+                yield
         except BaseException as error:
             seat, cause = int(self.heartbeat[heartbeat.SEAT]), last_python_call.error or error
             self.heartbeat[heartbeat.SEAT], last_python_call.error = heartbeat.NOBODY, None
@@ -93,6 +99,10 @@ class Lineup:
             else:
                 reason = f"{hook} raised {describe_exception(cause)}"
             raise StrategyFault(seat, int(self.heartbeat[heartbeat.DEAL]), hook, reason) from cause
+
+    def _scopes_asked(self) -> list[Scope]:
+        seat = int(self.heartbeat[heartbeat.SEAT])
+        return [] if seat == heartbeat.NOBODY else self.players[seat].scopes
 
     def _describe_illegal_answer(self, seat: int, hook: str) -> str:
         answer = int(self.board.answer)

@@ -1,16 +1,21 @@
 """A player: a strategy with values for its parameters, ready for the engine to call."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from tichu_sim.errors import InputError
-from tichu_sim.plugins.loading import load_strategy
+from tichu_sim.plugins.loading import Loaded, load
+from tichu_sim.plugins.versions import pinned_to, split
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.seating import Player
 
 MAX_NESTING = 4
+
+# By source, the folder of each top-level module that a shipped bot may not find by itself.
+Homes: TypeAlias = Mapping[str, Mapping[str, Path]]
 
 
 @dataclass(frozen=True)
@@ -27,14 +32,44 @@ class PlayerSpec:
     """The versions of the built-ins that it and its players borrow; by default the newest."""
 
 
-def build_player(spec: PlayerSpec, depth: int = 0) -> "Player":
+def load_chain(spec: PlayerSpec, homes: Homes | None = None) -> list[tuple[PlayerSpec, Loaded]]:
+    """A strategy, the one that plays its rollouts, and so on. Nothing is compiled.
+
+    Each spec's `borrows` are those that were used for it, by import or to name it.
+    """
+    chain: list[tuple[PlayerSpec, Loaded]] = []
+    borrows: dict[str, int] = {}
+    link: PlayerSpec | None = spec
+    while link is not None:
+        if len(chain) > MAX_NESTING:
+            raise InputError(f"{link.source}: its rollouts' players name each other without end.")
+        borrows |= link.borrows
+        source = pinned_to(borrows, link.source) if chain else link.source
+        loaded = load(source, borrows, link.weights, (homes or {}).get(source, {}))
+        used = loaded.borrows()
+        name, number = split(loaded.source)
+        if chain and number is not None and split(link.source)[1] is None:
+            used[name] = number
+        borrows |= used
+        chain.append((replace(link, borrows=used), loaded))
+        default = loaded.strategy.player
+        link = link.player or (PlayerSpec(default) if default else None)
+    return chain
+
+
+def borrows_of(chain: list[tuple[PlayerSpec, Loaded]]) -> dict[str, int]:
+    return {name: number for link, _ in chain for name, number in link.borrows.items()}
+
+
+def build_player(spec: PlayerSpec, homes: Homes | None = None) -> "Player":
     """Load and compile a strategy. Doing it again, with any parameters, compiles nothing."""
     from tichu_sim.plugins.seating import Player
     from tichu_sim.plugins.weight_files import load_weights
 
-    if depth > MAX_NESTING:
-        raise InputError(f"{spec.source}: its rollouts' players name each other without end.")
-    strategy = load_strategy(spec.source)
-    model = spec.player or (PlayerSpec(strategy.player) if strategy.player else None)
-    weights = load_weights(strategy.name, strategy.weights, spec.weights)
-    return Player(strategy, spec.params, build_player(model, depth + 1) if model else None, weights)
+    player = None
+    for link, loaded in reversed(load_chain(spec, homes)):
+        strategy = loaded.strategy
+        weights = load_weights(strategy.name, strategy.weights, link.weights)
+        player = Player(strategy, link.params, player, weights, loaded.scope)
+    assert player is not None
+    return player

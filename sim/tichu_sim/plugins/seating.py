@@ -9,7 +9,8 @@ from tichu_sim.errors import InputError
 from tichu_sim.jit.intrinsics import new_record, python_address
 from tichu_sim.plugins.diagnosis import explain_compile_error
 from tichu_sim.plugins.hooks import HookEntry, entry_for
-from tichu_sim.plugins.strategy import HOOKS, Strategy, resolve_params
+from tichu_sim.plugins.scopes import HOST, Scope
+from tichu_sim.plugins.strategy import HOOKS, Strategy, refuse_ignored_methods, resolve_params
 from tichu_sim.plugins.weight_files import FlatWeights, load_weights
 
 
@@ -22,9 +23,11 @@ class Player:
         params: Mapping[str, float] | None = None,
         model: "Player | None" = None,
         weights: FlatWeights | None = None,
+        scope: Scope = HOST,
     ) -> None:
         """`weights` are what `view.weights` shows; by default, those of the strategy's own file."""
-        self.strategy, self.model = strategy, model
+        refuse_ignored_methods(strategy)
+        self.strategy, self.model, self.scope = strategy, model, scope
         self.params = resolve_params(strategy, params or {})
         self.weights = lend(
             load_weights(strategy.name, strategy.weights) if weights is None else weights
@@ -44,9 +47,14 @@ class Player:
     def address(self) -> int:
         return python_address(self._record)
 
+    @property
+    def scopes(self) -> list[Scope]:
+        """Its own, then those of the players of its rollouts."""
+        return [self.scope, *(self.model.scopes if self.model else ())]
+
     def _entry(self, hook: str) -> HookEntry:
         try:
-            return entry_for(getattr(self.strategy, hook), hook)
+            return entry_for(getattr(self.strategy, hook), hook, self.scope)
         except Exception as error:  # Numba's errors have no common base
             explanation = explain_compile_error(error)
             message = f"{self.strategy.name}: Numba cannot compile its {hook} hook: {explanation}"

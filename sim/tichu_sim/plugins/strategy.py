@@ -114,6 +114,21 @@ def _takes_a_view(function: Any) -> bool:
     return True
 
 
+def refuse_ignored_methods(strategy: Strategy) -> None:
+    """A subclass's method is hidden by the field of the same name, so the default would play."""
+    kind = type(strategy)
+    for hook in HOOKS:
+        if getattr(strategy, hook) is not None or kind.__dataclass_fields__[hook].default:
+            continue
+        method = inspect.getattr_static(kind, hook)
+        bound = method.__get__(strategy, kind) if hasattr(method, "__get__") else method
+        if any(callable(form) and _takes_a_view(form) for form in (method, bound)):
+            raise InputError(
+                f"{strategy.name}: the method {kind.__name__}.{hook} would never be called. Make "
+                f"it a function of the view, and pass it: Strategy(name=..., {hook}={hook})."
+            )
+
+
 def declared_params(strategy: Strategy) -> dict[str, Param]:
     return dict(strategy.params.__declared__)
 

@@ -96,6 +96,14 @@ def module_of(name: str, number: int | None) -> str:
     return versions[-1 if number is None else number - 1].module
 
 
+def are_plain_imports(versions: Mapping[str, int]) -> bool:
+    """Whether these are the versions that `tichu_strategies.NAME` gives outside of any bot."""
+    return all(
+        1 <= number <= len(BUILT_INS[name]) and module_of(name, number) == f"{PACKAGE}.{name}"
+        for name, number in versions.items()
+    )
+
+
 def versions_offered(name: str) -> str:
     names = (f"{name}@{number + 1}" for number in range(len(BUILT_INS[name])))
     return f"Choose from: {', '.join(names)}."

@@ -4,14 +4,14 @@ import pickle
 import tempfile
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 from numba.core import event
 
 from tichu_sim._version import __version__
@@ -22,9 +22,10 @@ from tichu_sim.plugins.faults import StrategyFault
 from tichu_sim.plugins.loading import is_path
 from tichu_sim.plugins.players import MAX_NESTING, PlayerSpec, build_player
 from tichu_sim.plugins.seating import Player
+from tichu_sim.plugins.versions import is_built_in, play_of_this_installation
+from tichu_sim.workers.bundles import Bundle
 from tichu_sim.workers.jobs import Fault, Job
-from tichu_sim.workers.messages import Briefing, Crashed, Done, Order, Outcome, Refused
-from tichu_sim.workers.shipping import Bundle
+from tichu_sim.workers.messages import Briefing, Code, Crashed, Done, Order, Outcome, Refused
 from tichu_sim.workers.watchdog import NOBODY, WorkerState
 
 _PLAYERS_KEPT = 256
@@ -49,6 +50,7 @@ class Performer:
         self._players: dict[str, Player] = {}
         self._compiled: set[str] = set()
         self._verified: set[str] = set()
+        self._lock: BaseFileLock | None = None
 
     def carry_out(self, order: Order, briefing: Briefing) -> Outcome:
         try:
@@ -60,6 +62,11 @@ class Performer:
         except BaseException:
             return Crashed(traceback.format_exc())
 
+    def abandon(self) -> None:
+        """Free the node from a thread that hangs while it loads a strategy."""
+        if self._lock is not None:
+            self._lock.release(force=True)
+
     def _hear(self, briefing: Briefing) -> None:
         if briefing.version != __version__:
             raise InputError(
@@ -67,6 +74,7 @@ class Performer:
                 "Install the same version on every node."
             )
         if briefing is not self._briefing:
+            _require_same_play(briefing.play)
             self._briefing = briefing
             self._bundles = pickle.loads(briefing.bundles) if briefing.bundles else {}
 
@@ -81,7 +89,8 @@ class Performer:
             value = job.run(players, self._state.heartbeat, order.first, order.count)
         except StrategyFault as fault:
             return Fault(fault.seat % len(players), fault.deal, fault.hook, fault.reason)
-        return Done(pickle.dumps(value), time.perf_counter() - started)
+        seconds = time.perf_counter() - started
+        return Done(pickle.dumps(value), seconds, self._late_code(job.specs, players))
 
     def _player(self, index: int, spec: PlayerSpec) -> Player:
         key = repr(spec)
@@ -90,24 +99,49 @@ class Performer:
                 del self._players[next(iter(self._players))]
             with self._once_per_node(spec.source):
                 self._state.loading(index)
-                self._players[key] = build_player(self._located(spec))
+                homes: dict[str, dict[str, Path]] = {}
+                self._players[key] = build_player(self._located(spec, homes), homes)
                 self._state.loading(NOBODY)
         return self._players[key]
 
-    def _located(self, spec: PlayerSpec, depth: int = 0) -> PlayerSpec:
-        bundle = self._bundles.get(spec.source)
-        source, player = spec.source, spec.player
-        if bundle is not None:
-            if is_path(source) or source not in self._verified:
+    def _chain(self, spec: PlayerSpec) -> list[PlayerSpec]:
+        """A spec and its players, those too that a bundle names."""
+        chain = [spec]
+        for link in chain:
+            bundle = self._bundles.get(link.source)
+            if link.player is not None:
+                chain.append(link.player)
+            elif bundle and bundle.default_player and len(chain) <= MAX_NESTING:
+                chain.append(PlayerSpec(bundle.default_player))
+        return chain
+
+    def _located(self, spec: PlayerSpec, homes: dict[str, dict[str, Path]]) -> PlayerSpec:
+        """The spec with this machine's paths. `homes` is filled in."""
+        located = None
+        for link in reversed(self._chain(spec)):
+            source, weights = link.source, link.weights
+            bundle = None if is_built_in(source) else self._bundles.get(source)
+            if bundle is not None and (is_path(source) or source not in self._verified):
                 self._verified.add(source)
-                source = bundle.locate(_node_folder() / "shipped")
-            if player is None and bundle.default_player and depth <= MAX_NESTING:
-                player = PlayerSpec(bundle.default_player)
-        weights = spec.weights
-        if weights in self._bundles:
-            weights = self._bundles[weights].locate(_node_folder() / "shipped")
-        player = player and self._located(player, depth + 1)
-        return replace(spec, source=source, player=player, weights=weights)
+                source = bundle.locate(_node_folder() / "shipped", spec.borrows)
+                root = bundle.root if source == link.source else Path(source).parent
+                homes[source] = {name: root / home for name, home in bundle.homes.items()}
+            if weights in self._bundles:
+                weights = self._bundles[weights].locate(_node_folder() / "shipped")
+            located = replace(link, source=source, player=located, weights=weights)
+        return located or spec
+
+    def _late_code(self, specs: Sequence[PlayerSpec], players: Sequence[Player]) -> Code:
+        late: Code = {}
+        for spec, player in zip(specs, players, strict=True):
+            for link, scope in zip(self._chain(spec), player.scopes, strict=False):
+                if (bundle := self._bundles.get(link.source)) is None or scope.folder is None:
+                    continue
+                for file, digest in scope.files.items():
+                    name = bundle.name_of(file, scope.folder)
+                    if bundle.digests.get(name) != digest:
+                        late.setdefault(link.source, {})[name] = digest
+        return late
 
     @contextmanager
     def _once_per_node(self, what: str) -> Iterator[None]:
@@ -121,7 +155,8 @@ class Performer:
         mark.parent.mkdir(exist_ok=True)
         done = f"{self._briefing.session} {what!a}"
         self._state.queuing(True)
-        with FileLock(mark.with_suffix(".lock")) as lock:
+        lock = self._lock = FileLock(mark.with_suffix(".lock"), thread_local=False)
+        with lock:
             self._state.queuing(False)
             if mark.exists() and mark.read_text() == done:
                 lock.release()
@@ -130,6 +165,19 @@ class Performer:
                 yield
                 mark.write_text(done)
         self._compiled.add(what)
+
+
+def _require_same_play(drivers: dict[str, int]) -> None:
+    ours = play_of_this_installation()
+    for name in sorted(ours.keys() | drivers.keys()):
+        if ours.get(name) != drivers.get(name):
+            there, here = (
+                f"{name}@{one[name]}" if name in one else f"no {name}" for one in (ours, drivers)
+            )
+            raise InputError(
+                f"a worker has {there}, and this machine {here}. "
+                "Install the same version on every node."
+            )
 
 
 def _node_folder() -> Path:

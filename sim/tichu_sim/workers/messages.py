@@ -6,8 +6,12 @@ Jobs and their results travel as bytes, so that a supervisor imports neither Num
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from tichu_sim.plugins.versions import play_of_this_installation
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.watchdog import Activity
+
+# For each source, the digest of each file.
+Code: TypeAlias = dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Briefing:
     version: str
     time_limit: float
     bundles: bytes = field(default=b"", repr=False)
+    play: dict[str, int] = field(default_factory=play_of_this_installation)
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Surroundings:
 class Done:
     value: bytes
     seconds: float  # loading and compiling aside
+    late_code: Code = field(default_factory=dict)  # loaded, but not so in the players' bundles
 
 
 @dataclass(frozen=True)

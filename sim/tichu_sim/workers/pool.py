@@ -7,7 +7,7 @@ import sys
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, redirect_stdout, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -15,15 +15,18 @@ from typing import TYPE_CHECKING, Any, Self
 from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.files import forget_files
+from tichu_sim.plugins.output import stdout_to_stderr
 from tichu_sim.runs.store import ChunkStore
 from tichu_sim.workers import messages, ray_session
 from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
 from tichu_sim.workers.blame import CrashReports, fault_at
+from tichu_sim.workers.bundles import Bundle, bundle_keys
 from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed
 from tichu_sim.workers.progress import Meter, notice
 from tichu_sim.workers.schedule import Pace, Schedule, Ticket
-from tichu_sim.workers.shipping import Bundle, Inspection, Profile, bundle_keys
-from tichu_sim.workers.supervisors import ProcessWorker, ThreadWorker
+from tichu_sim.workers.shipping import Inspection, Profile, add_late_code
+from tichu_sim.workers.supervisors import ProcessWorker
+from tichu_sim.workers.threads import ThreadWorker
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.players import PlayerSpec
@@ -56,6 +59,9 @@ class Pool:
         )
         self._briefing = messages.Briefing(uuid.uuid4().hex, __version__, time_limit)
         self._bundles: dict[str, Bundle] = {}
+        self.late_code: messages.Code = {}
+        """The users' modules that were first loaded while playing, as of the latest chunk."""
+        self._thread = ThreadWorker()
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
         self._meter = Meter(progress)
@@ -68,7 +74,8 @@ class Pool:
         forget_files()  # or this process would play on with what a new worker would not
         self._stack.callback(self._meter.close)
         self._meter.start()
-        self._stack.enter_context(redirect_stdout(sys.stderr))
+        self._stack.enter_context(stdout_to_stderr())
+        self._stack.callback(self._thread.close)
         return self
 
     def __exit__(self, _: object, stop: BaseException | None, __: object) -> None:
@@ -91,12 +98,13 @@ class Pool:
         backend = self._local_backend()
         try:
             for place, spec in specs.items():
-                # A thread that hung in loading a source keeps that source's lock for ever.
+                # A source that hung is not waited for twice.
                 failed = (found[other] for other in found if specs[other].source == spec.source)
                 fault = next((one for one in failed if isinstance(one, Fault)), None)
                 found[place] = fault or self._inspect(backend, place, spec)
         finally:
-            backend.close()
+            if self._workers != 0:  # the thread that imported a bot goes on to play it
+                backend.close()
         if self._session is not None:
             # HOME is not the user's own until Ray is up, so the caller must not go on before then.
             self._wait_for_ray(self._session)
@@ -193,6 +201,7 @@ class Pool:
                 if isinstance(outcome, messages.Busy):
                     self._meter.wait_for(_compiling(one.job, outcome))
                 elif isinstance(outcome, messages.Done):
+                    add_late_code(self.late_code, outcome.late_code, self._bundles)
                     schedule.finish(ticket, outcome.seconds)
                     self._crashes.close_case(one.name, ticket.first)
                     chunk = Chunk(one, ticket.first, ticket.count, pickle.loads(outcome.value))
@@ -208,7 +217,7 @@ class Pool:
             raise faults[min(faults)]
 
     def _hand_out(self, backend: Backend, schedule: Schedule, series: Sequence[Series[T]]) -> None:
-        # Chunks lengthen as a run goes on and as workers are added: fewer files, less for the driver.
+        # Chunks lengthen with the run and with more workers: fewer files, less for the driver.
         age = time.monotonic() - self._opened_at
         seconds = min(max(0.5, age / 100, backend.size / 50), 10.0)
         while backend.has_room and (ticket := schedule.next_ticket(seconds, backend.size)):
@@ -238,7 +247,7 @@ class Pool:
 
     def _local_backend(self) -> Backend:
         return LocalBackend(
-            ThreadWorker() if self._workers == 0 else ProcessWorker(self._surroundings)
+            self._thread if self._workers == 0 else ProcessWorker(self._surroundings)
         )
 
     def _start_ray(self) -> None:

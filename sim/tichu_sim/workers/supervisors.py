@@ -1,6 +1,5 @@
 """Workers: each has one order carried out at a time, and watches it for hangs and deaths."""
 
-import ctypes
 import mmap
 import os
 import signal
@@ -8,20 +7,14 @@ import socket
 import subprocess
 import sys
 import tempfile
-import threading
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING
 
+from tichu_sim.plugins.output import STDERR
 from tichu_sim.workers.messages import Briefing, Busy, Died, Hung, Order, Outcome, Surroundings
 from tichu_sim.workers.watchdog import POLL_SECONDS, STATE_BYTES, Watchdog, WorkerState
 
-if TYPE_CHECKING:
-    from tichu_sim.workers.executor import Performer
-
-STDERR = 2
 _SIGNALS_OF_A_CRASH = {"SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGTRAP"}
 # Waiting for a lock only counts as compiling once it lasts longer than loading a cache does.
 _POLLS_IN_QUEUE = 40
@@ -141,43 +134,3 @@ class ProcessWorker(Worker):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
             self._line.close()
-
-
-class ThreadWorker(Worker):
-    """Plays in a daemon thread, because compiled code on the main one would ignore Ctrl-C."""
-
-    def __init__(self) -> None:
-        self._performer: Performer | None = None
-        self._thread: threading.Thread | None = None  # while an order is in hand
-
-    def _start(self, order: Order, is_briefed: bool) -> None:
-        from tichu_sim.workers.executor import Performer
-
-        if self._performer is None:
-            self._state = WorkerState()
-            self._performer = Performer(self._state)
-        self._state.reset()
-        self._outcomes: SimpleQueue[Outcome] = SimpleQueue()
-        performer, outcomes, briefing = self._performer, self._outcomes, self._briefing
-        self._thread = threading.Thread(
-            target=lambda: outcomes.put(performer.carry_out(order, briefing)), daemon=True
-        )
-        self._thread.start()
-
-    def _poll(self) -> Outcome | None:
-        try:
-            outcome = self._outcomes.get(timeout=POLL_SECONDS)
-        except Empty:
-            return None
-        self._thread = None
-        return outcome
-
-    def close(self) -> None:
-        thread, self._thread, self._performer = self._thread, None, None
-        if thread is not None and thread.ident is not None and thread.is_alive():
-            thread.join(0.05)  # It may just have delivered its outcome.
-        if thread is not None and thread.ident is not None and thread.is_alive():
-            # This ends Python code. Compiled code can only be left behind.
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(
-                ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit)
-            )

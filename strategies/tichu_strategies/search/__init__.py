@@ -76,5 +76,5 @@ strategy = Strategy(
     wish=follow_player,
     gift=follow_player,
     params=P,
-    player="heuristic",
+    player="heuristic@1",
 )
