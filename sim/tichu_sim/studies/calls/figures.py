@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from tichu_sim.reports import style
-from tichu_sim.reports.page import Figures
 from tichu_sim.reports.display import Interval, plus_minus, value_and_interval
+from tichu_sim.reports.page import Figures
 from tichu_sim.studies.calls import wording
 from tichu_sim.studies.calls.people import GRAND_SUCCESS
 from tichu_sim.studies.calls.summary import Summary

@@ -1,6 +1,5 @@
 """A call study's tables: flat ones for CSV files and DataFrames, and those that people read."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any

@@ -22,8 +22,8 @@ from tichu_sim.stats.estimates import (
     unseen_share,
 )
 from tichu_sim.stats.pooled import strategy_rates
-from tichu_sim.studies.sweep.settings import SweepSettings
 from tichu_sim.stats.totals import Totals, none_if_unknown
+from tichu_sim.studies.sweep.settings import SweepSettings
 
 
 class Measure(NamedTuple):
