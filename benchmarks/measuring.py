@@ -15,15 +15,17 @@ from tichu_sim.workers.pool import Pool
 
 
 def self_play(strategy: str, deals: int) -> Series[bytes]:
-    job = PairingJob(("a", "b"), (PlayerSpec(strategy),) * 4, Rules(), 0, None, False)
-    return Series(Path(strategy).stem, job, deals, largest=job.at_once)
+    job = PairingJob((PlayerSpec(strategy),) * 4, Rules(), 0, None, ("a", "b"), False)
+    return job.series(Path(strategy).stem, deals)
 
 
 def timed_fill(pool: Pool, series: Series[bytes]) -> tuple[float, float]:
     """Seconds on the clock, and of this process's CPU. Rows are stored, as in a tournament."""
     with tempfile.TemporaryDirectory() as folder:
         clock, cpu = time.perf_counter(), time.process_time()
-        pool.fill(ChunkStore(Path(folder)), [series])
+        store = ChunkStore(Path(folder))
+        for chunk in pool.run([series]):
+            store.add(chunk)
         return time.perf_counter() - clock, time.process_time() - cpu
 
 

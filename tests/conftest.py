@@ -13,4 +13,4 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes longer than a small run, and tests/reports looks at it."""
-    monkeypatch.setattr("tichu_sim.studies.tournament.page.tournament_figures", lambda summary: {})
+    monkeypatch.setattr("tichu_sim.studies.tournament.page.draw", lambda summary: {})

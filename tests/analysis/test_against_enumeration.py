@@ -123,7 +123,7 @@ def assert_within_intervals(found):
 
 @pytest.fixture(autouse=True)
 def no_figures(monkeypatch):
-    monkeypatch.setattr("tichu_sim.studies.tournament.page.tournament_figures", lambda summary: {})
+    monkeypatch.setattr("tichu_sim.studies.tournament.page.draw", lambda summary: {})
 
 
 def test_endgames_agree_with_every_possible_layout(analyze):

@@ -11,8 +11,9 @@ from reference.logs import random_log
 from running import write_bot
 from tichu_sim.cli.main import main
 from tichu_sim.runs.store import ChunkStore
+from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.analyze.stored_subjects import subject_from_json, subject_to_json
-from tichu_sim.studies.analyze.subjects import Request, subject_of
+from tichu_sim.studies.analyze.subjects import subject_of
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
 
@@ -36,7 +37,7 @@ def test_without_a_folder_nothing_is_written(analyze, tmp_path):
 def test_what_only_a_folder_needs_is_not_imported_at_the_start():
     code = (
         "import sys, tichu_sim.studies.analyze.run, tichu_sim.studies.analyze.page\n"
-        "assert 'tichu_sim.reports.page' not in sys.modules"
+        "assert not {'jinja2', 'matplotlib', 'pandas', 'ray'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True, timeout=120)
 
@@ -83,8 +84,8 @@ def test_a_damaged_analysis_resumes_without_its_log(log, capsys):
 
 
 def test_a_subject_comes_back_from_json(log):
-    subjects = [subject_of(log, Request(deal=1, move=move)) for move in (1, 9, 30)]
-    for subject in [*subjects, subject_of(POSITION, Request())]:
+    subjects = [subject_of(AnalyzeSettings(source=log, deal=1, move=move)) for move in (1, 9, 30)]
+    for subject in [*subjects, subject_of(AnalyzeSettings(source=POSITION))]:
         stored = json.loads(json.dumps(subject_to_json(subject)))
         assert subject_from_json(stored) == subject
 

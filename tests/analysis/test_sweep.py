@@ -24,7 +24,7 @@ def bot(tmp_path):
 @pytest.fixture
 def no_figures(monkeypatch):
     monkeypatch.setattr(ts.Sweep, "figures", lambda self: {})
-    monkeypatch.setattr("tichu_sim.studies.tournament.page.tournament_figures", lambda summary: {})
+    monkeypatch.setattr("tichu_sim.studies.tournament.page.draw", lambda summary: {})
 
 
 def test_a_parameter_is_compared_with_its_own_value(bot):

@@ -8,8 +8,9 @@ import pytest
 import tichu_sim as ts
 from running import play, write_bot
 from tichu_sim.cli.main import main
+from tichu_sim.runs.settings import read_settings
 from tichu_sim.studies.tune import evolution
-from tichu_sim.studies.tune.settings import settle
+from tichu_sim.studies.tune.settings import TuneSettings
 from tichu_sim.studies.tune.space import Axis
 from tichu_sim.studies.tune.stored import StoredTuning
 
@@ -152,4 +153,4 @@ def test_values_stay_in_range(low, high):
 
 def test_the_shipped_configs_are_valid():
     configs = list((Path(__file__).parents[2] / "configs").glob("tune-*.toml"))
-    assert configs and all(settle(config, {}).strategy for config in configs)
+    assert configs and all(read_settings(TuneSettings, config, {}).strategy for config in configs)

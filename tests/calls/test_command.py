@@ -11,7 +11,8 @@ import pytest
 import tichu_sim as ts
 from running import write_bot
 from tichu_sim.cli.main import main
-from tichu_sim.studies.calls.settings import settle
+from tichu_sim.runs.settings import read_settings
+from tichu_sim.studies.calls.settings import CallSettings
 
 ROOT = Path(__file__).parents[2]
 SMALL = ["calls", "--strategy", "caller", "--workers", "0", "--out", "run"]
@@ -126,16 +127,18 @@ def test_bad_input_is_refused_and_leaves_nothing(capsys, flags, complaint):
 def test_the_configs_are_large_studies_that_flags_override():
     grand, tichu = (ROOT / "configs" / f"calls-{name}.toml" for name in ("grand", "tichu"))
     for path, moment in ((grand, "eight_cards"), (tichu, "first_turn")):
-        settings = settle(path, {})
+        settings = read_settings(CallSettings, path, {})
         assert (settings.moment, settings.strategy.source) == (moment, "heuristic")
         assert settings.deals >= 1_000_000
-    assert settle(tichu, {"call": "grand"}).moment == "eight_cards"
-    assert settle(tichu, {"when": "Before-Exchange"}).moment == "before_exchange"
-    assert settle(grand, {"call": "tichu"}).moment == "first_turn"
+    assert read_settings(CallSettings, tichu, {"call": "grand"}).moment == "eight_cards"
+    assert (
+        read_settings(CallSettings, tichu, {"when": "Before-Exchange"}).moment == "before_exchange"
+    )
+    assert read_settings(CallSettings, grand, {"call": "tichu"}).moment == "first_turn"
 
 
 def test_logged_calls_are_those_that_were_played(study, monkeypatch):
-    monkeypatch.setattr("tichu_sim.studies.tournament.page.tournament_figures", lambda summary: {})
+    monkeypatch.setattr("tichu_sim.studies.tournament.page.draw", lambda summary: {})
     played = ts.tournament(
         strategies=["caller", "greedy"], deals=200, workers=0, out="cup", progress=False
     )

@@ -3,8 +3,8 @@ import pytest
 
 from seats import at_random, lineup
 from tichu_sim import Rules, Strategy
-from tichu_sim.engine.position import Position
 from tichu_sim.engine.limits import DEALS_PER_GAME
+from tichu_sim.engine.position import Position
 from tichu_sim.engine.rows import A_WON, B_WON, CAPPED
 
 

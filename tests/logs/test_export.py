@@ -6,7 +6,7 @@ import pytest
 
 import tichu_sim as ts
 from tichu_sim.cli.main import main
-from tichu_sim.runs.replays import replays
+from tichu_sim.records.lookup import find_deal
 from tichu_sim.studies.replay.run import replay_each
 
 DEALS = int(os.environ.get("TICHU_SIM_EXPORTED", 60))
@@ -63,10 +63,9 @@ def test_every_move_and_every_reading_of_the_phoenix_survives(tmp_path):
     bot.write_text(RESTLESS, encoding="utf-8")
     results = play(tmp_path / "run", (bot, "random"), deals=40)
     ts.export(results.folder, tmp_path / "deals.tch")
-    (pairing,) = replays(results.folder)
     for number, deal in zip(range(40), replay_each(tmp_path / "deals.tch"), strict=True):
         assert deal.status == "ok"
-        assert moves(deal.record) == moves(pairing.record(number))
+        assert moves(deal.record) == moves(find_deal(results.folder, number).record)
         assert deal.names[:2] == ["restless___one__ä__2__0", "random_1"]
 
     bot.write_text(RESTLESS.replace("1009", "1013"), encoding="utf-8")

@@ -24,7 +24,28 @@ class Correction:
     accepts: Callable[[Any, Any], bool]
 
 
-CORRECTIONS: list[Correction] = []
+def _tells_the_same_error(released: str, now: str) -> bool:
+    error = re.search(r"wish raised .*\)", released)
+    return error is not None and now.startswith("flaky failed ") and error[0] in now
+
+
+CORRECTIONS = [
+    Correction(
+        "From a few hundred deals, the correlation's interval missed the truth too often.",
+        r"calls/\w+/(summary|printed|files/summary.json)/people_correlation",
+        lambda _, now: now is None,
+    ),
+    Correction(
+        "With that correlation goes its figure.",
+        r"program/figures/calls",
+        lambda released, now: list(now) == [name for name in released if name != "people"],
+    ),
+    Correction(
+        "A fault that is met again is told alike in every study: who, when and what.",
+        r"\w+-fault/resume/(summary|files/summary.json)/fault/reason",
+        _tells_the_same_error,
+    ),
+]
 
 
 def assert_as_released(place: str, released: Any, now: Any) -> None:

@@ -1,15 +1,14 @@
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from released.project import copy_project, repoint_manifests
+from released.project import copy_project
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    """A copy of the whole project, as the working folder."""
+    """A copy of the whole project, as the working folder: far from where its runs began."""
     folder = tmp_path.resolve() / "project"
     copy_project(folder)
-    repoint_manifests(folder)
     monkeypatch.chdir(folder)
     return folder
 

@@ -19,12 +19,6 @@ def copy_project(folder: Path) -> None:
     shutil.copytree(PROJECT, folder, ignore=shutil.ignore_patterns("__pycache__"))
 
 
-def repoint_manifests(folder: Path) -> None:
-    """The release finds a user's bot by its stored absolute path alone."""
-    for file in (*folder.glob("runs/*/run.json"), *folder.glob("runs/*/config.toml")):
-        file.write_bytes(file.read_bytes().replace(bytes(ORIGIN), bytes(folder)))
-
-
 @cache
 def recorded(name: str) -> dict[str, Any]:
     """The release's answers about one run, or to the `program`, by question."""

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings, strategies as st
 from matplotlib.text import Text
 
-from tichu_sim.reports.csv_files import write_csv
+from tichu_sim.reports.csv_files import csv_bytes
 from tichu_sim.reports.display import percent, plus_minus
 from tichu_sim.reports.style import plot_labels
-from tichu_sim.text import file_stem, printable, short_labels
 from tichu_sim.stats.estimates import proportion
+from tichu_sim.text import file_stem, printable, short_labels
 
 
 def estimate(value, low, high):
@@ -18,7 +18,7 @@ def estimate(value, low, high):
 
 
 def read_back(tmp_path, value):
-    write_csv(tmp_path / "table.csv", [{"name": value}])
+    (tmp_path / "table.csv").write_bytes(csv_bytes([{"name": value}]))
     with (tmp_path / "table.csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)
     return row["name"]

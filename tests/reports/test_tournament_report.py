@@ -3,19 +3,22 @@ import io
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
 from rich.cells import cell_len
 
 from made_up_rows import deal_rows, round_robin
+from tichu_sim.reports import files
+from tichu_sim.reports.page import Facts, Link
 from tichu_sim.reports.style import png
-from tichu_sim.reports.terminal import print_summary
+from tichu_sim.reports.terminal import print_page
 from tichu_sim.stats.sequential import decide
 from tichu_sim.stats.totals import Totals
 from tichu_sim.studies.tournament.figures import tournament_figures
 from tichu_sim.studies.tournament.findings import findings
-from tichu_sim.studies.tournament.page import write_report
+from tichu_sim.studies.tournament.page import page as page_of
 from tichu_sim.studies.tournament.summary import summarize
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -46,9 +49,15 @@ def played(edge=0, deals=2000):
 
 def printed(summary, encoding="utf-8"):
     file = io.TextIOWrapper(io.BytesIO(), encoding)
-    print_summary(summary, file)
+    print_page(page_of(summary, "Cup"), file)
     file.seek(0)
     return file.read()
+
+
+def write_report(folder, summary, about, links=()):
+    page = page_of(summary, about.get("title", "Cup"), links)
+    files.write_report(folder, summary, replace(page, blocks=[*page.blocks, Facts(about)]))
+    return folder / files.REPORT
 
 
 class Page(HTMLParser):
@@ -68,8 +77,7 @@ class Page(HTMLParser):
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
     summary = odd_summary()
-    first, second = ((one["a"], one["b"], one["deal"]) for one in summary["notable"][:2])
-    links = {first: "deals/one #1.html", second: "javascript:alert(1)"}
+    links = [[Link(ODD_NAMES[0], "deals/one #1.html"), Link("deal", "javascript:alert(1)")]]
     about = {"title": "<i>Cup</i>", "seed": 12345, "rules": {"wish": True}}
     return write_report(tmp_path_factory.mktemp("run"), summary, about, links=links)
 

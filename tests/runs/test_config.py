@@ -9,7 +9,8 @@ from tichu_sim import InputError, Rules, tournament
 from tichu_sim.engine.rules import PRESETS
 from tichu_sim.runs.counts import parse_count
 from tichu_sim.runs.entries import Entry, labelled
-from tichu_sim.runs.round_robin_settings import Settings, settle
+from tichu_sim.runs.round_robin_settings import TournamentSettings
+from tichu_sim.runs.settings import read_settings
 from tichu_sim.runs.toml_files import MAX_CONFIG_BYTES
 
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -28,7 +29,7 @@ wish = false
 def read(content, **options):
     path = Path("cup.toml")
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return settle(Settings, path, options)
+    return read_settings(TournamentSettings, path, options)
 
 
 def complaint(content, **options):
@@ -170,7 +171,7 @@ def test_paths_are_relative_to_the_file_that_names_them(tmp_path):
     (tmp_path / "cup/cup.toml").write_text(
         'strategies = ["bot.py", "tuned/best.toml", {source="bot.py", params="tuned/best.toml"}]'
     )
-    entries = settle(Settings, "cup/cup.toml", {}).strategies
+    entries = read_settings(TournamentSettings, "cup/cup.toml", {}).strategies
     assert [(one.source, one.name, one.params) for one in entries] == [
         (str(bot), None, {}),
         (str(bot), "best", {"risk": 0.25}),
@@ -197,7 +198,10 @@ def test_every_entry_gets_a_name_of_its_own():
 
 
 def test_the_default_is_the_main_job():
-    default, main = settle(Settings, None, {}), settle(Settings, CONFIGS / "round-robin.toml", {})
+    default, main = (
+        read_settings(TournamentSettings, None, {}),
+        read_settings(TournamentSettings, CONFIGS / "round-robin.toml", {}),
+    )
     assert default.to_json() | {"title": main.title} == main.to_json()
     assert default.deals * len(default.opponents) >= 1_000_000
 
@@ -206,7 +210,7 @@ def test_the_default_is_the_main_job():
 @pytest.mark.parametrize("name", ["quick", "cluster", "house-rules", *PRESETS])
 def test_the_shipped_configs_play(name):
     path = CONFIGS / f"{name}.toml"
-    shipped = settle(Settings, path, {})
+    shipped = read_settings(TournamentSettings, path, {})
     assert shipped.rules == PRESETS.get(name, shipped.rules)
     summary = tournament(path, **{shipped.unit: 2}, workers=0, progress=False).summary
     assert summary[shipped.unit] == 2 * len(shipped.opponents)

@@ -37,7 +37,7 @@ def test_where_it_stops_depends_on_the_seed_alone(monkeypatch):
     unbroken = ts.match("random", "random", precision=8, seed=4, out="unbroken", **HERE)
     monkeypatch.setattr("tichu_sim.runs.pairings.PairingJob.at_once", 98)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("tichu_sim.runs.driver.decide", interrupt)
+        patch.setattr("tichu_sim.studies.tournament.run.decide", interrupt)
         ts.match(config="unbroken/config.toml", out="cut", **HERE)
     chunk_files(Path("cut"))[1].unlink()
     resumed = ts.resume("cut", **HERE)

@@ -10,7 +10,6 @@ from running import chunk_files, play, write_bot
 from tichu_sim.cli.main import main
 from tichu_sim.runs import store
 from tichu_sim.runs.folder import reopened_run
-from tichu_sim.runs.replays import replays
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 HERE = {"workers": 0, "progress": False}
@@ -105,7 +104,7 @@ def test_a_change_is_refused_by_name(tmp_path, file, old, new, expected):
         ts.extend(CUP, deals=40, **HERE)
     if "code" in expected:
         with pytest.raises(ts.InputError, match=expected):
-            replays(CUP)[0].record(2)
+            ts.show(CUP, 2, pairing=ts.load(CUP).pairings.loc[0, ["a", "b"]].tolist())
     edit(file, new, old)
     pd.testing.assert_frame_equal(ts.resume(CUP, **HERE).deals, unbroken)
 

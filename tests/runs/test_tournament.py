@@ -13,7 +13,6 @@ from tichu_sim.cli.main import main
 from tichu_sim.engine.rules import PRESETS
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
-from tichu_sim.runs.replays import replays
 
 BRAVE = "P = Params(brave=Param(0, 0, 1))\ndef grand(view): return view.params[P.brave] > 0"
 
@@ -91,10 +90,11 @@ class TestRows:
     def test_a_deal_is_played_again_from_its_number(self, size):
         deals = play("cup", seed=3, **size).deals
         play("summed", seed=3, totals_only=True, **size)
-        [replay] = replays("summed")
-        assert list(replay.deal_numbers()) == deals.deal.tolist()
+        for run in ("summed", "cup"):
+            assert ts.export(run, f"{run}.tch", limit="1M", overwrite=True) == len(deals)
+        assert Path("summed.tch").read_text() == Path("cup.tch").read_text()
         last = int(deals.deal.iloc[-1])
-        assert replay.record(last) == replays("cup")[0].record(last) != replay.record(0)
+        assert ts.show("summed", last).text == ts.show("cup", last).text != ts.show("cup", 0).text
 
 
 @pytest.mark.usefixtures("no_figures")
@@ -190,7 +190,7 @@ def test_a_worker_imports_no_slow_library():
 import sys, numpy, tichu_sim.workers.supervisors
 assert "numba" not in sys.modules
 from tichu_sim.runs.pairings import ROW, PairingJob, Totals
-PairingJob(("a", "b"), (), None, 0, None, False).encode(numpy.zeros(2, ROW), Totals.empty())
+PairingJob((), None, 0, None, ("a", "b"), False).encode(numpy.zeros(2, ROW), Totals.empty())
 assert not {"pandas", "matplotlib", "pydantic", "ray"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -9,8 +9,9 @@ import pytest
 import tichu_sim as ts
 from running import play, write_bot
 from tichu_sim.cli.main import main
+from tichu_sim.runs.settings import read_settings
 from tichu_sim.studies.train import rounds, run as conduct
-from tichu_sim.studies.train.settings import settle
+from tichu_sim.studies.train.settings import TrainSettings
 from tichu_sim.studies.train.stored import StoredTraining
 from tichu_sim.workers.pool import Pool
 
@@ -120,9 +121,9 @@ def test_a_network_as_teacher_is_copied(tmp_path):
 
 def test_going_on_from_any_weights_has_gentler_defaults(tiny):
     for teacher in ("neural", tiny.file):
-        assert settle(None, {"teacher": teacher}).trace == (1, 1)
-    assert settle(None, {}).trace == (0.9, 0.9)
-    assert settle(CONFIG, {"teacher": "neural"}).learning_rate == (1e-3, 3e-5)
+        assert read_settings(TrainSettings, None, {"teacher": teacher}).trace == (1, 1)
+    assert read_settings(TrainSettings, None, {}).trace == (0.9, 0.9)
+    assert read_settings(TrainSettings, CONFIG, {"teacher": "neural"}).learning_rate == (1e-3, 3e-5)
 
 
 def test_the_command_trains_by_rollouts_too(tmp_path, capsys):
@@ -155,7 +156,7 @@ def test_a_failing_teacher_is_named(tmp_path):
 def test_bad_settings_are_refused(tmp_path, text, problem):
     (config := tmp_path / "mine.toml").write_text(text)
     with pytest.raises(ts.InputError, match=problem):
-        settle(config, {})
+        read_settings(TrainSettings, config, {})
 
 
 def test_without_pytorch_training_says_what_to_install(tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from tichu_sim._version import __version__
 from tichu_sim.cli import options
@@ -45,10 +46,12 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"tichu-sim {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    found = [(one.KIND, inspect.getdoc(one), StartCommand(one)) for one in kinds.SETTINGS]
+    found: list[tuple[str, str | None, Any]] = [
+        (one.KIND, inspect.getdoc(one), StartCommand(one)) for one in kinds.SETTINGS
+    ]
     modules = (resume, extend, report, show, export, replay, odds, new, check, strategies)
-    others = [(one.__name__.rpartition(".")[2], one.__doc__, one) for one in modules]
-    for name, about, command in (*found, *others):
+    found += [(one.__name__.rpartition(".")[2], one.__doc__, one) for one in modules]
+    for name, about, command in found:
         description, marker, example = (about or "").partition("Example")
         subparser = subparsers.add_parser(
             name,

@@ -27,9 +27,15 @@ def add_options(
     """All of them, or those named. What is not given is None, so that it overrides no config."""
     for option in model.options():
         if names is None or option.name in names:
-            flag = {**option.metadata, "help": _help(option, model), "default": None}
+            flag: dict[str, Any] = {
+                **option.metadata,
+                "help": _help(option, model),
+                "default": None,
+            }
             if option.name in model.POSITIONAL:
-                parser.add_argument(option.name, nargs="?", **flag)
+                parser.add_argument(
+                    option.name, nargs=None if option.name in model.REQUIRED else "?", **flag
+                )
             else:
                 parser.add_argument(flag_of(option.name), **flag)
 

@@ -4,7 +4,6 @@ import gzip
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
@@ -45,7 +44,9 @@ def export(
     run = read_round_robin(folder)
     pairings, path, count = pairings_of(run, pairing), Path(out).expanduser(), 0
     with _new_file(path, overwrite) as file, deal_counter("Wrote", is_shown=progress) as count_one:
-        for one in takewhile(lambda _: count < most, pairings):
+        for one in pairings:
+            if count == most:
+                break
             # Other readers find a gift's receiver by name, so each seat needs a name of its own.
             names = [f"{player_name(name)}_{seat}" for seat, name in enumerate(one.names * 2)]
             with closing(replay_all(run, one, most - count)) as records:

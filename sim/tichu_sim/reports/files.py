@@ -24,7 +24,7 @@ def write_report(folder: Path, summary: Mapping[str, Any], page: Page) -> None:
     images = {}
     for name, figure in page.draw().items():
         if figure:
-            images[name] = png(figure), figure.get_label()
+            images[name] = png(figure), str(figure.get_label())
         _write(figures / f"{name}.png", images[name][0] if figure else None)
     write_atomically(folder / REPORT, report_html(page, images).encode())
 

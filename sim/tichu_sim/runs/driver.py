@@ -1,8 +1,8 @@
 """The life of every kind of run: start, go on, load and report."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from inspect import Parameter, Signature, getdoc
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,7 @@ def pool_for(settings: Settings, progress: bool) -> Pool:
 def _carry_on(
     run: Run[Any], settings: Settings, pool: Pool, origins: Mapping[str, str]
 ) -> RunResult[Any]:
+    pool.on_late_code = run.note_code
     with pool:
         can_play = admit(run, pool, settings, origins)
         while can_play:
@@ -96,22 +97,22 @@ def _with_notice(results: RunResult[Any]) -> RunResult[Any]:
 def function_of(kind: Kind) -> Callable[..., Any]:
     """The public function that starts a kind of run. Its keywords are the kind's options."""
     model: type[Settings] = kind.SETTINGS
-    keywords: dict[str, Any] = {"config": None} if model.TAKES_CONFIG else {}
-    keywords |= {one.name: None for one in model.options()} | {"out": None, "progress": True}
-    Parameter = inspect.Parameter
-    signature = inspect.Signature(
-        [Parameter(k, Parameter.POSITIONAL_OR_KEYWORD, default=None) for k in model.POSITIONAL]
-        + [
-            Parameter(name, Parameter.KEYWORD_ONLY, default=default)
-            for name, default in keywords.items()
-            if name not in model.POSITIONAL
+    defaults: dict[str, Any] = dict.fromkeys((*model.POSITIONAL, *["config"] * model.TAKES_CONFIG))
+    for one in model.options():  # None leaves it to the config
+        defaults[one.name] = False if one.default is False and not model.TAKES_CONFIG else None
+    defaults |= {"out": None, "progress": True} | dict.fromkeys(model.REQUIRED, Parameter.empty)
+    kinds = dict.fromkeys(model.POSITIONAL, Parameter.POSITIONAL_OR_KEYWORD)
+    signature = Signature(
+        [
+            Parameter(name, kinds.get(name, Parameter.KEYWORD_ONLY), default=default)
+            for name, default in defaults.items()
         ]
     )
 
     def function(*args: Any, **options: Any) -> Any:
         return start(kind, **signature.bind(*args, **options).arguments)
 
-    about = inspect.getdoc(model) or ""
+    about = getdoc(model) or ""
     listed = "".join(f"  {one.name}: {one.metadata['help']}\n" for one in model.options())
     function.__doc__ = f"{about}\n\nThe keywords are the command's flags:\n{listed}"
     function.__name__ = function.__qualname__ = model.KIND

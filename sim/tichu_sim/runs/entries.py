@@ -1,4 +1,7 @@
-"""An entry: a strategy as a config names it, with its parameters, weights, player and partner."""
+"""An entry: a strategy as a config names it, with its parameters, weights, player and partner.
+
+`--help` imports this, so what finds and reads files is imported only when it is needed.
+"""
 
 import json
 import os
@@ -7,18 +10,18 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field, fields, replace
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 
 from annotated_types import Len
 
 from tichu_sim.errors import InputError, instead_of
 from tichu_sim.files import PathArgument
-from tichu_sim.plugins.loading import canonical, is_path
-from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
 from tichu_sim.plugins.versions import pinned, unversioned
 from tichu_sim.runs.schema import FORMAT, Count, Read, Schema, SchemaT, plain, validate
-from tichu_sim.runs.toml_files import read_toml
+
+if TYPE_CHECKING:
+    from tichu_sim.plugins.players import PlayerSpec
 
 ENTRY_HELP = "a name, or a .py, .toml or .npz file"
 EntryLike: TypeAlias = PathArgument | Mapping[str, Any]
@@ -73,7 +76,9 @@ class Entry(Schema):
         return self.source if table.keys() == {"source"} else _inline(table)
 
     @property
-    def spec(self) -> PlayerSpec:
+    def spec(self) -> "PlayerSpec":
+        from tichu_sim.plugins.players import PlayerSpec
+
         version = f"@{self.borrows[self.source]}" if self.source in self.borrows else ""
         player = self.player.spec if self.player else None
         return PlayerSpec(
@@ -81,7 +86,7 @@ class Entry(Schema):
         )
 
     @property
-    def team(self) -> tuple[PlayerSpec, PlayerSpec]:
+    def team(self) -> tuple["PlayerSpec", "PlayerSpec"]:
         return self.spec, (self.partner or self).spec
 
     @property
@@ -137,6 +142,8 @@ class ParameterFile(Schema):
 
 
 def read_parameter_file(path: Path) -> ParameterFile:
+    from tichu_sim.runs.toml_files import read_toml
+
     return validate(ParameterFile, read_toml(path), str(path), base=path.parent)
 
 
@@ -166,7 +173,9 @@ def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
 
 
 def _resolve_source(source: str, base: Path) -> str:
-    """A strategy's name as it is installed, or its file's absolute path. This imports nothing."""
+    """A strategy's name as it is installed, or its file's absolute path. This loads nothing."""
+    from tichu_sim.plugins.loading import canonical, is_path
+
     if is_path(source):
         return _existing(base / Path(source).expanduser(), "strategy")
     return canonical(source)
@@ -189,6 +198,8 @@ def _existing(path: Path, kind: str) -> str:
 
 
 def _from_file(path: Path, source: Any, base: Path) -> dict[str, Any]:
+    from tichu_sim.plugins.loading import is_path
+
     file = read_parameter_file(path)
     named = file.strategy
     if source is None and named is not None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
 
 from tichu_sim.files import Anchored
 from tichu_sim.reports.page import Alert, Page, Rows
-from tichu_sim.runs.faults import FaultRecord, told
+from tichu_sim.runs.faults import FaultRecord, sentence
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +38,7 @@ class Result(Generic[SummaryT]):
     def _frame(rows: Rows, columns: Sequence[str] | None = None) -> "DataFrame":
         import pandas as pd
 
-        return pd.DataFrame(rows, columns=columns)
+        return pd.DataFrame(rows, columns=None if columns is None else list(columns))
 
     def _page(self) -> Page:
         raise NotImplementedError
@@ -96,11 +96,11 @@ class RunResult(Result[SummaryT]):
 def status_alerts(summary: Mapping[str, Any]) -> list[Alert]:
     """Why a run lacks results, if it does."""
     if fault := summary.get("fault"):
-        return [fault_alert(f"{told(fault)} The run stopped there.", fault)]
+        return [fault_alert(sentence("The run stopped early:", fault["reason"]), fault)]
     unfinished = Alert("This run is not finished: `tichu-sim resume` plays the rest.")
     return [] if summary["complete"] else [unfinished]
 
 
-def fault_alert(sentence: str, fault: FaultRecord) -> Alert:
+def fault_alert(text: str, fault: FaultRecord) -> Alert:
     command = fault.get("command")
-    return Alert(f"{sentence} To repeat the fault:", command) if command else Alert(sentence)
+    return Alert(f"{text} To repeat the fault:", command) if command else Alert(text)

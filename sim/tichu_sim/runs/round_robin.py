@@ -7,9 +7,8 @@ import pyarrow as pa
 
 from tichu_sim.errors import InputError
 from tichu_sim.files import PathArgument
-from tichu_sim.plugins.versions import unversioned
 from tichu_sim.runs.entries import Entry, labelled
-from tichu_sim.runs.faults import FaultRecord, fault_record, told
+from tichu_sim.runs.faults import FaultRecord, disqualification, fault_record
 from tichu_sim.runs.folder import read_run
 from tichu_sim.runs.pairings import PairingJob, seats_of, table_in
 from tichu_sim.runs.round_robin_settings import (
@@ -54,7 +53,7 @@ class RoundRobin(Run[RoundRobinSettings]):
         return int(self.manifest.get("stopped_at", self.settings.count))
 
     def players(self, indices: Container[int] | None = None) -> dict[str, Entry]:
-        """By default, of all that are not disqualified. A new one may have been given such a name."""
+        """By default, all that are not disqualified. A new one may bear such a name."""
         if indices is None:
             entered, faults = len(self.manifest["settings"]["strategies"]), self.faults
             indices = {
@@ -100,10 +99,10 @@ class RoundRobin(Run[RoundRobinSettings]):
         pairing = next((one for one in self.pairings() if one.series.name == fault.series), None)
         index = pairing.indices[fault.player % 2] if pairing else _index(fault.series)
         entry, name = self.settings.strategies[index], self.names[index]
-        record = fault_record(fault, name, unversioned(entry.source))
-        record["pairing"] = pairing and list(pairing.names)
+        record = fault_record(fault, name, entry.source)
+        record["pairing"] = list(pairing.names) if pairing else None
         self.folder.save(faults=self.faults | {name: record})
-        notice(told(record, "is disqualified"))
+        notice(disqualification(name, record, "is"))
 
     def faults_by_config(self) -> dict[str, FaultRecord]:
         return {

@@ -7,11 +7,10 @@ from typing import Any, ClassVar, Generic
 
 from tichu_sim.engine.rules import described_rules
 from tichu_sim.files import write_atomically
-from tichu_sim.plugins.versions import unversioned
 from tichu_sim.reports.files import write_report
 from tichu_sim.reports.page import Facts, in_report
 from tichu_sim.runs.entries import Entry, entries_in
-from tichu_sim.runs.faults import FaultRecord, fault_record, told
+from tichu_sim.runs.faults import FaultRecord, fault_record, sentence
 from tichu_sim.runs.folder import CONFIG, MANIFEST, RunFolder, command_on
 from tichu_sim.runs.migrations import migrate, stored_settings
 from tichu_sim.runs.result import RunResult, Status
@@ -83,9 +82,9 @@ class Run(Generic[SettingsT]):
         entries = entries_in(self.settings).items()
         return {place: one.description for place, one in entries if ".partner" not in place}
 
-    def locate(self, fault: Fault, record: FaultRecord) -> FaultRecord:
-        """The record of a fault in play, with what else tells when it happened."""
-        return record
+    def locate(self, fault: Fault, record: FaultRecord) -> str:
+        """Say when a fault in play happened, and add to its record what `repeating` needs."""
+        return f"in deal {fault.deal}"
 
     def repeating(self, fault: FaultRecord) -> Settings:
         """Those of a run that meets the same fault, as soon as may be."""
@@ -103,6 +102,13 @@ class Run(Generic[SettingsT]):
         for chunk in pool.run(series, gaps=[self.store.gaps(one) for one in series], **progress):
             self.store.add(chunk)
 
+    def note_code(self, loaded: Mapping[str, Mapping[str, str]]) -> None:
+        """Record the modules that a bot first imported while it played."""
+        code = self.manifest.get("code", {})
+        if any(files.keys() - code.get(source, {}).keys() for source, files in loaded.items()):
+            more = {source: {**files, **code.get(source, {})} for source, files in loaded.items()}
+            self.folder.save(code=code | more)
+
     def status(self, is_complete: bool | None = None) -> Status:
         """By default, a run is complete when all of its series are."""
         if is_complete is None:
@@ -119,11 +125,11 @@ class Run(Generic[SettingsT]):
         else:
             source = fault.job.specs[fault.player].source
             named = (one for one in players.values() if one.spec.source == source)
-            name = next(named, Entry(source=source)).label
-            record = self.locate(fault, fault_record(fault, name, source))
-        record["source"] = unversioned(record["source"])
+            record = fault_record(fault, next(named, Entry(source=source)).label, source)
+        when = "" if fault.deal is None else f" failed {self.locate(fault, record)}:"
+        record["reason"] = sentence(record["name"] + when, record["reason"])
         self.folder.save(fault=record)
-        notice(told(record))
+        notice(record["reason"])
 
     def faults_by_config(self) -> dict[str, FaultRecord]:
         """The faults so far, each under the name of the config that is to repeat it."""
@@ -147,7 +153,10 @@ class Run(Generic[SettingsT]):
                     write_atomically(self.path / config, again.to_toml())
             self.write_files(results, pool)
             rules = self.settings.rules
-            about = {"seed": str(self.settings.seed), "rules": rules and described_rules(rules)}
+            about: dict[str, Any] = {
+                "seed": str(self.settings.seed),
+                "rules": rules and described_rules(rules),
+            }
             about = about | self.about() | {"tichu-sim": self.manifest.get("version")}
             page = results._page()
             blocks = [*page.blocks, in_report("This run", Facts(about))]

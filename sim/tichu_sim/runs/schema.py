@@ -9,7 +9,16 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar, dataclass_transform, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Self,
+    TypeVar,
+    cast,
+    dataclass_transform,
+    get_type_hints,
+)
 
 from annotated_types import Gt
 
@@ -24,6 +33,8 @@ MAX_SEED = 2**63 - 1
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Schema:
     """A table whose keys may be in any letter case, with hyphens for underscores."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, kw_only=True)(cls)
@@ -47,7 +58,7 @@ class Schema:
     @classmethod
     def _read(cls, given: Any, info: Any) -> Self:
         table = cls.prepare(given, info.context)
-        checked = _model(cls).model_validate(table, context=info.context)
+        checked = _model(cast(Any, cls)).model_validate(table, context=info.context)
         return cls(**{key: getattr(checked, key) for key in table})
 
     @classmethod
@@ -61,7 +72,7 @@ SchemaT = TypeVar("SchemaT", bound=Schema)
 
 
 @cache
-def _model(schema: type[Schema]) -> Any:
+def _model(schema: Any) -> Any:
     from pydantic import create_model
 
     hints, parts = get_type_hints(schema, include_extras=True), dict[str, Any]()

@@ -25,7 +25,6 @@ from tichu_sim.runs.schema import (
     validate,
     whole_number,
 )
-from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.workers.limits import DEFAULT_TIME_LIMIT, MAX_WORKERS
 
 SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend"}
@@ -47,6 +46,7 @@ class Settings(Schema):
 
     KIND: ClassVar[str]  # also the name of its command and of its function
     POSITIONAL: ClassVar[tuple[str, ...]] = ("config",)
+    REQUIRED: ClassVar[tuple[str, ...]] = ()  # of those
     TAKES_CONFIG: ClassVar[bool] = True
     IS_ALWAYS_KEPT: ClassVar[bool] = True  # in a folder, even without `out`
     PLAYS_HERE: ClassVar[bool] = False  # in this process, unless workers or an address are given
@@ -142,6 +142,8 @@ def read_settings(
 
 def _written(model: type[Settings], config: PathArgument, chosen: Set[str]) -> dict[str, Any]:
     """What a config says, but for what options override."""
+    from tichu_sim.runs.toml_files import read_toml
+
     if not isinstance(config, str | PathLike):
         raise InputError(f"a config is the path of a TOML file, not {config!r:.60}.")
     if not (written := read_toml(path := Path(config).expanduser())):

@@ -6,7 +6,7 @@ import pickle
 import sys
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -59,6 +59,7 @@ class Pool:
         self._bundles: dict[str, Bundle] = {}
         self.late_code: messages.Code = {}
         """The users' modules that were first loaded while playing, as of the latest chunk."""
+        self.on_late_code: Callable[[messages.Code], None] = lambda _: None
         self._thread = ThreadWorker()
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
@@ -186,6 +187,7 @@ class Pool:
                     self._meter.wait_for(_compiling(one.job, outcome))
                 elif isinstance(outcome, messages.Done):
                     add_late_code(self.late_code, outcome.late_code, self._bundles)
+                    self.on_late_code(self.late_code)
                     schedule.finish(ticket, outcome.seconds)
                     self._crashes.close_case(one.name, ticket.first)
                     chunk = Chunk(one, ticket.first, ticket.count, pickle.loads(outcome.value))

@@ -43,5 +43,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from tichu_sim.studies.replay.run import replay
 
-    rules = args.rules and house_rules(args.rules)
-    return present(replay(**options.given(args) | {"rules": rules}), args)
+    args.rules = args.rules and house_rules(args.rules)
+    return present(replay(**options.given(args)), args)

@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
     from tichu_sim.reports.terminal import Printer
     from tichu_sim.viewer.show import show
 
-    shown = show(**options.given(args) | {"rules": args.rules and house_rules(args.rules)})
+    args.rules = args.rules and house_rules(args.rules)
+    shown = show(**options.given(args))
     status = shown.summary["status"]
     if args.json:
         print_json(shown.summary)

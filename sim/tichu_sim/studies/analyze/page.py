@@ -8,7 +8,7 @@ from tichu_sim.engine.notation import RANK_LETTERS
 from tichu_sim.reports import display
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
-from tichu_sim.reports.page import Figures, Findings, Page, Picture, Rows, Section, Text
+from tichu_sim.reports.page import Block, Figures, Findings, Page, Picture, Rows, Section, Text
 from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.analyze.summary import ESTIMATES, Summary
 
@@ -22,7 +22,7 @@ _FITS = {
 
 
 def page(summary: Summary) -> Page:
-    blocks = [
+    blocks: list[Block] = [
         *map(Text, situation(summary["position"])),
         *status_alerts(summary),
         Findings([summary["advice"], *details(summary)]),

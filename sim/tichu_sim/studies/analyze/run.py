@@ -99,8 +99,9 @@ class AnalysisRun(Run[AnalyzeSettings]):
             summary = summarize(self.subject, settings, self.status(), rankings, steps.groundwork)
         return Analysis(summary, self.path if self.folder.is_kept else None)
 
-    def locate(self, fault: Fault, record: FaultRecord) -> FaultRecord:
-        return record | {"where": "in a layout of the hidden cards"}
+    def locate(self, fault: Fault, record: FaultRecord) -> str:
+        record["deal"] = None
+        return "on a layout of the hidden cards"
 
     def about(self) -> dict[str, Any]:
         return super().about() | {"rules": described_rules(self.subject.question.rules)}

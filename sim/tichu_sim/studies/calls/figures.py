@@ -41,7 +41,7 @@ def call_figures(summary: Summary) -> Figures:
             summary, "win", "Your chance to win the game, in %", "Between teams of equal strength."
         )
     if summary["people_correlation"]:
-        figures["people"] = people_figure(summary)
+        figures["people"] = people_figure(summary, summary["people_correlation"])
     return figures
 
 
@@ -155,8 +155,7 @@ def calibration_figure(summary: Summary) -> Figure:
     return figure
 
 
-def people_figure(summary: Summary) -> Figure:
-    found = summary["people_correlation"]
+def people_figure(summary: Summary, found: Interval) -> Figure:
     figure = style.new_figure(
         "The simulation beside people",
         f"Grand Tichu made, for 0 to 3 Aces. Correlation {found['value']:.3f}.",

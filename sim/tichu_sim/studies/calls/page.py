@@ -21,7 +21,7 @@ from tichu_sim.studies.calls.summary import Summary
 
 
 def page(summary: Summary, title: str | None) -> Page:
-    blocks = [
+    blocks: list[Block] = [
         Text(wording.overview(summary)),
         *status_alerts(summary),
         *map(Alert, wording.warnings(summary)),
@@ -53,7 +53,7 @@ def _results(summary: Summary) -> Iterator[Block]:
         counts = in_report("", tables.counts_table(summary, rule["threshold"])) if rule else None
         yield Section("How good is the rule?", [tables.rules_table(summary), counts])
     breakdowns = in_report("", tables.breakdowns_table(summary)) if summary["breakdowns"] else None
-    groups = [Picture("groups"), tables.groups_table(summary), breakdowns]
+    groups: list[Block] = [Picture("groups"), tables.groups_table(summary), breakdowns]
     yield Section("Which hands make it?", groups)
     if summary["chances"]:
         boldness = Text(wording.sweep(summary)), Picture("sweep"), Picture("calibration")

@@ -85,8 +85,8 @@ def summarize(settings: CallSettings, strategy: str, sample: Sample, status: Sta
             for group, chosen in zip(GROUPS, members, strict=True)
         ],
         "breakdowns": list(_breakdowns(sums, size)),
-        "chances": chances and asdict(chances),
-        "rule": rule and asdict(rule),
+        "chances": asdict(chances) if chances else None,
+        "rule": asdict(rule) if rule else None,
         "rules": list(_judged(fresh, rule, settings.is_grand)) if chances else [],
         "counts": list(_by_count(fresh, rule)) if rule else [],
         "sweep": _sweep(fitting, fresh, chances) if chances else [],

@@ -6,7 +6,7 @@ from typing import Any
 
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
-from tichu_sim.reports.page import Alert, Figures, Findings, Page, Picture, Section, Text
+from tichu_sim.reports.page import Alert, Block, Figures, Findings, Page, Picture, Section, Text
 from tichu_sim.runs.result import Status, status_alerts
 from tichu_sim.stats.estimates import ALPHA, to_json
 from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean
@@ -90,7 +90,7 @@ def page(summary: Summary) -> Page:
         for one in players
         if not one["mistakes"]
     ]
-    blocks = [
+    blocks: list[Block] = [
         Text(
             f"{summary['log']}: {decisions} in {counted(deals, 'deal')}, judged by playing on with "
             f"{strategy} in all seats."

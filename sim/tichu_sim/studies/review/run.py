@@ -90,9 +90,9 @@ class ReviewRun(Run[ReviewSettings]):
         log, skipped = self.manifest["log"], self.manifest["skipped"]
         return Review(self.path, summarize(judged, self.settings, self.status(), log, skipped))
 
-    def locate(self, fault: Fault, record: FaultRecord) -> FaultRecord:
-        deal = int(fault.series.removeprefix("deal-"))
-        return record | {"deal": deal, "where": f"in deal {deal} of {self.manifest['log']}"}
+    def locate(self, fault: Fault, record: FaultRecord) -> str:
+        record["deal"] = int(fault.series.removeprefix("deal-"))
+        return f"in deal {record['deal']} of {self.manifest['log']}"
 
     def repeating(self, fault: FaultRecord) -> Settings:
         return replace(self.settings, deal=fault.get("deal") or self.settings.deal)

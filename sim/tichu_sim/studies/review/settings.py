@@ -1,9 +1,7 @@
 """The settings of a review: docs/analysis.md describes each option."""
 
-from collections.abc import Set
-from typing import Annotated, Self
+from typing import Annotated
 
-from tichu_sim.errors import InputError
 from tichu_sim.runs.schema import Count, whole_number
 from tichu_sim.runs.settings import option
 from tichu_sim.studies.analyze.settings import FileName, PlayoutSettings
@@ -22,7 +20,7 @@ class ReviewSettings(PlayoutSettings):
     """
 
     KIND = "review"
-    POSITIONAL = ("log",)
+    POSITIONAL = REQUIRED = ("log",)
 
     log: FileName | None = option(None, "a BrettspielWelt log", "FILE")
     deal: Count | None = option(None, "only this deal, counted from 1", "N")
@@ -30,8 +28,3 @@ class ReviewSettings(PlayoutSettings):
     deals: Annotated[int, whole_number(LEAST_LAYOUTS, 1_000_000)] = option(
         2000, "layouts that confirm a mistake", "N"
     )
-
-    def settled(self, chosen: Set[str], written: Set[str]) -> Self:
-        if self.log is None:
-            raise InputError("name the log to review, as in `tichu-sim review game.tch`.")
-        return self

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from tichu_sim.engine.rules import CHOICES
 from tichu_sim.reports import style
-from tichu_sim.studies.sweep.findings import MEASURES, Summary, label, shown
+from tichu_sim.studies.sweep.summary import MEASURES, Summary, label, shown
 
 _PANELS_IN_A_ROW = 3
 

@@ -15,8 +15,9 @@ from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.schema import folded
 from tichu_sim.runs.settings import Settings
-from tichu_sim.studies.sweep.findings import Summary, flat_rows, label, page, summarize
+from tichu_sim.studies.sweep.page import flat_rows, page
 from tichu_sim.studies.sweep.settings import SweepSettings
+from tichu_sim.studies.sweep.summary import Summary, label, summarize
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.shipping import Profile
 
@@ -84,11 +85,14 @@ class SweepRun(Run[SweepSettings]):
         baseline = self.manifest.get("baseline")
         return Sweep(self.path, summarize(finished, baseline, self.settings, status))
 
-    def locate(self, fault: Fault, record: FaultRecord) -> FaultRecord:
+    def locate(self, fault: Fault, record: FaultRecord) -> str:
         value = self.values[int(fault.series.removeprefix("value-"))]
-        where = f"with {self.settings.param or self.settings.rule} = {label(value)}"
-        record["name"] = self.settings.teams[fault.player % 2].label
-        return record | {"where": f"{where}, {record['where']}", "trial": {"value": value}}
+        record["name"], record["trial"] = (
+            self.settings.teams[fault.player % 2].label,
+            {"value": value},
+        )
+        swept = self.settings.param or self.settings.rule
+        return f"in deal {fault.deal}, with {swept} = {label(value)}"
 
     def repeating(self, fault: FaultRecord) -> Settings:
         if "trial" not in fault:

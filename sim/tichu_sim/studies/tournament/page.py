@@ -16,7 +16,7 @@ from tichu_sim.reports.page import (
     in_report,
     in_terminal,
 )
-from tichu_sim.runs.faults import told
+from tichu_sim.runs.faults import disqualification
 from tichu_sim.runs.result import fault_alert, status_alerts
 from tichu_sim.studies.tournament import findings, standings
 from tichu_sim.studies.tournament.summary import Summary
@@ -29,7 +29,7 @@ def page(summary: Summary, title: str, notable: Sequence[Sequence[Link]] = ()) -
     blocks: list[Block] = [Text(findings.overview(summary)), *status_alerts(summary)]
     for one in summary["strategies"]:
         if fault := one["fault"]:
-            sentence = told(fault | {"name": one["name"]}, "was disqualified")
+            sentence = disqualification(one["name"], fault)
             blocks.append(fault_alert(f"{sentence} Its pairings are left out.", fault))
     blocks += _results(summary, notable) if summary["deals"] else []
     title += "" if summary["complete"] else " (not finished)"

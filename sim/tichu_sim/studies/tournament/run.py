@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pyarrow as pa
 
@@ -75,7 +75,7 @@ class Results(RunResult[Summary]):
 
 
 class Tournament(RoundRobin):
-    SETTINGS: Any = TournamentSettings
+    SETTINGS: ClassVar[Any] = TournamentSettings
 
     def results(self) -> Results:
         return Results(self)

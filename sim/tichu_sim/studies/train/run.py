@@ -29,7 +29,7 @@ class Training(RunResult[Summary]):
 
     @property
     def file(self) -> Path:
-        """The weights of the last accepted version. A config or a flag can name it as a strategy."""
+        """The weights of the last accepted version. Name this file as a strategy."""
         return self.folder / "trained.npz"
 
     @property

@@ -45,8 +45,11 @@ class Tuning(RunResult[Summary]):
         self._axes, self._generations = run.axes, run.generations()
         winner = run.winner(self._generations)
         check = manifest.get("check") if len(self._generations) == settings.generations else None
+        status = run.status(bool(check))
         summary: Summary = {
-            **run.status(bool(check)),
+            "format": status["format"],
+            "complete": status["complete"],
+            "fault": status["fault"],
             "strategy": manifest.get("name", settings.subject.label),
             "opponents": manifest.get("opponents", []),
             "objective": "game_win_rate" if settings.games else "points_per_deal",
@@ -133,10 +136,11 @@ class TuningRun(StoredTuning):
             key: os.path.relpath(path, self.path.resolve()) for key, path in paths.items() if path
         }
 
-    def locate(self, fault: Fault, record: FaultRecord) -> FaultRecord:
-        assert isinstance(job := fault.job, Trial)
-        trial = {"values": dict(job.seats[0].params), "opponent": job.column, "seed": job.seed}
-        return record | {"trial": trial}
+    def locate(self, fault: Fault, record: FaultRecord) -> str:
+        job = fault.job
+        assert isinstance(job, Trial)
+        record["trial"] = {"values": job.seats[0].params, "opponent": job.column, "seed": job.seed}
+        return super().locate(fault, record)
 
     def repeating(self, fault: FaultRecord) -> Settings:
         if not (trial := fault.get("trial")):

@@ -1,15 +1,11 @@
 """What a sweep shows: each measure at each value, and its paired change from the baseline."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tichu_sim.reports.csv_files import flatten
-from tichu_sim.reports.display import Column, Table, plus_minus
-from tichu_sim.reports.page import Alert, Figures, Findings, Page, Picture, Section, Text
-from tichu_sim.runs.result import Status, status_alerts
+from tichu_sim.runs.result import Status
 from tichu_sim.stats import pairings
 from tichu_sim.stats.estimates import (
     ALPHA,
@@ -48,7 +44,6 @@ MEASURES = {
     "grand_success": Measure("Grand made", "a_grand_made", "a_grand"),
 }
 _CONTESTS = ("points_per_deal", "game_win_rate")  # level by symmetry when both teams are alike
-_CALLS = ("tichu_rate", "tichu_success", "grand_rate", "grand_success")
 
 
 class Summary(Status):
@@ -145,87 +140,3 @@ def shown(summary: Summary) -> list[str]:
 
 def label(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value).lower()
-
-
-def flat_rows(summary: Summary) -> list[dict[str, Any]]:
-    estimates = [key + suffix for key in MEASURES for suffix in ("", "_change")]
-    return [
-        {"value": row["value"], **flatten(row, estimates), "capped_games": row.get("capped_games")}
-        for row in summary["values"]
-    ]
-
-
-def page(summary: Summary) -> Page:
-    name, keys = summary["param"] or summary["rule"], shown(summary)
-    parts = {
-        "Results": [key for key in keys if key not in _CALLS],
-        "Calls": [key for key in keys if key in _CALLS],
-    }
-    tables = []
-    for topic, part in parts.items() if keys else ():
-        tables.append(_table(summary, f"{topic}, by {name}", part, ""))
-        if summary["rule"] or topic == "Results":
-            title = f"{topic}: change from {label(summary['baseline'])}, on the same cards"
-            tables.append(_table(summary, title, part, "_change"))
-    overview = (
-        f"{summary['strategy']} against {summary['opponent']}: the same {summary['count']:,} "
-        f"{summary['unit']} at each value of {name}."
-    )
-    method = (
-        f"All figures are those of {summary['strategy']}'s team: calls per hand, made per call, "
-        "double wins per deal. ± or a range is a 95% interval that holds on its own; a change is called clear "
-        "only after allowing for the number of comparisons."
-    )
-    capped = [
-        Alert(
-            f"With {name} = {label(row['value'])}, {row['capped_games']:,} of {summary['count']:,} "
-            "games reached the cap on deals. They count as half won, and as no longer than the cap."
-        )
-        for row in summary["values"]
-        if row.get("capped_games")
-    ]
-    blocks = [
-        Text(overview),
-        *status_alerts(summary),
-        *capped,
-        Findings(list(_findings(summary)) if summary["complete"] else []),
-        Picture("effects"),
-        *tables,
-        Section("Method", [Text(method, "note")]),
-    ]
-    return Page(f"Sweep of {name}", blocks, {"effects": flat_rows(summary)}, partial(draw, summary))
-
-
-def draw(summary: Summary) -> Figures:
-    from tichu_sim.studies.sweep.figure import sweep_figure
-
-    return {"effects": sweep_figure(summary)}
-
-
-def _table(summary: Summary, title: str, keys: list[str], suffix: str) -> Table:
-    rows = [row for row in summary["values"] if not suffix or row["value"] != summary["baseline"]]
-    columns = [Column("value", [label(row["value"]) for row in rows])]
-    for key in keys:
-        is_rate, is_signed = MEASURES[key].is_rate, bool(suffix) or key == "points_per_deal"
-        cells = plus_minus((row[key + suffix] for row in rows), percent=is_rate, signed=is_signed)
-        columns.append(Column(MEASURES[key].title + " %" * is_rate, cells))
-    return Table(title, columns)
-
-
-def _findings(summary: Summary) -> Iterator[str]:
-    name, baseline = summary["param"] or summary["rule"], label(summary["baseline"])
-    rows = {row["value"]: row for row in summary["values"]}
-    moved: dict[str, list[str]] = {}
-    for one in summary["clear_changes"]:
-        value, key = one["value"], one["measure"]
-        is_up = rows[value][f"{key}_change"]["value"] > 0
-        if summary["rule"]:
-            text = f"{MEASURES[key].title} {'up' if is_up else 'down'}"
-            moved.setdefault(f"Clear changes with {name} = {label(value)}", []).append(text)
-        else:
-            heading = f"Clearly {'better' if is_up else 'worse'} than {baseline}"
-            moved.setdefault(f"{heading} in {MEASURES[key].title}", []).append(label(value))
-    for heading, items in moved.items():
-        yield f"{heading}: {', '.join(items)}."
-    if not moved:
-        yield f"Too close to tell: no value of {name} differs clearly from {baseline}."
