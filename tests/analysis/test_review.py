@@ -12,6 +12,7 @@ from tichu_sim.cli.main import main
 from tichu_sim.studies.playouts.choices import Choice
 from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean, narrow, rivals_of
 from tichu_sim.studies.review.findings import summarize
+from tichu_sim.studies.review.settings import ReviewSettings
 
 QUICK = {"strategy": "caller", "deals": 200, "workers": 0, "progress": False}
 
@@ -49,7 +50,9 @@ def test_noise_is_not_taken_for_a_mistake():
         cost = Mean.of(np.diff(BY_POINTS.of(noise("", "ab", 100))).ravel())
         return {"player": "p", "seat": 0, "cost": asdict(cost) if lead > 0 else None}
 
-    games = [summarize([judged() for _ in range(60)]) for _ in range(40)]
+    games = [
+        summarize([judged() for _ in range(60)], ReviewSettings(), {}, "", []) for _ in range(40)
+    ]
     assert min(game["comparisons"] for game in games) > 30  # the selection alone is fooled
     assert sum(game["players"][0]["mistakes"] > 0 for game in games) <= 3
 

@@ -123,7 +123,11 @@ def test_a_report_written_again_keeps_nothing_stale(tmp_path):
     pairings = {("a", "b"): played()}
     write_report(tmp_path, summarize("ab", pairings), {})
     page = write_report(tmp_path, summarize("ab", pairings, {"b": FAULT}), {})
-    assert {path.name for path in tmp_path.rglob("*.*")} == {"report.html", "strategies.csv"}
+    assert {path.name for path in tmp_path.rglob("*.*")} == {
+        "report.html",
+        "strategies.csv",
+        "summary.json",
+    }
     assert "No pairing has results" in Page(page).text
 
 

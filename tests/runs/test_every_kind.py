@@ -1,7 +1,6 @@
 """Every kind of run lives the same life."""
 
 import json
-import os
 import shlex
 import signal
 import subprocess
@@ -72,7 +71,7 @@ def test_the_life_of_a_run(kind, capsys):
     assert f"Report: {Path('whole/report.html')}" in capsys.readouterr().out
     whole, page = findings(ts.load("whole")), Path("whole/report.html").read_text("utf-8")
     assert whole["complete"] and "bot.py" in page and ts.__version__ in page
-    assert "not finished" not in page and os.getcwd() not in page
+    assert "not finished" not in page and str(Path.cwd()) not in page
     assert ("<img" in page) == bool(ts.load("whole").figures())
 
     # Killed, it is unfinished and says so.

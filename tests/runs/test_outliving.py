@@ -37,7 +37,7 @@ def test_a_run_stores_versions_and_no_digest_of_a_built_in():
     assert (first["source"], second["source"]) == ("heuristic@1", "caller@1")
     assert (third["source"], third["partner"]["source"]) == ("greedy@1", "random@1")
     assert manifest["code"] == {} and manifest["play"] == versions.FOUNDATIONS
-    assert set(results.strategies["name"]) == {"heuristic", "caller@1", "greedy+random"}
+    assert set(results.strategies["name"]) == {"heuristic", "caller@1", "greedy+random@1"}
 
 
 def test_a_built_in_whose_digest_was_another_is_shown_exported_and_extended():

@@ -86,7 +86,7 @@ def test_a_full_disk_loses_nothing(monkeypatch, capsys):
         ("cup/config.toml", "0.5", "0.7", r"strategies\[0\].params.risk was 0.5 and is 0.7"),
         ("cup/config.toml", "\nwish = true", "\nwish = false", "rules.wish was True and is False"),
         ("cup/run.json", '"seed": 0', '"seed": 1', "seed was 1 and is 0"),
-        ("cup/run.json", ts.__version__, "0.0.0", "tichu-sim has changed .*: it was 0.0.0"),
+        ("cup/run.json", '"engine": 1', '"engine": 0', "version 0 of the engine"),
     ],
 )
 def test_a_change_is_refused_by_name(tmp_path, file, old, new, expected):
@@ -128,7 +128,7 @@ def test_a_run_has_one_writer():
 @pytest.mark.parametrize(
     ("manifest", "expected"),
     [
-        ({"format": 2, "version": "9.0"}, r"format 2 by a newer tichu-sim \(9.0\)"),
+        ({"format": 3, "version": "9.0"}, r"format 3 by a newer tichu-sim \(9.0\)"),
         ({"format": 1, "kind": "novelty"}, "knows no runs of kind 'novelty'"),
         ({"format": 1, "kind": "tournament"}, "damaged"),
         ([], "damaged"),

@@ -109,9 +109,13 @@ def pairings_of(run: RoundRobin, names: Sequence[str] | None) -> list[Pairing]:
 @contextmanager
 def replaying(run: RoundRobin, pairing: Pairing) -> Iterator[Pool]:
     """A pool in this process that has the pairing's strategies, with their code unchanged."""
-    players, origins = run.players(pairing.indices), {"": f"{run.path}: to play a deal again"}
+    players = run.players(pairing.indices)
+
+    def origin(place: str) -> str:
+        return f"{run.path}: {players[place].label} is needed to play the deal: "
+
     with Pool(0, time_limit=run.settings.time_limit, progress=False) as pool:
-        inspect(run, pool, players, origins, known=players)
+        inspect(run, pool, players, origin, known=players)
         yield pool
 
 

@@ -1,5 +1,6 @@
 """The life of every kind of run: start, go on, load and report."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from inspect import Parameter, Signature, getdoc
@@ -31,11 +32,15 @@ def start(
     pool = pool_for(settings, progress)
     manifest = {"kind": settings.KIND, "play": FOUNDATIONS, "settings": settings.to_json()}
     name = settings.folder_name if config is None else Path(config).stem
-    origins = {key: "" for key in options if options[key] is not None} | {"": str(config or "")}
+
+    def origin(place: str) -> str:
+        is_written = config and options.get(re.split(r"\W", place)[0]) is None
+        return f"{config}: " if is_written else ""
+
     manifest |= kind.read_inputs(settings, progress)
     with new_run(out, name if settings.IS_ALWAYS_KEPT else None, manifest) as folder:
         run = kind(folder)
-        return _carry_on(run, run.settings, pool, origins)
+        return _carry_on(run, run.settings, pool, origin)
 
 
 def resume(
@@ -52,7 +57,7 @@ def resume(
         require_same_settings(run)
         chosen = {key: getattr(given, key) for key in options if options[key] is not None}
         settings = replace(change(run) if change else run.settings, **chosen)
-        return _carry_on(run, settings, pool_for(settings, progress), {"": str(run.path)})
+        return _carry_on(run, settings, pool_for(settings, progress), lambda _: f"{run.path}: ")
 
 
 def load(kind: Kind, folder: PathArgument) -> RunResult[Any]:
@@ -72,11 +77,11 @@ def pool_for(settings: Settings, progress: bool) -> Pool:
 
 
 def _carry_on(
-    run: Run[Any], settings: Settings, pool: Pool, origins: Mapping[str, str]
+    run: Run[Any], settings: Settings, pool: Pool, origin: Callable[[str], str]
 ) -> RunResult[Any]:
     pool.on_late_code = run.note_code
     with pool:
-        can_play = admit(run, pool, settings, origins)
+        can_play = admit(run, pool, settings, origin)
         while can_play:
             try:
                 run.play(pool)

@@ -130,7 +130,7 @@ class LoneEntry(Entry):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.partner is not None:
-            raise InputError("it plays its partner's seat too here, so it can have no partner.")
+            raise InputError("here it plays both seats of a team, and takes no partner.")
 
 
 class ParameterFile(Schema):

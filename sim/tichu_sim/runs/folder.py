@@ -72,8 +72,6 @@ def read_run(folder: PathArgument) -> RunFolder:
         is_newer = manifest["format"] > FORMAT
         if not is_newer and not isinstance(manifest["kind"], str):
             raise TypeError("kind is not text")
-        if not is_newer and not isinstance(manifest["settings"], dict):
-            raise TypeError("it has no settings")
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file}: damaged ({type(error).__name__}: {error}).") from error
     if is_newer:

@@ -1,6 +1,6 @@
 """Before anything is played: load the strategies, and see that a run goes on as it began."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -21,10 +21,10 @@ from tichu_sim.workers.shipping import Profile
 _CHANGES_NAMED = 8
 
 
-def admit(run: Run[Any], pool: Pool, settings: Settings, origins: Mapping[str, str]) -> bool:
+def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str], str]) -> bool:
     """Load the players of `settings`, and save those. Returns whether there can be any play.
 
-    `origins` has, for a key of the settings, the file that gave it.
+    For the place of a player, `origin` gives the start of a message, such as the name of its file.
     """
     known = run.players() if "code" in run.manifest else {}
     run.settings = settings
@@ -32,7 +32,7 @@ def admit(run: Run[Any], pool: Pool, settings: Settings, origins: Mapping[str, s
         return False
     series = run.series()
     will_play = not series or any(run.store.gaps(one) for one in series)
-    found = inspect(run, pool, players, origins, known, will_play=will_play)
+    found = inspect(run, pool, players, origin, known, will_play=will_play)
     profiles = {place: one for place, one in found.items() if isinstance(one, Profile)}
 
     def pinned(place: str, entry: Entry) -> Entry:
@@ -60,7 +60,7 @@ def inspect(
     run: Run[Any],
     pool: Pool,
     players: Mapping[str, Entry],
-    origins: Mapping[str, str],
+    origin: Callable[[str], str],
     known: Iterable[str],
     *,
     will_play: bool = True,
@@ -74,10 +74,7 @@ def inspect(
                 f"{run.path}: was played by version {was} of the {part}, and this tichu-sim has "
                 f"version {version}. Go on with tichu-sim {run.manifest.get('version')}."
             )
-    specs = {}
-    for place, entry in players.items():
-        origin = origins.get(place.partition("[")[0].partition(".")[0], origins.get(""))
-        specs[f"{origin}: {place}" if origin else place] = entry.spec
+    specs = {f"{origin(place)}{place}": entry.spec for place, entry in players.items()}
     found = dict(zip(players, pool.inspect(specs, start_workers=will_play).values(), strict=True))
     for place in players.keys() & known:
         name, loaded = players[place].label, found[place]

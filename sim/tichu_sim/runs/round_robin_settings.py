@@ -11,7 +11,7 @@ from tichu_sim.engine.limits import DEALS_PER_GAME
 from tichu_sim.errors import InputError
 from tichu_sim.runs.counts import MAX_COUNT
 from tichu_sim.runs.entries import ENTRY_HELP, Entry, Name
-from tichu_sim.runs.schema import Read, whole_number, whole_pairs
+from tichu_sim.runs.schema import whole_number, whole_pairs
 from tichu_sim.runs.settings import SEVERAL, SWITCH, Settings, option
 
 # With nothing else given, the main job. configs/round-robin.toml says the same.
@@ -21,15 +21,6 @@ MAX_GAMES = 10**9
 
 Deals = Annotated[int, whole_pairs(1, MAX_COUNT)] | None
 Games = Annotated[int, whole_pairs(1, MAX_GAMES)] | None
-
-
-def _list(given: Any) -> Any:
-    if isinstance(given, str):
-        raise InputError(f"it is a list, such as [{given!r:.40}, 'greedy'].")
-    return given
-
-
-Entries = Annotated[tuple[Entry, ...], Read(_list)]
 
 
 class Contest(Settings):
@@ -70,7 +61,7 @@ class RoundRobinSettings(Contest):
     start: Annotated[int, whole_number(0, MAX_COUNT)] = 0
     gauntlet: bool = False
     totals_only: bool = False
-    strategies: Entries = ()
+    strategies: tuple[Entry, ...] = ()
 
     @property
     def opponents(self) -> list[tuple[int, int]]:
@@ -104,7 +95,7 @@ class TournamentSettings(RoundRobinSettings):
     KIND = "tournament"
     DEFAULT_DEALS = 200_000
 
-    strategies: Entries = option(
+    strategies: tuple[Entry, ...] = option(
         tuple(Entry(source=name) for name in DEFAULT_STRATEGIES),
         "names, .py files, .toml parameters or .npz weights",
         "A",
@@ -151,7 +142,7 @@ class MatchSettings(RoundRobinSettings):
 
         two = tuple(filter(None, (self.a, self.b))) or self.strategies
         if len(two) != 2:
-            raise InputError("strategies: a match needs exactly two strategies.")
+            raise InputError("a match needs two strategies, or a config that names two.")
         if self.games and self.precision is not None and self.precision >= 0.5:
             raise InputError("precision: over games it is a share of the games, such as 0.02.")
         if self.alpha < LEAST_ALPHA:
@@ -165,4 +156,4 @@ class Extension(Settings):
 
     deals: Deals = option(None, "deals per pairing in all, as 50000, 50k or 1e6", "N")
     games: Games = option(None, "whole games per pairing in all", "N")
-    add: Entries = option((), "strategies to enter", "A", **SEVERAL)
+    add: tuple[Entry, ...] = option((), "strategies to enter", "A", **SEVERAL)

@@ -40,10 +40,9 @@ class Run(Generic[SettingsT]):
     def __init__(self, folder: RunFolder, model: type[SettingsT] | None = None) -> None:
         self.folder, self.manifest = folder, folder.manifest
         self.store = ChunkStore(folder.path, self.CHUNK_SUFFIX)
-        stored = stored_settings(
-            model or self.SETTINGS, self.manifest["settings"], folder, MANIFEST
-        )
         with folder.reading():
+            table = self.manifest["settings"]
+            stored = stored_settings(model or self.SETTINGS, table, folder, MANIFEST)
             self.settings: SettingsT = migrate(folder, stored)
 
     @property

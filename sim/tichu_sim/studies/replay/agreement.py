@@ -22,6 +22,7 @@ from tichu_sim.studies.playouts.questions import Question
 from tichu_sim.studies.playouts.sampling import Sampler, SamplingJob, seed_for
 from tichu_sim.workers.jobs import Fault, Heartbeat, Series
 from tichu_sim.workers.pool import Pool
+from tichu_sim.workers.progress import notice
 
 # A deal's counts are indexed [LEADS or FOLLOWS, AGREED or ASKED].
 LEADS, FOLLOWS = AGREED, ASKED = range(2)
@@ -115,6 +116,9 @@ def measure_agreement(
             for candidate in candidates:
                 if candidate.fault is None:
                     candidate.ask(batch, pool)
+    for one in candidates:
+        if one.fault:
+            notice(f"{one.entry.name} failed: {one.fault['reason']}.")
     return [candidate.to_json() for candidate in candidates]
 
 

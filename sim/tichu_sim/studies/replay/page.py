@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypedDict
 
 from tichu_sim.reports.display import Column, Table, plus_minus
-from tichu_sim.reports.page import Alert, Block, Page, Text
+from tichu_sim.reports.page import Block, Page, Text
 from tichu_sim.text import counted
 
 KINDS_OF_PLAY = ("plays", "leads", "follows")
@@ -33,8 +33,6 @@ def page(summary: Summary) -> Page:
             columns.append(Column(f"of {rows[0][kind]:,} {kind}", shares))
         note = "Forced plays are left out, and suits do not count. Intervals are 95%."
         blocks.append(Table("Picks the play that was made, %", columns, note))
-    failed = (row for row in summary["agreement"] if row["fault"])
-    blocks += (Alert(f"{row['name']} failed: {row['fault']['reason']}.") for row in failed)
     return Page("Replay", blocks)
 
 
