@@ -7,6 +7,9 @@ from numba import types
 from numba.core.registry import CPUDispatcher
 
 from tichu_sim.jit.cache import CodeCache
+from tichu_sim.jit.debugging import keep_compiler_working
+
+keep_compiler_working()
 
 # A NumPy structured scalar: passed by pointer, and read as `deal.actor` in compiled code.
 Record: TypeAlias = Any

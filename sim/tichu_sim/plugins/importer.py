@@ -31,6 +31,14 @@ def install() -> None:
     importlib.invalidate_caches()
 
 
+def import_built_in(name: str) -> ModuleType:
+    """All bots share a built-in's modules, which are compiled even if theirs are not."""
+    from tichu_sim.jit.debugging import jit_enabled
+
+    with HOST.active(), jit_enabled():
+        return importlib.import_module(name)
+
+
 def abandon_imports(thread: int) -> None:
     """Go on without a thread that hangs: whoever imported a like-named module would wait for it."""
     locks = importlib._bootstrap._module_locks  # type: ignore[attr-defined]
@@ -131,8 +139,7 @@ def _borrow(scope: Scope, name: str) -> dict[str, ModuleType]:
     if part in versions.BUILT_INS:
         scope.borrowed.add(part)
         real = ".".join([versions.module_of(part, scope.versions.get(part)), *rest])
-    with HOST.active():
-        importlib.import_module(real)
+    import_built_in(real)
     return _family(real, real) | _family(real, name)
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.plugins import files, versions
 from tichu_sim.plugins.faults import describe_exception
+from tichu_sim.plugins.importer import import_built_in
 from tichu_sim.plugins.libraries import BUILT_IN_CODE
 from tichu_sim.plugins.output import stdout_to_stderr
 from tichu_sim.plugins.scopes import HOST, Scope
@@ -146,7 +147,9 @@ def _load(source: str, borrows: Mapping[str, int], homes: Mapping[str, Path]) ->
 
 
 def _import_installed(point: EntryPoint, wanted: dict[str, int]) -> tuple[Any, ModuleType, Scope]:
-    if point.name in versions.BUILT_INS or versions.are_plain_imports(wanted):
+    if point.name in versions.BUILT_INS:
+        module, scope = import_built_in(point.module), HOST
+    elif versions.are_plain_imports(wanted):
         with HOST.active():
             module, scope = import_module(point.module), HOST
     else:
