@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: tournament test lint benchmark
+.PHONY: tournament test lint playthroughs benchmark
 
 tournament: .venv/installed
 	$(BIN)/tichu-sim tournament configs/round-robin.toml
@@ -15,6 +15,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# After adding a version of play. It refuses to change the text of one that exists.
+playthroughs: .venv/installed
+	PYTHONPATH=tests $(BIN)/python -m playthroughs.record
 
 # make benchmark BASELINE=path/to/program also prints ratios to that program; see docs/speed.md.
 benchmark: .venv/installed
