@@ -58,3 +58,10 @@ class Scores(Job):
         from tichu_sim.plugins.lineup import Lineup
 
         return Lineup(players * 2, Rules(), 0, heartbeat).play_deals(first, count)["score"].tolist()
+
+
+class Calls(Scores):
+    def run(self, players, heartbeat, first, count):
+        from tichu_sim.plugins.lineup import Lineup
+
+        return Lineup(players * 2, Rules(), 0, heartbeat).play_deals(first, count)["call"].tolist()

@@ -14,7 +14,7 @@ from typing import Any
 
 from tichu_sim.plugins import scopes, versions
 from tichu_sim.plugins.faults import OUR_CODE
-from tichu_sim.plugins.libraries import BUILT_IN_CODE, is_users, location_of
+from tichu_sim.plugins.libraries import is_users, location_of
 from tichu_sim.plugins.scopes import HOST, Scope
 
 _MACHINERY = (str(OUR_CODE), os.path.dirname(importlib.__file__), "<")  # noqa: PTH120
@@ -82,7 +82,7 @@ class _Finder(MetaPathFinder):
             return None
         if path is None:
             return self._find_top_level(scope, name)
-        if name.startswith(f"{versions.PACKAGE}.") and Path(path[0]).is_relative_to(BUILT_IN_CODE):
+        if name.startswith(f"{versions.PACKAGE}.") and versions.PACKAGE not in scope.homes:
             return ModuleSpec(name, _Handover(partial(_borrow, scope, name)))
         if scopes.is_private(name) and (spec := PathFinder.find_spec(name, path)):
             _note_binary(scope, spec)

@@ -63,6 +63,8 @@ class Loaded:
     strategy: Strategy
     module: ModuleType
     scope: Scope
+    given: Mapping[str, int]
+    """The version of each built-in that it gets by importing it."""
 
     @property
     def file(self) -> Path:
@@ -96,9 +98,8 @@ class Loaded:
 
     def borrows(self) -> dict[str, int]:
         """The built-ins that it imports, each with the version that it got."""
-        given = versions.newest() | dict(self.scope.versions)
         names = self.scope.borrowed | built_ins_named(self.code())
-        return {name: given[name] for name in sorted(names)}
+        return {name: self.given[name] for name in sorted(names)}
 
 
 def load_strategy(source: str) -> Strategy:
@@ -143,7 +144,7 @@ def _load(source: str, borrows: Mapping[str, int], homes: Mapping[str, Path]) ->
     if not isinstance(strategy, Strategy):
         raise InputError(f"{source}: it must define `strategy = Strategy(name=..., play=...)`.")
     refuse_ignored_methods(strategy)
-    return Loaded(source, _completed(source, strategy, module), module, scope)
+    return Loaded(source, _completed(source, strategy, module), module, scope, wanted)
 
 
 def _import_installed(point: EntryPoint, wanted: dict[str, int]) -> tuple[Any, ModuleType, Scope]:

@@ -3,6 +3,7 @@
 import ctypes
 import signal
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
@@ -34,13 +35,15 @@ class ThreadWorker(Worker):
 
     def _poll(self) -> Outcome | None:
         assert self._thread is not None
-        try:
-            while callable(news := self._thread.news.get(timeout=POLL_SECONDS)):
+        deadline = time.monotonic() + POLL_SECONDS
+        with suppress(Empty):
+            while (left := deadline - time.monotonic()) > 0:
+                news = self._thread.news.get(timeout=left)
+                if not callable(news):
+                    self._is_playing = False
+                    return news
                 news()
-        except Empty:
-            return None
-        self._is_playing = False
-        return news
+        return None
 
     def close(self) -> None:
         thread, self._thread = self._thread, None
