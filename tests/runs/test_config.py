@@ -7,10 +7,11 @@ from hypothesis import given, settings, strategies as st
 from running import write_bot
 from tichu_sim import InputError, Rules, tournament
 from tichu_sim.engine.rules import PRESETS
-from tichu_sim.runs.config import MAX_CONFIG_BYTES
 from tichu_sim.runs.counts import parse_count
 from tichu_sim.runs.entries import Entry, labelled
-from tichu_sim.runs.round_robin_settings import Settings, settle
+from tichu_sim.runs.round_robin_settings import TournamentSettings
+from tichu_sim.runs.settings import read_settings
+from tichu_sim.runs.toml_files import MAX_CONFIG_BYTES
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 CLEAN = """\
@@ -28,7 +29,7 @@ wish = false
 def read(content, **options):
     path = Path("cup.toml")
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return settle(Settings, path, options)
+    return read_settings(TournamentSettings, path, options)
 
 
 def complaint(content, **options):
@@ -123,6 +124,34 @@ def test_a_mistake_is_named_with_its_place(content, expected):
     assert expected in complaint(content)
 
 
+@pytest.mark.parametrize(
+    "path",
+    [r"C:\Users\me\bot.py", r"C:\temp\new.py", r"D:\my\bot.py", r"bots\new.PY", r"..\best.toml"],
+)
+def test_a_windows_path_in_double_quotes_is_blamed_on_its_backslashes(path):
+    for entry in (f'"{path}"', f'{{source = "{path}"}}'):
+        message = complaint(f'strategies = ["random", {entry}]')
+        assert message.startswith("cup.toml: ") and "backslashes" in message
+
+
+def test_escapes_that_are_meant_are_read():
+    assert read(r'title = "Cup:\n\"C:\\temp\\new.py\""').title == 'Cup:\n"C:\\temp\\new.py"'
+    assert read(r"title = 'C:\temp\new.py'").title == r"C:\temp\new.py"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '[rules]\nphoenix_lead = "1.5"',
+        '[rules]\nwish = "False"',
+        "[rules]\nmahjong_points = '1'",
+        'strategies = ["random", {source = "caller", params = {risk = "0.5"}}]',
+    ],
+)
+def test_a_number_in_quotes_is_blamed_on_its_quotes(content):
+    assert "Write it without the quotes." in complaint(content)
+
+
 def test_options_override_the_config():
     cup = read(CLEAN, games="1k", rules="czech", strategies=["random", "random"], seed=0)
     assert (cup.deals, cup.games, cup.seed, cup.rules) == (None, 1000, 0, PRESETS["czech"])
@@ -142,7 +171,7 @@ def test_paths_are_relative_to_the_file_that_names_them(tmp_path):
     (tmp_path / "cup/cup.toml").write_text(
         'strategies = ["bot.py", "tuned/best.toml", {source="bot.py", params="tuned/best.toml"}]'
     )
-    entries = settle(Settings, "cup/cup.toml", {}).strategies
+    entries = read_settings(TournamentSettings, "cup/cup.toml", {}).strategies
     assert [(one.source, one.name, one.params) for one in entries] == [
         (str(bot), None, {}),
         (str(bot), "best", {"risk": 0.25}),
@@ -169,7 +198,10 @@ def test_every_entry_gets_a_name_of_its_own():
 
 
 def test_the_default_is_the_main_job():
-    default, main = settle(Settings, None, {}), settle(Settings, CONFIGS / "round-robin.toml", {})
+    default, main = (
+        read_settings(TournamentSettings, None, {}),
+        read_settings(TournamentSettings, CONFIGS / "round-robin.toml", {}),
+    )
     assert default.to_json() | {"title": main.title} == main.to_json()
     assert default.deals * len(default.opponents) >= 1_000_000
 
@@ -178,7 +210,7 @@ def test_the_default_is_the_main_job():
 @pytest.mark.parametrize("name", ["quick", "cluster", "house-rules", *PRESETS])
 def test_the_shipped_configs_play(name):
     path = CONFIGS / f"{name}.toml"
-    shipped = settle(Settings, path, {})
+    shipped = read_settings(TournamentSettings, path, {})
     assert shipped.rules == PRESETS.get(name, shipped.rules)
     summary = tournament(path, **{shipped.unit: 2}, workers=0, progress=False).summary
     assert summary[shipped.unit] == 2 * len(shipped.opponents)

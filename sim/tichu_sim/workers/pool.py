@@ -6,7 +6,7 @@ import pickle
 import sys
 import time
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +16,12 @@ from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.files import forget_files
 from tichu_sim.plugins.output import stdout_to_stderr
-from tichu_sim.runs.store import ChunkStore
 from tichu_sim.workers import messages, ray_session
 from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
 from tichu_sim.workers.blame import CrashReports, fault_at
 from tichu_sim.workers.bundles import Bundle, bundle_keys
 from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed
+from tichu_sim.workers.limits import DEFAULT_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.workers.progress import Meter, notice
 from tichu_sim.workers.schedule import Pace, Schedule, Ticket
 from tichu_sim.workers.shipping import Inspection, Profile, add_late_code
@@ -31,8 +31,6 @@ from tichu_sim.workers.threads import ThreadWorker
 if TYPE_CHECKING:
     from tichu_sim.plugins.players import PlayerSpec
 
-DEFAULT_TIME_LIMIT = 30.0
-MAX_WORKERS = 10_000
 _MOST_WORKERS_PER_CORE = 16
 
 
@@ -61,10 +59,12 @@ class Pool:
         self._bundles: dict[str, Bundle] = {}
         self.late_code: messages.Code = {}
         """The users' modules that were first loaded while playing, as of the latest chunk."""
+        self.on_late_code: Callable[[messages.Code], None] = lambda _: None
         self._thread = ThreadWorker()
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
         self._meter = Meter(progress)
+        self.shows_progress = progress
         self._session: ray_session.RaySession | None = None
         self._backend: Backend | None = None
         self._stack = ExitStack()
@@ -131,42 +131,22 @@ class Pool:
         unit: str = "deals",
         counted: bool = True,
         within: range | None = None,
+        gaps: Sequence[Sequence[range]] | None = None,
     ) -> Iterator[Chunk[T]]:
         """Yield the chunks of some series as they finish, in any order and of any size.
 
         If strategies fail, it raises the Fault that one worker, playing in order, would meet first.
         Work that is not `counted` is left out of the progress shown. If the series go on where
-        others stopped, progress can be shown `within` the numbers of them all.
+        others stopped, progress can be shown `within` the numbers of them all. With `gaps`, only
+        those parts of each series are played.
         """
-        gaps = [[range(one.start, one.stop)] for one in series]
-        return self._run(series, gaps, label, unit if counted else None, within)
-
-    def fill(
-        self,
-        store: ChunkStore,
-        series: Sequence[Series[bytes]],
-        *,
-        label: str = "Playing",
-        unit: str = "deals",
-    ) -> None:
-        """Play and store whatever the store lacks of some series. It raises as `run` does."""
-        for chunk in self._run(series, [store.gaps(one) for one in series], label, unit):
-            store.add(chunk)
-
-    def _run(
-        self,
-        series: Sequence[Series[T]],
-        gaps: list[list[range]],
-        label: str,
-        unit: str | None,
-        within: range | None = None,
-    ) -> Iterator[Chunk[T]]:
+        gaps = gaps or [[range(one.start, one.stop)] for one in series]
         schedule = Schedule(series, [list(filter(None, one)) for one in gaps], self._paces)
         if schedule.is_over:
             return
         self._inspect_strangers(series)
         backend = self._started_backend()
-        if unit is None:
+        if not counted:
             yield from (chunk for chunk, _ in self._play(backend, schedule, series))
             return
         total = sum(one.stop - one.start for one in series)
@@ -179,12 +159,17 @@ class Pool:
             self._meter.advance(chunk.count, seconds, left and left / backend.size, label)
             yield chunk
 
+    def values(self, series: Sequence[Series[T]], **progress: Any) -> list[T]:
+        """As `run`, but in the order of their numbers, however the workers shared them."""
+        chunks = self.run(series, **progress or {"counted": False})
+        return [chunk.value for chunk in sorted(chunks, key=lambda chunk: chunk.first)]
+
     def _inspect_strangers(self, series: Sequence[Series[T]]) -> None:
         for one in series:
             for index, spec in enumerate(one.job.specs):
                 is_known = self._bundles.keys() >= bundle_keys(spec)
                 if not is_known and isinstance(found := self.inspect({"": spec})[""], Fault):
-                    raise replace(found, player=index, series=one.name)
+                    raise replace(found, player=index, series=one.name, job=one.job)
 
     def _play(
         self, backend: Backend, schedule: Schedule, series: Sequence[Series[T]]
@@ -202,12 +187,13 @@ class Pool:
                     self._meter.wait_for(_compiling(one.job, outcome))
                 elif isinstance(outcome, messages.Done):
                     add_late_code(self.late_code, outcome.late_code, self._bundles)
+                    self.on_late_code(self.late_code)
                     schedule.finish(ticket, outcome.seconds)
                     self._crashes.close_case(one.name, ticket.first)
                     chunk = Chunk(one, ticket.first, ticket.count, pickle.loads(outcome.value))
                     finished.append((chunk, outcome.seconds))
                 elif fault := self._fault_in(outcome, one, ticket):
-                    faults[ticket] = replace(fault, series=one.name)
+                    faults[ticket] = replace(fault, series=one.name, job=one.job)
                     schedule.stop_at(ticket)
                 else:
                     schedule.retry(ticket)

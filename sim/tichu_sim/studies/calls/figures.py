@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from tichu_sim.reports import style
-from tichu_sim.reports.display import Interval, plus_minus
+from tichu_sim.reports.display import Interval, plus_minus, value_and_interval
+from tichu_sim.reports.page import Figures
 from tichu_sim.studies.calls import wording
 from tichu_sim.studies.calls.people import GRAND_SUCCESS
-from tichu_sim.studies.calls.wording import Summary
+from tichu_sim.studies.calls.summary import Summary
 
 FIGURE_NAMES = ("groups", "sweep", "calibration", "needed", "win", "people")
 _HIGH_CARDS = ("neither", "Dragon", "Phoenix", "both")
@@ -20,9 +21,8 @@ _MARKERS = ("o", "s", "^", "D")
 _FEWEST_HANDS_DRAWN = 30
 
 
-def call_figures(summary: Summary) -> dict[str, Figure]:
-    """The figures in FIGURE_NAMES, but for any that would be empty."""
-    figures = {}
+def call_figures(summary: Summary) -> Figures:
+    figures: dict[str, Figure | None] = dict.fromkeys(FIGURE_NAMES)
     if any(one["gain"] for one in summary["groups"]):
         figures["groups"] = groups_figure(summary)
     if summary["chances"]:
@@ -41,7 +41,7 @@ def call_figures(summary: Summary) -> dict[str, Figure]:
             summary, "win", "Your chance to win the game, in %", "Between teams of equal strength."
         )
     if summary["people_correlation"]:
-        figures["people"] = people_figure(summary)
+        figures["people"] = people_figure(summary, summary["people_correlation"])
     return figures
 
 
@@ -93,10 +93,10 @@ def _grid(
     axes.imshow(shades, cmap=style.WORSE_TO_BETTER, vmin=0, vmax=1, aspect="auto", alpha=0.7)
     for index, text in enumerate(texts):
         row, column = divmod(index, len(columns))
-        value, _, reach = text.partition(" ±")
+        value, reach = value_and_interval(text)
         axes.text(column, row + 0.05, value, ha="center", size=9, color=style.INK)
         if reach:
-            axes.text(column, row + 0.36, f"±{reach}", ha="center", size=7, color=style.INK)
+            axes.text(column, row + 0.36, reach, ha="center", size=7, color=style.INK)
     axes.set_xticks(range(len(columns)), list(map(str, columns)))
     axes.set_yticks(range(len(rows)), list(map(str, rows)))
 
@@ -155,8 +155,7 @@ def calibration_figure(summary: Summary) -> Figure:
     return figure
 
 
-def people_figure(summary: Summary) -> Figure:
-    found = summary["people_correlation"]
+def people_figure(summary: Summary, found: Interval) -> Figure:
     figure = style.new_figure(
         "The simulation beside people",
         f"Grand Tichu made, for 0 to 3 Aces. Correlation {found['value']:.3f}.",
