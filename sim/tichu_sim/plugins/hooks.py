@@ -3,7 +3,7 @@
 import ctypes
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from numba import types
@@ -41,7 +41,9 @@ def is_compiled(function: Any) -> bool:
     return isinstance(function, Dispatcher)
 
 
-def entry_for(function: Callable[[View], Any], hook: str, scope: Scope) -> HookEntry:
+def entry_for(
+    function: Callable[[View], Any], hook: str, scope: Scope, has_model: bool
+) -> HookEntry:
     encoder = encode_wish if hook == "wish" else encode
     if is_compiled(function):
         with scope.active():
@@ -49,7 +51,8 @@ def entry_for(function: Callable[[View], Any], hook: str, scope: Scope) -> HookE
             # Python that is called from compiled code needs the bot's modules too.
             if scope is HOST or not uses_object_mode(function):
                 return entry
-    return _python_entry(function, encoder, scope)
+    # A hook that may call another bot's must get its own scope back afterwards.
+    return _python_entry(partial(scope.call, function) if has_model else function, encoder, scope)
 
 
 @cache
@@ -71,7 +74,8 @@ def _python_entry(
     def hook(result: Any, _: Any, address: int) -> int:
         view = View(address)
         try:
-            answer = last_python_call.answer = scope.call(function, view)
+            answer = function(view) if scope.is_active else scope.call(function, view)
+            last_python_call.answer = answer
             result[0], last_python_call.error = encoder(answer), None
         except BaseException as error:
             # If a rollout's player has just failed, that is the cause worth telling.

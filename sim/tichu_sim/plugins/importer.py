@@ -75,9 +75,10 @@ def home_of(scope: Scope, name: str) -> Path | None:
 
 class _Finder(MetaPathFinder):
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        if (owner := scopes.resume_for(name)) is not None:
-            # Compiled code unpickles the class of an exception as it raises it.
-            return ModuleSpec(name, _Handover(partial(_resume, owner)))
+        for owner in scopes.being_asked():
+            # Compiled code runs outside of its scope, and unpickles an exception as it raises it.
+            if name in owner.modules and _asker().parts[-3:] == ("numba", "core", "serialize.py"):
+                return ModuleSpec(name, _Handover(partial(_resume, owner)))
         if (scope := scopes.current()) is HOST:
             return None
         if path is None:
@@ -193,15 +194,20 @@ def _note(scope: Scope, file: Path, read: Callable[[], bytes]) -> None:
     # A library may generate modules in a temporary folder.
     folders = filter(None, [scope.folder, *scope.homes.values()])
     if any(map(file.is_relative_to, folders)) or not _is_asked_by_library():
-        scope.files[file] = digest(read())
+        scope.files[file] = digest(data := read())
+        scope.may_move |= b"chdir" in data
 
 
 def _is_asked_by_library() -> bool:
+    return not is_users(_asker(), scopes.current().folder)
+
+
+def _asker() -> Path:
+    """The file of the code that has begun the present import."""
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_filename.startswith(_MACHINERY):
         frame = frame.f_back
-    asker = Path(frame.f_code.co_filename if frame else "").absolute()
-    return not is_users(asker, scopes.current().folder)
+    return Path(frame.f_code.co_filename if frame else "").absolute()
 
 
 @cache

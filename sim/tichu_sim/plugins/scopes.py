@@ -40,46 +40,62 @@ class Scope:
         self.homes: dict[str, Path] = {}
         """The folder in which each of its top-level modules was found."""
         self.borrowed: set[str] = set()
+        self.may_move = False
+        """Whether to watch its working folder after every hook, which takes a system call."""
+        self.is_active = False
         self.path: list[str] = []
         self._hosts_path: list[str] = []
         self._working_folder = ""  # a bot's is empty for as long as it keeps to the host's
-        self._mark: tuple[int, str] | None = None
+        self._mark: object = None
 
     def call(self, function: Callable[[T], R], argument: T) -> R:
-        """As `with self.active()`, but quick enough for every question."""
+        """As `with self.active()`, but a compiled loop is left with this scope in place."""
         outer = _enter(self)
         try:
             return function(argument)
         finally:
-            _return_to(outer)
+            _return_to(outer, self)
 
     @contextmanager
     def active(self) -> Iterator[None]:
-        outer = _enter(self)
+        before, outer = _current, _enter(self)
         try:
             yield
         finally:
-            _return_to(outer)
+            _return_to(outer, before)
 
     def added_paths(self) -> list[str]:
         """What the bot has put on `sys.path`. Ask while it is active."""
         return [str(entry) for entry in Counter(sys.path) - Counter(self._hosts_path)]
 
-    def _put_away(self, working_folder: str) -> None:
-        if self._mark != _mark():
+    def _put_away(self) -> None:
+        if self._mark != (_hosts_mark() if self is HOST else len(sys.modules)):
             self._claim_modules()
-        self.modules = {name: sys.modules.pop(name) for name in self.modules if name in sys.modules}
-        self.path = sys.path
-        has_moved = self is HOST or working_folder != HOST._working_folder
-        self._working_folder = working_folder if has_moved else ""
+        modules = self.modules
+        for name in tuple(modules):
+            if (module := sys.modules.pop(name, None)) is None:
+                del modules[name]
+            else:
+                modules[name] = module
+        self.path, self.is_active = sys.path, False
 
-    def _bring_out(self, working_folder: str) -> None:
+    def _bring_out(self) -> None:
         sys.modules.update(self.modules)
-        if self is not HOST and self._hosts_path != HOST.path:
+        if self._hosts_path != HOST.path and self is not HOST:
             self.path += [entry for entry in HOST.path if entry not in self._hosts_path]
             self._hosts_path = list(HOST.path)
-        sys.path, self._mark = self.path, _mark()
-        if (wanted := self._working_folder or HOST._working_folder) != working_folder:
+        sys.path, self.is_active = self.path, True
+        self._mark = _hosts_mark() if self is HOST else len(sys.modules)
+
+    def _change_folder_for(self, other: "Scope") -> None:
+        try:
+            folder = os.getcwd()  # noqa: PTH109 (a Path costs ten times as much)
+        except OSError:  # it has been deleted
+            folder = ""
+        has_moved = self is HOST or folder != HOST._working_folder
+        self._working_folder = folder if has_moved else ""
+        self.may_move |= has_moved
+        if (wanted := other._working_folder or HOST._working_folder) != folder:
             with suppress(OSError):
                 os.chdir(wanted)
 
@@ -110,6 +126,7 @@ class Scope:
 
 
 HOST = Scope()
+HOST.is_active = HOST.may_move = True
 _ANY = Scope()  # a thread is in a compiled loop, which leaves the last hook's scope in place
 
 _current = HOST
@@ -138,7 +155,7 @@ def is_private(name: str) -> bool:
 def playing(asked: Callable[[], Iterable[Scope]]) -> Iterator[None]:
     """Around a compiled loop. Scopes then change only when another bot's plain hook is called."""
     thread = get_ident()
-    outer, outer_asked = _wanted.get(thread), _asked.get(thread)
+    before, outer, outer_asked = _current, _wanted.get(thread), _asked.get(thread)
     _wanted[thread], _asked[thread] = _ANY, asked
     try:
         yield
@@ -146,34 +163,29 @@ def playing(asked: Callable[[], Iterable[Scope]]) -> Iterator[None]:
         del _asked[thread]
         if outer_asked is not None:
             _asked[thread] = outer_asked
-        _return_to(outer)
+        _return_to(outer, before)
 
 
-def resume_for(module: str) -> Scope | None:
-    """The scope that has a module which compiled code, being outside of any, needs just now."""
-    thread = get_ident()
-    if _wanted.get(thread) is not _ANY:
-        return None
-    return next((scope for scope in _asked[thread]() if module in scope.modules), None)
+def being_asked() -> Iterable[Scope]:
+    """The scopes of the seat that this thread's compiled loop is asking."""
+    return _asked.get(get_ident(), tuple)()
 
 
 def abandon(thread: int) -> None:
     """Go on without a thread that hangs in a bot's code."""
-    if _wanted.pop(thread, None) is not None:
-        switch(_wanted_by_others())
+    if _wanted.pop(thread, None) is not None and (scope := _wanted_by_others()) is not _ANY:
+        switch(scope)
 
 
 def switch(scope: Scope) -> None:
     global _current
     with _switching:
         if scope is not _current:
-            try:
-                working_folder = os.getcwd()  # noqa: PTH109 (a Path costs ten times as much)
-            except OSError:
-                working_folder = ""
-            _current._put_away(working_folder)
+            if scope.may_move or _current.may_move:
+                _current._change_folder_for(scope)
+            _current._put_away()
             _current = scope
-            scope._bring_out(working_folder)
+            scope._bring_out()
 
 
 def _enter(scope: Scope) -> Scope | None:
@@ -184,7 +196,7 @@ def _enter(scope: Scope) -> Scope | None:
     return outer
 
 
-def _return_to(outer: Scope | None) -> None:
+def _return_to(outer: Scope | None, in_a_loop: Scope) -> None:
     thread = get_ident()
     if thread not in _wanted:
         return  # it was abandoned
@@ -193,17 +205,18 @@ def _return_to(outer: Scope | None) -> None:
         outer = _wanted_by_others()
     else:
         _wanted[thread] = outer
+        outer = in_a_loop if outer is _ANY else outer
     if outer is not _ANY and outer is not _current:
         switch(outer)
 
 
 def _wanted_by_others() -> Scope:
-    return next((scope for scope in list(_wanted.values()) if scope is not _ANY), HOST)
+    return next(reversed(list(_wanted.values())), HOST)
 
 
-def _mark() -> tuple[int, str]:
-    """Changes whenever something is imported."""
+def _hosts_mark() -> object:
+    """Changes with every import. The count alone would not: a host may drop modules too."""
     try:
         return len(sys.modules), next(reversed(sys.modules))
     except RuntimeError:  # another thread is importing
-        return -1, ""
+        return object()

@@ -54,7 +54,7 @@ class Player:
 
     def _entry(self, hook: str) -> HookEntry:
         try:
-            return entry_for(getattr(self.strategy, hook), hook, self.scope)
+            return entry_for(getattr(self.strategy, hook), hook, self.scope, bool(self.model))
         except Exception as error:  # Numba's errors have no common base
             explanation = explain_compile_error(error)
             message = f"{self.strategy.name}: Numba cannot compile its {hook} hook: {explanation}"
