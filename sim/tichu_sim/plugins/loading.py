@@ -13,6 +13,7 @@ from typing import Any
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.plugins import files, versions
 from tichu_sim.plugins.faults import describe_exception
+from tichu_sim.plugins.importer import import_built_in
 from tichu_sim.plugins.libraries import BUILT_IN_CODE
 from tichu_sim.plugins.output import stdout_to_stderr
 from tichu_sim.plugins.scopes import HOST, Scope
@@ -62,6 +63,8 @@ class Loaded:
     strategy: Strategy
     module: ModuleType
     scope: Scope
+    given: Mapping[str, int]
+    """The version of each built-in that it gets by importing it."""
 
     @property
     def file(self) -> Path:
@@ -95,9 +98,8 @@ class Loaded:
 
     def borrows(self) -> dict[str, int]:
         """The built-ins that it imports, each with the version that it got."""
-        given = versions.newest() | dict(self.scope.versions)
         names = self.scope.borrowed | built_ins_named(self.code())
-        return {name: given[name] for name in sorted(names)}
+        return {name: self.given[name] for name in sorted(names)}
 
 
 def load_strategy(source: str) -> Strategy:
@@ -142,11 +144,13 @@ def _load(source: str, borrows: Mapping[str, int], homes: Mapping[str, Path]) ->
     if not isinstance(strategy, Strategy):
         raise InputError(f"{source}: it must define `strategy = Strategy(name=..., play=...)`.")
     refuse_ignored_methods(strategy)
-    return Loaded(source, _completed(source, strategy, module), module, scope)
+    return Loaded(source, _completed(source, strategy, module), module, scope, wanted)
 
 
 def _import_installed(point: EntryPoint, wanted: dict[str, int]) -> tuple[Any, ModuleType, Scope]:
-    if point.name in versions.BUILT_INS or versions.are_plain_imports(wanted):
+    if point.name in versions.BUILT_INS:
+        module, scope = import_built_in(point.module), HOST
+    elif versions.are_plain_imports(wanted):
         with HOST.active():
             module, scope = import_module(point.module), HOST
     else:
