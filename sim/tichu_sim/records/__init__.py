@@ -1,1 +1,1 @@
-"""One deal, played again from its number or read from a log."""
+"""Deals as data: played again or read from a log, as DataFrames, and asked about in conditions."""
