@@ -145,6 +145,29 @@ def test_a_module_that_the_caller_has_from_elsewhere_is_shared(tmp_path, host_im
     assert calls(bot, "random") == BOLD_AND_SHY
 
 
+@pytest.mark.parametrize("has_bytecode", [True, False])
+def test_a_module_that_was_edited_since_the_caller_imported_it_is_read_anew(
+    tmp_path, host_imports, monkeypatch, has_bytecode
+):
+    """Without bytecode, only an edit to a function can be seen."""
+    monkeypatch.setattr(sys, "dont_write_bytecode", not has_bytecode)
+    bot = write_version(tmp_path, "inside a hook", False)
+    helper = (tmp_path / "bot/helper.py").rename("helper.py")
+    helper.write_text(helper.read_text() + "\ndef answer(): return 0\n")
+    host_imports(tmp_path, "helper")
+    edited = helper.read_text().replace("False", "True")
+    helper.write_text(edited if has_bytecode else edited.replace("return 0", "return 1"))
+    assert calls(bot, "random") == BOLD_AND_SHY
+
+
+def test_a_package_installed_beside_a_helper_does_not_make_it_a_library(tmp_path):
+    bots = versions(tmp_path, "from src")
+    for src in (Path(bot).parent / "src" for bot in bots):
+        files = {"dep.py": "", "dep-1.0.dist-info/RECORD": "dep.py,,"}
+        write_files(src, files | {"dep-1.0.dist-info/METADATA": "Name: dep"})
+    assert calls(*bots) == BOLD_AND_SHY
+
+
 def test_a_player_of_rollouts_has_its_own_modules_too(tmp_path):
     write_version(tmp_path / "shy", "inside a hook", False)
     thinker = """

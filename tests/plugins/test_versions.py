@@ -19,7 +19,7 @@ from tichu_sim.cli.main import main
 from tichu_sim.plugins import versions
 from tichu_sim.plugins.loading import ENTRY_POINT_GROUP, canonical, installed, load_strategy
 from tichu_sim.plugins.players import PlayerSpec, build_player
-from tichu_sim.plugins.versions import RELEASED, as_released, is_built_in, pinned, unversioned
+from tichu_sim.plugins.versions import RELEASED, is_built_in, pinned, pinned_to, unversioned
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.shipping import profile_of
@@ -85,13 +85,13 @@ def test_the_built_ins_of_the_release_are_at_version_one():
     assert set(RELEASED.values()) == {1} and len(RELEASED) == 6 and RELEASED.keys() <= points
     for name in RELEASED:
         assert load_strategy(f" {name.upper()}@1 ").name == name
-        assert as_released(name.title()) == canonical(f"{name.title()}@01") == f"{name}@1"
+        assert pinned_to(RELEASED, name.title()) == canonical(f"{name.title()}@01") == f"{name}@1"
         assert unversioned(f"{name}@1") == canonical(name.upper()) == name
 
 
 @pytest.mark.parametrize("source", ["bot.py", "neural.py", "neural@1/bot.py", "x/neural", "other"])
 def test_what_is_no_built_in_is_left_alone(source):
-    assert pinned(source) == as_released(source) == unversioned(source) == source
+    assert pinned(source) == pinned_to(RELEASED, source) == unversioned(source) == source
     assert not is_built_in(source)
 
 
@@ -131,7 +131,7 @@ def test_names_are_read_without_numba_or_any_strategy():
 
 
 def test_a_bare_name_is_the_newest_and_the_first_stays(second_neural, capsys):
-    assert (pinned("Neural"), pinned("neural@1"), as_released("neural")) == (
+    assert (pinned("Neural"), pinned("neural@1"), pinned_to(RELEASED, "neural")) == (
         "neural@2",
         *["neural@1"] * 2,
     )

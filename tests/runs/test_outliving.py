@@ -1,5 +1,6 @@
 """Stored runs outlive changes to the product, to their place, and to their parts."""
 
+import dataclasses
 import json
 import os
 import shlex
@@ -98,13 +99,14 @@ def test_an_analysis_keeps_its_table_when_choices_come_in_another_order(has_colu
 
 def test_a_tuning_that_lost_a_generation_is_unfinished_and_keeps_its_values(capsys):
     tuning = ts.tune(write_bot(Path(), "bot", WISHING, "wish=wish, params=P"), **TUNING)
-    checked = tuning.file.read_bytes()
+    files = {path: path.read_bytes() for path in tuning.folder.glob("*.*")}
     sorted(tuning.folder.glob("chunks/generations/*"))[1].unlink()
     summary = ts.report(tuning.folder).summary
     assert (summary["complete"], summary["check"]) == (False, None)
-    assert "not finished" in capsys.readouterr().err and tuning.file.read_bytes() == checked
+    assert "not finished" in capsys.readouterr().err
+    assert files == {path: path.read_bytes() for path in files}
     assert ts.resume(tuning.folder, **HERE).summary == tuning.summary
-    assert tuning.file.read_bytes() == checked
+    assert tuning.file.read_bytes() == files[tuning.file]
 
 
 @pytest.mark.parametrize(
@@ -154,7 +156,7 @@ def test_a_run_moves_with_its_bots():
     assert ts.extend("renamed/runs/cup", deals=40, **HERE).deals.equals(whole)
     Path("renamed").rename("again")
     Path("again/b/bot.py").write_text(Path("again/a/bot.py").read_text())
-    with pytest.raises(ts.InputError, match=r"bot\.py differs"):
+    with pytest.raises(ts.InputError, match=r"b.bot\.py: no such strategy file"):
         ts.show("again/runs/cup", 3)
 
 
@@ -219,3 +221,60 @@ def test_a_sweep_flags_the_games_that_it_cut_off(capsys):
 def test_sizes_past_their_limits_are_refused(words, cause, capsys):
     assert main(words.split()) == 2
     assert cause in capsys.readouterr().err and not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("rank", [8, 9], ids=["alike", "unlike"])
+def test_a_bot_that_is_gone_is_not_taken_for_a_like_named_one(rank):
+    Path("old").mkdir()
+    write_bot(Path("old"), "bot", "def wish(view): return 8", "wish=wish")
+    write_bot(Path(), "bot", f"def wish(view): return {rank}", "wish=wish")
+    play("cup", ["old/bot.py", "bot.py"], deals=2)
+    Path("old").rename("archive")
+    with pytest.raises(ts.InputError, match=r"old.bot\.py: no such strategy file"):
+        ts.extend("cup", deals=4, **HERE)
+
+
+def test_adding_a_bot_again_forgets_no_module_that_it_loaded_in_play():
+    body = "P = Params(k=0)\ndef wish(view): return __import__(f'style{view.params[0]:.0f}').RANK"
+    bot = write_bot(Path(), "bot", body, "wish=wish, params=P")
+    for k in (0, 1):
+        Path(f"style{k}.py").write_text("RANK = 8")
+    play("cup", ["random", bot], deals=20, gauntlet=True)
+    ts.extend("cup", add=[{"source": bot, "params": {"k": 1}}], **HERE)
+    Path("style0.py").write_text("RANK = 9")
+    with pytest.raises(ts.InputError, match=r"style0\.py differs"):
+        ts.extend("cup", deals=40, **HERE)
+
+
+def test_a_study_that_varies_a_files_parameter_is_resumed():
+    write_bot(Path(), "bot", WISHING, "wish=wish, params=P")
+    Path("mine.toml").write_text('strategy = "bot.py"\n[params]\nrank = 5')
+    sweep = ts.sweep(strategy="mine.toml", param="rank", values=[3], deals=4, **HERE)
+    for results in (sweep, ts.tune("mine.toml", start={"rank": 7}, **TUNING)):
+        shutil.rmtree(results.folder / "chunks")
+        assert ts.resume(results.folder, **HERE) == results
+
+
+def test_a_run_that_merely_lost_a_chunk_takes_its_last_strategy_again():
+    play("cup", ["greedy", "random", "caller"], deals=2)
+    shutil.rmtree("cup/chunks/00-01")
+    assert len(ts.extend("cup", add=["caller"], **HERE).strategies) == 4
+
+
+def test_a_match_overrides_the_strategies_of_its_config():
+    Path("match.toml").write_text('strategies = ["gone.py", "random"]\ndeals = 2')
+    assert ts.match("greedy", "caller", config="match.toml", **HERE).summary["deals"] == 2
+
+
+def test_results_are_dataclasses():
+    sweep = ts.sweep(rule="wish", strategy="greedy", deals=2, **HERE)
+    assert dataclasses.asdict(sweep) == {"folder": sweep.folder, "summary": sweep.summary}
+    assert dataclasses.replace(sweep, folder=Path("cup")) != dataclasses.replace(sweep) == sweep
+
+
+@pytest.mark.parametrize("damage", [{"fault": 5}, {"play": None}, {"code": []}])
+def test_a_damaged_manifest_is_called_so(damage):
+    ts.sweep(rule="wish", strategy="greedy", deals=2, out="sweep", **HERE)
+    edit_manifest("sweep", **damage)
+    with pytest.raises(ts.InputError, match=r"run\.json: damaged"):
+        ts.resume("sweep", **HERE)

@@ -14,7 +14,7 @@ from typing import Any
 
 from tichu_sim.plugins import scopes, versions
 from tichu_sim.plugins.faults import OUR_CODE
-from tichu_sim.plugins.libraries import is_users, location_of
+from tichu_sim.plugins.libraries import is_stale, is_users, location_of
 from tichu_sim.plugins.scopes import HOST, Scope
 
 _MACHINERY = (str(OUR_CODE), os.path.dirname(importlib.__file__), "<")  # noqa: PTH120
@@ -99,7 +99,9 @@ class _Finder(MetaPathFinder):
                 scope.homes[name] = _home(spec)
             _note_binary(scope, spec)
         if own is None and name in HOST.modules and name not in (versions.PACKAGE, *scope.unshared):
-            return ModuleSpec(name, _Handover(partial(_lend, scope, name)))
+            family = _family(name, name).values()
+            if name not in scope.homes or not any(map(is_stale, family)):
+                return ModuleSpec(name, _Handover(partial(_lend, scope, name)))
         return spec
 
 

@@ -5,8 +5,11 @@ import sysconfig
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import distributions
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
+from struct import pack
+from types import FunctionType, ModuleType
 
 from tichu_sim.plugins.faults import OUR_CODE
 from tichu_sim.plugins.versions import PACKAGE
@@ -21,7 +24,7 @@ _PYTHONS_CODE = {Path(sysconfig.get_path(part)) for part in ("stdlib", "platstdl
 def is_users(path: Path, bot_folder: Path | None = None) -> bool:
     """Whether a file or a folder is no library's. A bot's own folder may lie inside of one."""
     for folder in (path, *path.parents):
-        if _holds_libraries(folder):
+        if _holds_libraries(folder) or (str(folder.parent) in sys.path and _is_installed(folder)):
             return False
         if folder == bot_folder:
             break
@@ -32,10 +35,35 @@ def is_users(path: Path, bot_folder: Path | None = None) -> bool:
 def _holds_libraries(folder: Path) -> bool:
     if folder.name in ("site-packages", "dist-packages"):
         return True
-    if folder in (OUR_CODE, BUILT_IN_CODE, *_PYTHONS_CODE):
+    return folder in (OUR_CODE, BUILT_IN_CODE, *_PYTHONS_CODE)
+
+
+@cache
+def _is_installed(path: Path) -> bool:
+    """By `pip install --target`, perhaps beside the user's own modules."""
+    listed = (one.files or () for one in distributions(path=[str(path.parent)]))
+    return any(file.parts[0] == path.name for files in listed for file in files)
+
+
+def is_stale(module: ModuleType) -> bool:
+    """Whether its file was edited after it was imported, as far as that can be seen."""
+    file = location_of(module)
+    if file is None or file.suffix != ".py" or not file.is_file():
+        return False
+    with suppress(OSError):  # bytecode begins with the time and size of its source
+        stat, header = file.stat(), Path(cache_from_source(file)).read_bytes()[4:16]
+        if header[:4] == bytes(4) and header[4:] != pack("<II", int(stat.st_mtime), stat.st_size):
+            return True
+    try:
+        now = compile(file.read_bytes(), str(file), "exec", dont_inherit=True).co_consts
+    except (SyntaxError, ValueError):
         return True
-    # What `pip install --target` leaves behind.
-    return str(folder) in sys.path and folder.is_dir() and any(folder.glob("*.dist-info"))
+    functions = (getattr(one, "py_func", one) for one in vars(module).values() if callable(one))
+    codes = [one.__code__ for one in functions if isinstance(one, FunctionType)]
+    own = (
+        code for code in codes if code.co_filename == str(file) and code.co_qualname.isidentifier()
+    )
+    return any(code not in now for code in own)
 
 
 def location_of(module: object) -> Path | None:

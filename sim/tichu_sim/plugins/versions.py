@@ -61,10 +61,6 @@ def pinned(source: str, weights: str | None = None) -> str:
     return pinned_to(newest() | chosen_by(weights), source) if is_built_in(source) else source
 
 
-def as_released(source: str) -> str:
-    return pinned_to(dict.fromkeys(BUILT_INS, 1), source)
-
-
 def pinned_to(versions: Mapping[str, int], source: str) -> str:
     """A bare built-in with its version among `versions`. Anything else is unchanged."""
     name, number = split(source)

@@ -115,7 +115,11 @@ def function_of(kind: Kind) -> Callable[..., Any]:
     )
 
     def function(*args: Any, **options: Any) -> Any:
-        return start(kind, **signature.bind(*args, **options).arguments)
+        try:
+            given = signature.bind(*args, **options)
+        except TypeError as error:
+            raise TypeError(f"{model.KIND}() {error}") from None
+        return start(kind, **given.arguments)
 
     about = getdoc(model) or ""
     listed = "".join(f"  {one.name}: {one.metadata['help']}\n" for one in model.options())

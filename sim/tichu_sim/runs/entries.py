@@ -34,7 +34,8 @@ def _param(value: Any) -> Any:
     return float(value) if isinstance(value, float) else value
 
 
-Params = dict[str, Annotated[Any, Read(_param)]]
+Param = Annotated[Any, Read(_param)]
+Params = dict[str, Param]
 _STRIPPED = Read(lambda given: given.strip() if isinstance(given, str) else given)
 Name = Annotated[str, Len(1, MAX_NAME_LENGTH), _STRIPPED]
 

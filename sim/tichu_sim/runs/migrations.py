@@ -1,41 +1,52 @@
 """Bring a stored run up to date, in memory: from an earlier format, or from another place."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
+from tichu_sim.plugins.importer import digest
 from tichu_sim.plugins.versions import RELEASED, is_built_in
 from tichu_sim.runs.entries import Entry, with_entries
-from tichu_sim.runs.folder import FORMAT, RunFolder
-from tichu_sim.runs.schema import plain, validate
+from tichu_sim.runs.folder import FORMAT, MANIFEST, RunFolder
+from tichu_sim.runs.schema import Schema, plain, validate
 from tichu_sim.runs.settings import SettingsT
 
 
-def stored_settings(
-    model: type[SettingsT], table: Mapping[str, Any], folder: RunFolder, file: str
-) -> SettingsT:
-    """Settings that were written to a file of the run, with their strategies where they are now."""
+class _Shared(Schema):
+    """The keys of a manifest that every kind of run has."""
 
-    def moved(part: Entry) -> dict[str, Any]:
-        paths = {key: getattr(part, key) for key in ("source", "weights", "params_file")}
-        return {key: path and _found(path, folder.path) for key, path in paths.items()}
-
-    settings = validate(model, table, str(folder.path / file), base=None)
-    return with_entries(settings, lambda _, entry: entry.changed(moved))
+    play: dict[str, int]
+    code: dict[str, dict[str, str]] = field(default_factory=dict)
+    fault: dict[str, Any] | None = None
+    faults: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
-def migrate(folder: RunFolder, settings: SettingsT) -> SettingsT:
-    manifest = folder.manifest
+def upgrade(folder: RunFolder, model: type[SettingsT]) -> tuple[SettingsT, dict[str, str]]:
+    """Its settings, and where those of its files are now that have moved."""
+    manifest, where = folder.manifest, str(folder.path / MANIFEST)
+    settings = validate(model, manifest["settings"], where, base=None)
     if manifest["format"] == 1:
         settings = with_entries(settings, lambda _, entry: _at_first_versions(entry))
         manifest |= {"format": FORMAT, "play": {"engine": 1, "toolkit": 1}}
-        manifest["settings"] = plain(settings)
-        if "code" in manifest:
-            manifest["code"] = _code_by_source(manifest)
-    if "code" in manifest:
-        manifest["code"] = {_found(s, folder.path): files for s, files in manifest["code"].items()}
-    return settings
+        manifest |= {"code": _code_by_source(manifest)} if "code" in manifest else {}
+    shared = {key: manifest[key] for key in _Shared.__dataclass_fields__ if key in manifest}
+    code, moved = validate(_Shared, shared, f"{where}: damaged", base=None).code, dict[str, str]()
+    for source, digests in code.items():
+        if found := _moved(Path(source), digests, folder.path, taken=[*code, *moved.values()]):
+            moved[source] = found
+    if moved:
+        manifest["code"] = {moved.get(source, source): files for source, files in code.items()}
+    settings = relocated(settings, moved)
+    manifest["settings"] = plain(settings)
+    return settings, moved
+
+
+def relocated(settings: SettingsT, moved: Mapping[str, str]) -> SettingsT:
+    def paths(part: Entry) -> dict[str, Any]:
+        return {key: moved.get(old := getattr(part, key), old) for key in ("source", "weights")}
+
+    return with_entries(settings, lambda _, entry: entry.changed(paths))
 
 
 def _at_first_versions(entry: Entry) -> Entry:
@@ -53,12 +64,13 @@ def _code_by_source(manifest: Mapping[str, Any]) -> dict[str, Any]:
     return {source: part[source] for part in parts for source in part if source not in RELEASED}
 
 
-def _found(stored: str, run: Path) -> str:
-    """A file that is gone may have moved with the run. Digests will tell if this is the one."""
-    path = Path(stored)
-    if path.is_absolute() and not path.is_file():
-        for start in range(1, len(path.parts)):
-            for folder in (run.resolve() / "run").parents:
-                if (candidate := folder.joinpath(*path.parts[start:])).is_file():
-                    return str(candidate)
-    return stored
+def _moved(file: Path, digests: Mapping[str, str], run: Path, taken: list[str]) -> str | None:
+    """A file that is gone may lie near the run, unchanged. Another bot's file is never it."""
+    if file.is_absolute() and not file.is_file():
+        for start in range(1, len(file.parts)):
+            for folder in (run.resolve() / MANIFEST).parents:
+                there = folder.joinpath(*file.parts[start:])
+                is_free = there.is_file() and str(there) not in taken
+                if is_free and digest(there.read_bytes()) == digests.get(file.name):
+                    return str(there)
+    return None

@@ -9,9 +9,10 @@ from tichu_sim.errors import InputError
 from tichu_sim.plugins.versions import FOUNDATIONS, is_built_in
 from tichu_sim.runs.entries import Entry, read_parameter_file, with_entries
 from tichu_sim.runs.folder import CONFIG
-from tichu_sim.runs.migrations import stored_settings
+from tichu_sim.runs.migrations import relocated
+from tichu_sim.runs.round_robin_settings import RoundRobinSettings
 from tichu_sim.runs.run import Run
-from tichu_sim.runs.schema import plain
+from tichu_sim.runs.schema import plain, validate
 from tichu_sim.runs.settings import Settings
 from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.workers.jobs import Fault
@@ -46,9 +47,10 @@ def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str],
     if can_play := run.OUTLIVES_FAULTS or profiles == found:
         run.admit(profiles)
     code = dict(run.manifest.get("code", {}))
-    for place, profile in profiles.items():
-        for source, files in profile.code.items():
-            code[source] = files | (code.get(source, {}) if place in known else {})
+    # What was recorded of a source that is still playing holds, modules loaded in play included.
+    kept = {source for place in profiles.keys() & known for source in profiles[place].code}
+    for source, files in (item for profile in profiles.values() for item in profile.code.items()):
+        code[source] = files | (code.get(source, {}) if source in kept else {})
     run.save(code=code, **({} if run.OUTLIVES_FAULTS else {"fault": None}))
     for place, fault in found.items():
         if isinstance(fault, Fault):
@@ -86,11 +88,13 @@ def inspect(
 
 
 def require_same_settings(run: Run[Any]) -> None:
-    """Refuse an edited config of the run's, or an edited parameter file."""
+    """Refuse an edited config of the run's, or an edited parameter file of a tournament's."""
     if (config := run.path / CONFIG).exists() and run.settings.TAKES_CONFIG:
-        edited = stored_settings(type(run.settings), read_toml(config), run.folder, CONFIG)
-        _refuse(run, CONFIG, _differences(_flat(run.settings), _flat(edited)))
-    for part in (part for entry in run.players().values() for part in entry.parts()):
+        edited = validate(type(run.settings), read_toml(config), str(config), base=None)
+        _refuse(run, CONFIG, _differences(_flat(run.settings), _flat(relocated(edited, run.moved))))
+    # A study may lay values of its own over a file's.
+    entries = run.players().values() if isinstance(run.settings, RoundRobinSettings) else ()
+    for part in (part for entry in entries for part in entry.parts()):
         if part.params_file is not None and (file := Path(part.params_file)).exists():
             now = read_parameter_file(file).params
             _refuse(run, str(file), _differences(part.params, now))

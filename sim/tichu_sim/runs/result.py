@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
 
@@ -24,11 +25,11 @@ class Status(TypedDict):
     fault: FaultRecord | None
 
 
+@dataclass(repr=False, eq=False)
 class Result(Generic[SummaryT]):
     """`summary` is what `--json` prints. A notebook shows the tables that the command prints."""
 
-    def __init__(self, summary: SummaryT) -> None:
-        self.summary = summary
+    summary: SummaryT
 
     def figures(self) -> dict[str, "Figure"]:
         """The report's figures, by name."""
@@ -54,14 +55,11 @@ class Result(Generic[SummaryT]):
     def _json(self) -> Mapping[str, Any]:
         return self.summary
 
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and (repr(self), self.summary) == (
-            repr(other),
-            vars(other)["summary"],
-        )
+    def __eq__(self, other: Any) -> bool:
+        return type(other) is type(self) and asdict(self) == asdict(other)
 
     def __hash__(self) -> int:
-        return hash(repr(self))
+        return hash(type(self))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{self._topic()}>"
@@ -79,15 +77,22 @@ class Result(Generic[SummaryT]):
         return notebook_html(self._page())
 
 
-class RunResult(Result[SummaryT]):
-    def __init__(self, folder: Path | None, summary: SummaryT) -> None:
-        super().__init__(summary)
-        self._place = folder and Anchored(folder)
+class _Folder:
+    """A field for a path that stays right when the program changes directory."""
 
-    @property
-    def folder(self) -> Any:
-        """The run's `Path`; None for an analysis that was not kept."""
-        return self._place and self._place.path
+    def __get__(self, result: Any, _: object = None) -> Path:
+        return result._place and result._place.path
+
+    def __set__(self, result: Any, folder: Path | None) -> None:
+        result._place = folder and Anchored(folder)
+
+
+@dataclass(init=False, repr=False, eq=False)
+class RunResult(Result[SummaryT]):
+    folder: _Folder = _Folder()
+
+    def __init__(self, folder: Path | None, summary: SummaryT) -> None:
+        self.folder, self.summary = folder, summary
 
     def _topic(self) -> str:
         return f" in {self.folder}"

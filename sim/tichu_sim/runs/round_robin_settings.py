@@ -121,6 +121,7 @@ class MatchSettings(RoundRobinSettings):
 
     KIND = "match"
     POSITIONAL = ("a", "b")
+    RIVALS = (*Contest.RIVALS, ("a", "strategies"))
     DEFAULT_DEALS = 1_000_000
 
     a: Entry | None = option(None, ENTRY_HELP, "A")

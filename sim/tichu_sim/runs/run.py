@@ -11,8 +11,8 @@ from tichu_sim.reports.files import write_report
 from tichu_sim.reports.page import Facts, in_report
 from tichu_sim.runs.entries import Entry, entries_in
 from tichu_sim.runs.faults import FaultRecord, fault_record, sentence
-from tichu_sim.runs.folder import CONFIG, MANIFEST, RunFolder, command_on
-from tichu_sim.runs.migrations import migrate, stored_settings
+from tichu_sim.runs.folder import CONFIG, RunFolder, command_on
+from tichu_sim.runs.migrations import upgrade
 from tichu_sim.runs.result import RunResult, Status
 from tichu_sim.runs.settings import Settings, SettingsT
 from tichu_sim.runs.store import ChunkStore
@@ -32,6 +32,8 @@ class Run(Generic[SettingsT]):
     CHUNK_SUFFIX: ClassVar[str] = ".bin"
     OUTLIVES_FAULTS: ClassVar[bool] = False  # the others play on without the one that failed
 
+    settings: SettingsT
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         if "SETTINGS" in vars(cls):
@@ -41,9 +43,7 @@ class Run(Generic[SettingsT]):
         self.folder, self.manifest = folder, folder.manifest
         self.store = ChunkStore(folder.path, self.CHUNK_SUFFIX)
         with folder.reading():
-            table = self.manifest["settings"]
-            stored = stored_settings(model or self.SETTINGS, table, folder, MANIFEST)
-            self.settings: SettingsT = migrate(folder, stored)
+            self.settings, self.moved = upgrade(folder, model or self.SETTINGS)
 
     @property
     def path(self) -> Path:
@@ -67,7 +67,7 @@ class Run(Generic[SettingsT]):
 
     def play(self, pool: Pool) -> None:
         """Play and store whatever is missing."""
-        self.fill(pool, self.series(), unit=getattr(self.settings, "unit", "deals"))
+        self.fill(pool, self.series(), unit=self.settings.unit)
 
     def results(self) -> RunResult[Any]:
         """From what is stored, however much that is. It plays nothing."""

@@ -76,6 +76,11 @@ class Settings(Schema):
         return self
 
     @property
+    def unit(self) -> str:
+        """What its progress counts."""
+        return "deals"
+
+    @property
     def folder_name(self) -> str:
         """For a run that has no `out` and no config."""
         return self.KIND

@@ -25,7 +25,6 @@ from tichu_sim.studies.review.findings import COLUMNS, Summary, flat_rows, page,
 from tichu_sim.studies.review.jobs import ReviewJob, decisions
 from tichu_sim.studies.review.settings import ReviewSettings
 from tichu_sim.workers.jobs import Fault, Series
-from tichu_sim.workers.pool import Pool
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -76,9 +75,6 @@ class ReviewRun(Run[ReviewSettings]):
         settings, spec = self.settings, self.settings.strategy.spec
         with self.folder.reading():
             return [of(deal) for deal in self.manifest["deals"]]
-
-    def play(self, pool: Pool) -> None:
-        self.fill(pool, self.series(), unit="decisions")
 
     def results(self) -> Review:
         judged = [

@@ -28,3 +28,7 @@ class ReviewSettings(PlayoutSettings):
     deals: Annotated[int, whole_number(LEAST_LAYOUTS, 1_000_000)] = option(
         2000, "layouts that confirm a mistake", "N"
     )
+
+    @property
+    def unit(self) -> str:
+        return "decisions"

@@ -26,6 +26,7 @@ from tichu_sim.studies.tournament.page import page
 from tichu_sim.studies.tournament.summary import Summary, summarize
 from tichu_sim.studies.tournament.tables import tournament_tables
 from tichu_sim.workers.pool import Pool
+from tichu_sim.workers.progress import notice
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -98,7 +99,7 @@ class Tournament(RoundRobin):
 
     def report(self, pool: Pool | None = None) -> RunResult[Any]:
         results = super().report(pool)
-        if pool and self.manifest.pop("extending", False):
+        if pool and self.manifest.pop("extending", None) is not None:
             self.folder.save()
         return results
 
@@ -170,7 +171,10 @@ def extend(
 def _extended(more: Extension, run: Tournament) -> Settings:
     """Given again after it was stopped, an extension only goes on."""
     settings, unit, count = run.settings, run.settings.unit, more.games or more.deals
-    is_stopped = "extending" in run.manifest or not run.status()["complete"]
+    asked = [_essence(entry) for entry in more.add]
+    # Format 1 kept no note of an extension, so there any unfinished run may be one.
+    may_be_stopped = run.manifest["version"] == "0.1.0" and not run.status()["complete"]
+    is_stopped = run.manifest.get("extending", asked if may_be_stopped else None) == asked
     if not count and not more.add:
         raise InputError(f"{run.path}: give a higher number of {unit}, or strategies to add.")
     if count and not getattr(more, unit):
@@ -180,15 +184,16 @@ def _extended(more: Extension, run: Tournament) -> Settings:
             f"{run.path}: already has {settings.count:,} {unit} in each pairing. "
             "Give the new total, which must be higher."
         )
-    latest = settings.strategies[2:][-len(more.add) :] if is_stopped else ()
-    entered = [_essence(entry) for entry in latest if entry.name not in run.faults]
-    added = []
-    for entry in more.add:
-        if _essence(entry) in entered and entry.name in (None, *run.names):
-            entered.remove(_essence(entry))
-        else:
-            added.append(entry)
-    run.manifest["extending"] = True
+    latest = settings.strategies[2:][-len(asked) :] if is_stopped else ()
+    is_entered = [_essence(entry) for entry in latest] == asked
+    # One that has been disqualified since may have been mended.
+    standing = {
+        at for at, entry in enumerate(latest) if is_entered and entry.name not in run.faults
+    }
+    added = [entry for at, entry in enumerate(more.add) if at not in standing]
+    if len(added) < len(asked):
+        notice("These strategies were entered when this was asked before. Going on from there.")
+    run.manifest["extending"] = asked
     changes: dict[str, Any] = {unit: count or settings.count}
     settings = replace(settings, strategies=(*settings.strategies, *added), **changes)
     return settings.settled(set(), set())

@@ -6,7 +6,17 @@ from typing import Any, NotRequired
 
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
-from tichu_sim.reports.page import Block, Figures, Findings, Page, Picture, Rows, Text, in_terminal
+from tichu_sim.reports.page import (
+    Alert,
+    Block,
+    Figures,
+    Findings,
+    Page,
+    Picture,
+    Rows,
+    Text,
+    in_terminal,
+)
 from tichu_sim.runs.result import Status, status_alerts
 from tichu_sim.studies.tune.space import Axis, values_at
 from tichu_sim.studies.tune.stored import Generation
@@ -29,7 +39,9 @@ class Summary(Status):
     check: dict[str, Any] | None
 
 
-def page(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], file: Path) -> Page:
+def page(
+    summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], file: Path | None
+) -> Page:
     def draw() -> Figures:
         from tichu_sim.studies.tune.figure import progress_figure
 
@@ -48,7 +60,9 @@ def page(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], fil
         blocks = [Text(overview), *blocks, Findings([verdict]), Picture("progress")]
         blocks += [_moves_table(summary), _check_table(check, unit) if check else None]
         about = Text("The parameters, for a config or --strategies:")
-        blocks.append(in_terminal(about, Text(str(file), "line")))
+        blocks.append(in_terminal(about, Text(str(file), "line")) if file else None)
+    if not file:
+        blocks.append(Alert("A generation is lost. The files are still those of the whole run."))
     rows = {"progress": progress_rows(done)}
     return Page(f"Tuning {summary['strategy']}", blocks, rows, draw, is_flat=True)
 

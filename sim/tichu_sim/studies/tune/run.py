@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import tomli_w
 
 from tichu_sim.files import write_atomically
-from tichu_sim.plugins.loading import is_path, load_strategy
+from tichu_sim.plugins.loading import is_path, load
 from tichu_sim.reports.page import Page
 from tichu_sim.runs import driver
 from tichu_sim.runs.entries import Entry, labelled
@@ -60,6 +60,7 @@ class Tuning(RunResult[Summary]):
         }
         summary["games" if settings.games else "deals"] = settings.count
         super().__init__(run.path, summary)
+        self._is_outdone = bool(manifest.get("check")) and not check  # by its own earlier files
         self.params: dict[str, float] = manifest.get("start", {}) | winner
 
     @property
@@ -79,7 +80,9 @@ class Tuning(RunResult[Summary]):
         return self._frame(progress_rows(self._generations), columns).set_index("generation")
 
     def _page(self) -> Page:
-        return page(self.summary, self._axes, self._generations, self.file)
+        return page(
+            self.summary, self._axes, self._generations, None if self._is_outdone else self.file
+        )
 
     def _json(self) -> Mapping[str, Any]:
         return {**self.summary, "folder": str(self.folder)}
@@ -99,7 +102,8 @@ class TuningRun(StoredTuning):
         if self.axes:
             return
         settings, subject, players = self.settings, profiles["strategy"], self.players()
-        strategy = load_strategy(settings.subject.spec.source)
+        spec = settings.subject.spec
+        strategy = load(spec.source, spec.borrows, spec.weights).strategy
         own_names = {players[place].source: one.name for place, one in profiles.items()}
         self.manifest |= {
             "name": subject.name,
@@ -117,18 +121,18 @@ class TuningRun(StoredTuning):
     def results(self) -> Tuning:
         return Tuning(self)
 
+    def report(self, pool: Pool | None = None) -> RunResult[Any]:
+        """The files of a run that was checked never give way to those of what is left of it."""
+        results = self.results()
+        return results if results._is_outdone else super().report(pool)
+
     def write_files(self, results: Tuning, pool: Pool | None) -> None:
-        """Values that were checked never give way to those of a run that has lost a part."""
-        file, is_checked = results.file, results.summary["complete"]
-        was_checked = file.exists() and not file.read_bytes().startswith(_UNCHECKED.encode())
-        if results.summary["generations"] and (is_checked or not was_checked):
-            subject = self.settings.subject.changed(self._relative)
-            table = {"format": 1, "strategy": subject.source, "params": results.params}
-            more = plain(subject, ("params_file",))
-            table |= {key: more[key] for key in ("weights", "player") if key in more}
-            write_atomically(
-                file, ("" if is_checked else _UNCHECKED).encode() + tomli_w.dumps(table).encode()
-            )
+        if results.summary["generations"]:
+            subject = plain(self.settings.subject.changed(self._relative), ["params_file"])
+            table = {"format": 1, "strategy": subject["source"], "params": results.params}
+            table |= {key: subject[key] for key in ("weights", "player") if key in subject}
+            note = "" if results.summary["complete"] else _UNCHECKED
+            write_atomically(results.file, (note + tomli_w.dumps(table)).encode())
 
     def _relative(self, part: Entry) -> dict[str, str]:
         paths = {"source": is_path(part.source) and part.source, "weights": part.weights}

@@ -1,13 +1,14 @@
 """The settings of a tuning run: docs/author-tools.md describes each key."""
 
 from collections.abc import Mapping, Set
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
 from annotated_types import Gt, Le
 
 from tichu_sim.errors import InputError
-from tichu_sim.runs.entries import ENTRY_HELP, Entry, Params
+from tichu_sim.runs.entries import ENTRY_HELP, Entry, Param
 from tichu_sim.runs.round_robin_settings import Contest
 from tichu_sim.runs.schema import BY_NAME, ONE_OR_MORE, Read, whole_number, whole_pairs
 from tichu_sim.runs.settings import SEVERAL, option, private_seed
@@ -23,10 +24,11 @@ _Count = Annotated[int, whole_pairs(4, MAX_COUNT)] | None
 _Generations = Annotated[int, whole_number(1, 100_000)]
 
 
-def _numbers(given: Any) -> Any:
-    if not isinstance(given, Mapping):
-        return given
-    return {name: float(one) if isinstance(one, str) else one for name, one in given.items()}
+def _number(given: Any) -> Any:
+    """Flags give text."""
+    with suppress(ValueError):
+        return float(given) if isinstance(given, str) else given
+    return given
 
 
 class TuneSettings(Contest):
@@ -53,7 +55,7 @@ class TuneSettings(Contest):
     params: Annotated[tuple[str, ...], ONE_OR_MORE] = option(
         (), "names or patterns (default: all tunable)", "NAME", **SEVERAL
     )
-    start: Annotated[Params, Read(_numbers), BY_NAME] = option(
+    start: Annotated[dict[str, Annotated[Param, Read(_number)]], BY_NAME] = option(
         {}, "other start values", "NAME=X", **SEVERAL
     )
     deals: _Count = option(None, "deals per candidate and opponent, as 4000 or 4k", "N")
@@ -99,7 +101,4 @@ class TuneSettings(Contest):
                 f"a generation would play {size:,} {self.unit}, and the limit is "
                 f"{MAX_IN_A_GENERATION:,}. Lower the population or the {self.unit}."
             )
-        # Start values that are not the file's must not pass for a change to it.
-        strategy = self.with_values(self.start)
-        strategy = replace(strategy, params_file=None) if self.start else strategy
-        return replace(self, strategy=strategy, start={})
+        return replace(self, strategy=self.with_values(self.start), start={})

@@ -64,7 +64,6 @@ class StoredTuning(Run[TuneSettings]):
         """Delete the generations that grew out of one that is lost."""
         for chunk in self.store.chunks(self._series)[len(self.generations()) :]:
             chunk.path.unlink()
-        self.folder.save(check=None)
 
     def winner(self, generations: list[Generation]) -> dict[str, float]:
         """The search's mean, averaged over the last generations to take out some of its jitter."""
