@@ -1,4 +1,4 @@
-"""Find logs in files, folders and archives, and stream their deals one at a time."""
+"""Find logs in files, folders and archives, and cut them into parcels of whole deals."""
 
 import gzip
 import io
@@ -8,19 +8,21 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple, TypeAlias
 
 from tichu_sim.decoding import stream_lines
 from tichu_sim.errors import InputError
 from tichu_sim.logs.logged_deal import LoggedDeal
-from tichu_sim.logs.tch_reading import parse_log
+from tichu_sim.logs.tch_reading import parse_deal
+from tichu_sim.logs.tch_splitting import DealText, split_log
 
 MAX_LOG_BYTES = 8 * 2**30
 MAX_LINE_LENGTH = 2_000
 MAX_NESTING = 3  # a gzipped log in a gzipped tar archive
 
+_PARCEL_SIZE = 2**17  # characters: about fifty deals
 _STEP_BYTES = 8192  # what damage may cost; from Python 3.14 on, the default is 16 times that
 _LOG_SUFFIXES = (".tch", ".zip", ".gz", ".tgz", ".tar")
 # Files with these suffixes are logs if they hold deals, and otherwise none of our business.
@@ -45,42 +47,82 @@ class EmptyLog(NamedTuple):
     file: str
 
 
-Found: TypeAlias = LoggedDeal | Unread | EmptyLog
+class Parcel(NamedTuple):
+    """Whole deals of one log, as text: whoever reads them needs no access to the file."""
+
+    file: str
+    texts: tuple[DealText, ...]
+    size: int  # in characters
+
+    def deals(self) -> Iterator[LoggedDeal]:
+        return (parse_deal(text, self.file) for text in self.texts)
 
 
-def read_logs(paths: PathLike | Iterable[PathLike]) -> Iterator[Found]:
-    """Every deal under the paths, in order. A bad file is reported and costs no other file."""
+Found: TypeAlias = Parcel | Unread | EmptyLog
+
+
+def read_logs(paths: PathLike | Iterable[PathLike]) -> Iterator[LoggedDeal | Unread | EmptyLog]:
+    """As `cut_logs`, but one deal at a time."""
+    for found in cut_logs(paths):
+        yield from found.deals() if isinstance(found, Parcel) else [found]
+
+
+def cut_logs(paths: PathLike | Iterable[PathLike]) -> Iterator[Found]:
+    """Every deal under the paths, in order. A bad file is reported and costs no other file.
+
+    The paths are checked at once, and read on demand. A file that they reach twice is read once.
+    """
     named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not named:
         raise InputError("no log was named. Give a .tch file, a folder or an archive.")
     for path in named:
         if not os.path.exists(path):  # noqa: PTH110 (Path("") would be the current folder)
             raise InputError(f"{os.fspath(path) or repr('')}: no such file or folder.")
-    for path in map(Path, named):
-        is_barren = True
-        for found in _in_folder(path) if path.is_dir() else _in_file(path, is_named=True):
-            is_barren = False
-            yield found
+    return _under(map(Path, named))
+
+
+def _under(paths: Iterable[Path]) -> Iterator[Found]:
+    told: set[int | str] = set()  # the files and folders of which something was yielded
+    for path in paths:
+        is_barren = _identity(path) not in told
+        for file, content in _files_in(path) if path.is_dir() else [(path, _in_file(path, True))]:
+            if (identity := _identity(file)) in told:
+                is_barren = False
+                continue
+            for found in content:
+                is_barren = False
+                told.add(identity)
+                yield found
         if is_barren:
+            told.add(_identity(path))
             yield Unread(str(path), f"{path}: holds no .tch logs.")
 
 
-def _in_folder(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Found]:
+def _identity(path: Path) -> int | str:
+    """The same for every name of a file. Some file systems do not number theirs."""
+    with suppress(OSError):
+        if (status := path.stat()).st_ino:
+            return status.st_ino << 64 | status.st_dev
+    return os.path.realpath(path)
+
+
+def _files_in(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[tuple[Path, Iterable[Found]]]:
+    """Each file that may be a log, with its content, which is yet to be read."""
     if folder.resolve() in above:
         return
     try:
         entries = sorted(entry for entry in folder.iterdir() if not _is_hidden(entry.name))
     except OSError as error:
-        yield _unread(str(folder), error)
+        yield folder, [_unread(str(folder), error)]
         return
     for entry in entries:
         if entry.is_dir():
-            yield from _in_folder(entry, (*above, folder.resolve()))
+            yield from _files_in(entry, (*above, folder.resolve()))
         elif _may_be_a_log(entry.name) and (entry.is_file() or not entry.exists()):
-            yield from _in_file(entry, is_named=False)
+            yield entry, _in_file(entry, False)
 
 
-def _in_file(path: Path, *, is_named: bool) -> Iterator[Found]:
+def _in_file(path: Path, is_named: bool) -> Iterator[Found]:
     name = str(path)
     try:
         with path.open("rb") as file:
@@ -139,14 +181,22 @@ def _in_stream(name: str, source: Any, size: int, is_log: bool, depth: int) -> I
 
 
 def _in_text(name: str, stream: io.BufferedReader, is_log: bool) -> Iterator[Found]:
-    deal = None
+    texts: list[DealText] = []
+    size, refusal = 0, None
     try:
-        for deal in parse_log(stream_lines(stream, name, MAX_LINE_LENGTH), name):
-            yield deal
-    except InputError:
-        if is_log or deal:
-            raise
-    if is_log and not deal:
+        for deal in split_log(stream_lines(stream, name, MAX_LINE_LENGTH), name):
+            if size >= _PARCEL_SIZE:
+                yield Parcel(name, tuple(texts), size)
+                texts, size = [], 0
+            texts.append(deal)
+            size += len(deal.text)
+    except _DAMAGE as error:
+        refusal = _unread(name, error)
+    if texts:
+        yield Parcel(name, tuple(texts), size)
+    if refusal and (is_log or texts):
+        yield refusal
+    elif is_log and not texts:
         yield EmptyLog(name)
 
 
