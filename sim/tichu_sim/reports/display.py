@@ -10,6 +10,7 @@ from typing import TypeAlias
 Interval: TypeAlias = Mapping[str, float]  # an estimate as in JSON: value, low, high
 
 NOTHING = "-"
+ZERO: Interval = {"value": 0.0, "low": 0.0, "high": 0.0}  # how a thing differs from itself
 _MOST_DECIMALS = 3
 _PARTS = ("value", "low", "high")
 _CELL = re.compile(r"([+-]?[\d.]+) ([±(].*)")

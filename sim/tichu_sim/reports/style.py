@@ -1,61 +1,85 @@
-"""The look that all figures share. Nothing here touches pyplot or matplotlib's global settings."""
+"""The look that all figures share. Nothing here touches pyplot or matplotlib's global settings.
+
+matplotlib is slow to import and the terminal shows no figures, so it waits for the first of them.
+"""
 
 import io
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Literal
 
-from matplotlib import font_manager
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+import numpy as np
 
 from tichu_sim.reports.display import Interval
 from tichu_sim.text import escaped, printable, short_labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.colors import Colormap
+    from matplotlib.figure import Figure
+
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, PINK, SKY, YELLOW = COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00"),
 )
 INK, MUTED, RULE = "#1c2430", "#5b6675", "#e1e5ea"
-WORSE_TO_BETTER = LinearSegmentedColormap.from_list("worse to better", [ORANGE, "#f7f7f7", BLUE])
+
 
 WIDTH = 8.0  # inches
 DOTS_PER_INCH = 130
+ROW_HEIGHT = 0.29  # inches
 LABEL_LENGTH = 24
 
 
-class Chart(Figure):
-    """A figure that a notebook shows even if pyplot was never imported."""
-
-    def _repr_png_(self) -> bytes:
-        return png(self)
-
-
-def new_figure(title: str, subtitle: str = "", *, height: float, width: float = WIDTH) -> Figure:
+def new_figure(title: str, subtitle: str = "", *, height: float, width: float = WIDTH) -> "Figure":
     """An empty figure under a heading. `height` is in inches, the heading aside."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
     heading = 0.68 if subtitle else 0.45
     total = height + heading
-    figure = Chart((width, total), DOTS_PER_INCH, facecolor="white")
+    figure = Figure((width, total), DOTS_PER_INCH, facecolor="white")
     FigureCanvasAgg(figure)
     figure.set_layout_engine("constrained", rect=(0.005, 0.04 / total, 0.985, height / total))
     left = 0.1 / width
     figure.text(left, 1 - 0.28 / total, plot_text(title), size=12.5, weight="bold", color=INK)
     figure.text(left, 1 - 0.5 / total, plot_text(subtitle), size=9, color=MUTED)
     figure.set_label(f"{title}. {subtitle}".strip())  # a page's alternative text
+    # So that a notebook shows it even if pyplot was never imported.
+    vars(figure)["_repr_png_"] = partial(png, figure)
     return figure
 
 
-def tidy(axes: Axes, *, x: str = "", y: str = "") -> None:
+def tidy(
+    axes: "Axes",
+    *,
+    x: str = "",
+    y: str = "",
+    title: str = "",
+    grid: Literal["both", "x", "y"] | None = None,
+) -> None:
     """Label the axes, and take away the ink that says nothing."""
+    axes.set_title(title, size=10, color=INK)
     axes.set_facecolor("white")
     axes.set_xlabel(plot_text(x), size=9, color=MUTED)
     axes.set_ylabel(plot_text(y), size=9, color=MUTED)
     axes.tick_params(length=0, pad=5, labelsize=9, labelcolor=INK)
     axes.spines[:].set_visible(False)
     axes.set_axisbelow(True)
+    if grid:
+        axes.grid(axis=grid, color=RULE, linewidth=0.7)
+
+
+def legend(axes: "Axes", **place: Any) -> None:
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(**{"frameon": False, "fontsize": 9, "labelcolor": INK, **place})
+
+
+def worse_to_better() -> "Colormap":
+    from matplotlib.colors import LinearSegmentedColormap
+
+    return LinearSegmentedColormap.from_list("worse to better", [ORANGE, "#f7f7f7", BLUE])
 
 
 def plot_text(text: str) -> str:
@@ -72,23 +96,48 @@ def plot_labels(names: Iterable[str], length: int = LABEL_LENGTH) -> list[str]:
     return [label.replace("$", r"\$") for label in short_labels(spelled, length)]
 
 
-def draw_intervals(
-    axes: Axes, estimates: Sequence[Interval | None], *, scale: float = 1.0, colour: str = BLUE
+def dots(
+    axes: "Axes",
+    estimates: Iterable[tuple[float, Interval | None]],
+    scale: float = 1.0,
+    *,
+    in_rows: bool = False,
+    **look: Any,
 ) -> None:
-    """One estimate a row from the top down, as a dot with its error bar; None leaves a gap."""
-    drawn = [(row, estimate) for row, estimate in enumerate(estimates) if estimate]
-    values = [scale * one["value"] for _, one in drawn]
-    below = [scale * (one["value"] - one["low"]) for _, one in drawn]
-    above = [scale * (one["high"] - one["value"]) for _, one in drawn]
-    if drawn:
-        rows = [row for row, _ in drawn]
-        axes.errorbar(values, rows, xerr=[below, above], fmt="o", ms=5, capsize=2.2, color=colour)
-    axes.set_ylim(len(estimates) - 0.5, -0.5)
-    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
-    axes.grid(color=RULE, linewidth=0.7)
+    """Each estimate at its place along the other axis, with its error bar; None leaves a gap."""
+    if known := [(at, one["value"], one["low"], one["high"]) for at, one in estimates if one]:
+        places, value, low, high = np.array(known).T
+        bars = scale * np.maximum([value - low, high - value], 0)
+        look = {"fmt": "o", "ms": 5, "capsize": 2.2, "color": BLUE, **look}
+        if in_rows:
+            axes.errorbar(scale * value, places, xerr=bars, **look)
+            axes.locator_params("x", steps=[1, 2, 5, 10])
+        else:
+            axes.errorbar(places, scale * value, yerr=bars, linewidth=1.2, **look)
 
 
-def png(figure: Figure) -> bytes:
+def ladder(
+    title: str,
+    subtitle: str,
+    labels: Sequence[str],
+    estimates: Sequence[Interval],
+    axis: str,
+    scale: float = 1.0,
+) -> "Figure":
+    """One estimate a row from the top down, beside a line at zero."""
+    figure = new_figure(title, subtitle, height=0.75 + ROW_HEIGHT * len(labels))
+    axes = figure.add_subplot()
+    dots(axes, enumerate(estimates), scale, in_rows=True)
+    axes.axvline(0, color=MUTED, linewidth=1, zorder=1)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    tidy(axes, x=axis, grid="both")
+    return figure
+
+
+def png(figure: "Figure") -> bytes:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
     buffer = io.BytesIO()
     # Not savefig, which draws everything twice.
     canvas: Any = FigureCanvasAgg(figure)
@@ -98,5 +147,7 @@ def png(figure: Figure) -> bytes:
 
 @cache
 def _glyphs() -> frozenset[int]:
+    from matplotlib import font_manager
+
     path = font_manager.findfont(font_manager.FontProperties())
     return frozenset(font_manager.get_font(path).get_charmap())

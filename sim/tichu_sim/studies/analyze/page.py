@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tichu_sim.engine.notation import RANK_LETTERS
-from tichu_sim.reports import display
+from tichu_sim.reports import display, style
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
 from tichu_sim.reports.page import Block, Figures, Findings, Page, Picture, Rows, Section, Text
 from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.analyze.summary import ESTIMATES, Summary
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
 PLAIN = ("choice", "verdict", "played", "deals")
+MOST_ROWS_DRAWN, LONGEST_LABEL = 25, 64
 _CALLS = {"grand": "Grand Tichu", "tichu": "Tichu"}
 _FITS = {
     "strategy": "holds cards on which {strategy} would call too",
@@ -36,9 +41,28 @@ def page(summary: Summary) -> Page:
 
 
 def draw(summary: Summary) -> Figures:
-    from tichu_sim.studies.analyze.figures import analysis_figures
+    return {
+        "choices": _figure(summary, "choices", summary["choices"]),
+        "exchanges": _figure(summary, "exchanges", summary["exchanges"]),
+    }
 
-    return analysis_figures(summary)
+
+def _figure(summary: Summary, what: str, ranked: Rows) -> "Figure | None":
+    if not (rows := ranked[:MOST_ROWS_DRAWN]):
+        return None
+    is_game = summary["measure"] == "game_win"
+    return style.ladder(
+        f"The best {what}" if len(rows) < len(ranked) else f"The {what}, ranked",
+        f"{summary['position']['hand']}. Played on by {summary['strategy']}; paired 95% intervals.",
+        style.plot_labels(_names(rows), LONGEST_LABEL),
+        [row[f"{summary['measure']}_behind"] or display.ZERO for row in rows],
+        f"{'Percentage points of the game' if is_game else 'Points'} behind the best",
+        scale=100 if is_game else 1,
+    )
+
+
+def _names(rows: Rows) -> list[str]:
+    return [row["choice"] + " (played)" * row["played"] for row in rows]
 
 
 def flat_rows(rows: Rows) -> Rows:
@@ -85,12 +109,11 @@ def situation(position: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _table(title: str, heading: str, rows: Rows, measure: str) -> Table:
-    def figures(key: str, **style: bool) -> list[str]:
-        return plus_minus((row[key] for row in rows), **style)
+    def figures(key: str, **form: bool) -> list[str]:
+        return plus_minus((row[key] for row in rows), **form)
 
-    names = [row["choice"] + " (played)" * row["played"] for row in rows]
     columns = [
-        Column(heading, names, is_text=True),
+        Column(heading, _names(rows), is_text=True),
         Column("points", figures("points", signed=True)),
     ]
     is_game = measure == "game_win"

@@ -6,7 +6,6 @@ from functools import partial
 from tichu_sim.reports.page import (
     Alert,
     Block,
-    Figures,
     Findings,
     Page,
     Picture,
@@ -15,7 +14,7 @@ from tichu_sim.reports.page import (
     in_report,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.calls import tables, wording
+from tichu_sim.studies.calls import figures, tables, wording
 from tichu_sim.studies.calls.bands import BATCHES
 from tichu_sim.studies.calls.summary import Summary
 
@@ -28,13 +27,7 @@ def page(summary: Summary, title: str | None) -> Page:
         *(_results(summary) if summary["deals"] else ()),
     ]
     title = title or f"When to call {wording.subject(summary)}"
-    return Page(title, blocks, tables.flat_tables(summary), partial(draw, summary))
-
-
-def draw(summary: Summary) -> Figures:
-    from tichu_sim.studies.calls.figures import call_figures
-
-    return call_figures(summary)
+    return Page(title, blocks, tables.flat_tables(summary), partial(figures.call_figures, summary))
 
 
 def _results(summary: Summary) -> Iterator[Block]:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.errors import InputError
-from tichu_sim.reports.page import Figures, Page
+from tichu_sim.reports.page import Page
 from tichu_sim.runs.result import Result
 from tichu_sim.studies.odds.page import page
 
@@ -39,12 +39,7 @@ class Odds(Result[Mapping[str, Any]]):
         return {name: self._frame(rows) for name, rows in self._page().rows.items()}
 
     def _page(self) -> Page:
-        def draw() -> Figures:
-            from tichu_sim.studies.odds.figures import odds_figures
-
-            return odds_figures(self.summary)
-
-        return page(self.summary, draw)
+        return page(self.summary)
 
     def _topic(self) -> str:
         return f" of {self.summary['cards']} cards"

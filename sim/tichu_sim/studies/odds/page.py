@@ -1,10 +1,18 @@
-"""The exact odds as rows and as a page."""
+"""The exact odds as rows, as a page and as figures."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
+from tichu_sim.reports import style
 from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.page import Block, Figures, Page, Text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 Counts: TypeAlias = Mapping[str, Any]
 
@@ -49,7 +57,7 @@ def high_card_chances(counts: Counts) -> dict[str, list[float]]:
     }
 
 
-def page(counts: Counts, draw: Callable[[], Figures]) -> Page:
+def page(counts: Counts) -> Page:
     hands = counts["hands"]
     overview = f"All {hands:,} hands of {counts['cards']} cards, as dealt. Every count is exact."
     blocks: list[Block] = [Text(overview)]
@@ -73,7 +81,7 @@ def page(counts: Counts, draw: Callable[[], Figures]) -> Page:
         Column(title, [_percent(chance) for chance in by_aces]) for title, by_aces in chances
     ]
     blocks.append(Table("Aces, Dragon and Phoenix", [Column("Aces", [*counts["aces"]]), *columns]))
-    return Page("Odds", blocks, odds_tables(counts), draw)
+    return Page("Odds", blocks, odds_tables(counts), partial(draw, counts))
 
 
 def _columns(label: str, by_label: Mapping[str, int], hands: int) -> list[Column]:
@@ -88,3 +96,43 @@ def _columns(label: str, by_label: Mapping[str, int], hands: int) -> list[Column
 
 def _percent(chance: float) -> str:
     return f"{chance:.4%}" if chance >= 1e-6 else "<0.0001%"
+
+
+def draw(counts: Counts) -> Figures:
+    """They have no error bars, because nothing in them is sampled."""
+    lengths = list(counts["longest_run"])
+    runs = {
+        title: [counts[key].get(length, 0) / counts["hands"] for length in lengths]
+        for title, key in (("In any suits", "longest_run"), ("In one suit", "longest_suited_run"))
+    }
+    high_cards = high_card_chances(counts)
+    return {
+        "runs": _bars(counts, "The longest run", "Adjacent ranks, of 2 to Ace", lengths, runs),
+        "high_cards": _bars(
+            counts, "Aces, Dragon and Phoenix", "Aces held", list(counts["aces"]), high_cards
+        ),
+    }
+
+
+def _bars(
+    counts: Counts,
+    title: str,
+    axis: str,
+    groups: Sequence[str],
+    chances: Mapping[str, Sequence[float]],
+) -> "Figure":
+    subtitle = f"Exact, over all {counts['hands']:,} hands of {counts['cards']} cards."
+    figure = style.new_figure(title, subtitle, height=3.2)
+    axes = figure.add_subplot()
+    width = 0.8 / len(chances)
+    for index, (label, values) in enumerate(chances.items()):
+        places = np.arange(len(groups)) - 0.4 + width * (index + 0.5)
+        heights = 100 * np.array(values)
+        bars = axes.bar(places, heights, 0.92 * width, label=label, color=style.COLOURS[index])
+        spelled = [f"{height:.1f}" if height >= 0.1 else "<0.1" for height in heights]
+        axes.bar_label(bars, spelled, padding=2, size=7, color=style.MUTED)
+    axes.set_xticks(range(len(groups)), groups)
+    axes.margins(x=0.02, y=0.08)
+    style.legend(axes)
+    style.tidy(axes, x=axis, y="% of hands", grid="y")
+    return figure

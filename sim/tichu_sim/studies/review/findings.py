@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
 from tichu_sim.reports.page import Alert, Block, Figures, Findings, Page, Picture, Section, Text
 from tichu_sim.runs.result import Status, status_alerts
 from tichu_sim.stats.estimates import ALPHA, to_json
+from tichu_sim.studies.analyze.page import LONGEST_LABEL, MOST_ROWS_DRAWN
 from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean
 from tichu_sim.studies.review.settings import ReviewSettings
 from tichu_sim.text import counted
@@ -107,9 +109,18 @@ def page(summary: Summary) -> Page:
 
 
 def draw(summary: Summary) -> Figures:
-    from tichu_sim.studies.analyze.figures import review_figures
-
-    return review_figures(summary)
+    rows = [row for player in summary["players"] for row in player["costliest"]][:MOST_ROWS_DRAWN]
+    if not rows:
+        return {"mistakes": None}
+    labels = (f"{r['player']}, deal {r['deal']}, move {r['move']}: {r['played']}" for r in rows)
+    figure = style.ladder(
+        "Each player's costliest mistakes",
+        f"Judged with {summary['strategy']}. The intervals hold together with a chance of 95%.",
+        style.plot_labels(labels, LONGEST_LABEL),
+        [row["cost"] for row in rows],
+        "Points lost",
+    )
+    return {"mistakes": figure}
 
 
 def _table(player: Mapping[str, Any]) -> Table:

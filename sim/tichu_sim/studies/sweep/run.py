@@ -17,7 +17,7 @@ from tichu_sim.runs.schema import folded
 from tichu_sim.runs.settings import Settings
 from tichu_sim.studies.sweep.page import flat_rows, page
 from tichu_sim.studies.sweep.settings import SweepSettings
-from tichu_sim.studies.sweep.summary import Summary, label, summarize
+from tichu_sim.studies.sweep.summary import Summary, label, summarize, swept
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.shipping import Profile
 
@@ -37,7 +37,7 @@ class Sweep(RunResult[Summary]):
         return page(self.summary)
 
     def _topic(self) -> str:
-        return f" of {self.summary['param'] or self.summary['rule']} in {self.folder}"
+        return f" of {swept(self.summary)} in {self.folder}"
 
 
 class SweepRun(Run[SweepSettings]):

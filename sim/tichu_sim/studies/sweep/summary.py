@@ -138,5 +138,9 @@ def shown(summary: Summary) -> list[str]:
     return [key for key in keys if any(row[key] for row in summary["values"])]
 
 
+def swept(summary: Summary) -> str:
+    return str(summary["param"] or summary["rule"])
+
+
 def label(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value).lower()

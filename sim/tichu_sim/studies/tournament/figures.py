@@ -2,11 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from tichu_sim.reports import style
 from tichu_sim.reports.display import Interval, plus_minus, reach
@@ -21,22 +19,28 @@ from tichu_sim.studies.tournament.standings import (
 )
 from tichu_sim.studies.tournament.summary import Summary
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
 PAIRINGS_DRAWN = 28
-_ROW_HEIGHT = 0.29  # inches
 _LEAST_COLOUR_SPAN = 10.0  # points or percent, so that a trifle stays pale
 _STRATEGIES_WITH_ROOM_FOR_INTERVALS = 10
 _STRATEGIES_WITH_ROOM_FOR_NUMBERS = 24
 
 
-def tournament_figures(summary: Summary) -> Figures:
-    plots = {"head_to_head": head_to_head_figure, "points_per_deal": points_figure}
-    plots["calls"] = calls_figure
-    return {"ratings": ratings_figure(summary) if summary["ratings"]["groups"] else None} | {
-        name: plot(summary) if summary["deals"] else None for name, plot in plots.items()
+def draw(summary: Summary) -> Figures:
+    has_deals = bool(summary["deals"])
+    return {
+        "ratings": ratings_figure(summary) if summary["ratings"]["groups"] else None,
+        "head_to_head": head_to_head_figure(summary) if has_deals else None,
+        "points_per_deal": points_figure(summary) if has_deals else None,
+        "calls": calls_figure(summary) if has_deals else None,
     }
 
 
-def ratings_figure(summary: Summary) -> Figure:
+def ratings_figure(summary: Summary) -> "Figure":
     rated = [one for one in ranked(summary) if one["rating"]]
     groups = summary["ratings"]["groups"]
     apart = " Ratings do not compare across a dashed line." if len(groups) > 1 else ""
@@ -52,7 +56,7 @@ def ratings_figure(summary: Summary) -> Figure:
     return figure
 
 
-def points_figure(summary: Summary) -> Figure:
+def points_figure(summary: Summary) -> "Figure":
     pairings = [one for one in ranked_pairings(summary) if one["deals"]]
     closest = sorted(pairings, key=lambda one: abs(one["points_per_deal"]["value"]))
     drawn = sorted(closest[:PAIRINGS_DRAWN], key=pairings.index)
@@ -70,13 +74,9 @@ def points_figure(summary: Summary) -> Figure:
 
 def _ladder(
     title: str, subtitle: str, labels: Sequence[str], estimates: Sequence[Interval], axis: str
-) -> Figure:
-    figure = style.new_figure(title, subtitle, height=0.75 + _ROW_HEIGHT * len(labels))
-    axes = figure.add_subplot()
-    style.draw_intervals(axes, estimates)
-    axes.axvline(0, color=style.MUTED, linewidth=1, zorder=1)
-    axes.set_yticks(range(len(labels)), labels)
-    style.tidy(axes, x=axis)
+) -> "Figure":
+    figure = style.ladder(title, subtitle, labels, estimates, axis)
+    [axes] = figure.axes
     # After a million deals the bars are narrower than the dots, so they are spelled out too.
     beside = axes.get_yaxis_transform()
     for row, text in enumerate(plus_minus(estimates, signed=True)):
@@ -84,12 +84,12 @@ def _ladder(
     return figure
 
 
-def calls_figure(summary: Summary) -> Figure:
+def calls_figure(summary: Summary) -> "Figure":
     strategies = [one for one in ranked(summary) if one["deals"]]
     figure = style.new_figure(
         "How often each strategy calls, and succeeds",
         f"Over all opponents. Bars are {level(summary)}s.",
-        height=1.0 + _ROW_HEIGHT * len(strategies),
+        height=1.0 + style.ROW_HEIGHT * len(strategies),
     )
     panels = figure.subplots(1, len(CALL_TITLES), gridspec_kw={"wspace": 0.08})
     for axes, key in zip(panels, CALL_TITLES, strict=True):
@@ -98,26 +98,22 @@ def calls_figure(summary: Summary) -> Figure:
     return figure
 
 
-def _draw_calls(axes: Axes, key: str, estimates: Sequence[Interval | None]) -> None:
+def _draw_calls(axes: "Axes", key: str, estimates: Sequence[Interval | None]) -> None:
     is_success = key.endswith("success")
     colour = style.BLUE if key.startswith("tichu") else style.ORANGE
-    style.draw_intervals(axes, estimates, scale=100, colour=colour)
+    style.dots(axes, enumerate(estimates), 100, in_rows=True, color=colour)
     most = 100 if is_success else max(1, *(110 * one["high"] for one in estimates if one))
-    axes.set_xlim(-0.05 * most, 1.05 * most)
-    axes.xaxis.set_major_locator(
-        MaxNLocator(4, steps=[1, 2, 2.5, 5, 10] if is_success else [1, 2, 5])
-    )
-    axes.set_yticks([])
-    axes.grid(False, axis="y")
+    axes.set(xlim=(-0.05 * most, 1.05 * most), ylim=(len(estimates) - 0.5, -0.5), yticks=[])
+    axes.locator_params("x", nbins=4, steps=[1, 2, 2.5, 5, 10] if is_success else [1, 2, 5])
     axes.hlines(range(len(estimates)), -most, 2 * most, style.RULE, linewidth=0.7, zorder=0)
-    axes.set_title(CALL_TITLES[key], size=10, color=style.INK)
-    style.tidy(axes, x="% of calls" if is_success else "% of hands")
+    unit = "% of calls" if is_success else "% of hands"
+    style.tidy(axes, x=unit, title=CALL_TITLES[key], grid="x")
     for row, estimate in enumerate(estimates):
         if estimate is None:
             axes.text(50, row, "no calls", size=8, color=style.MUTED, ha="center", va="center")
 
 
-def head_to_head_figure(summary: Summary) -> Figure:
+def head_to_head_figure(summary: Summary) -> "Figure":
     names = [one["name"] for one in ranked(summary) if one["deals"]]
     cells = _cells(summary, names)
     in_games = bool(summary["games"])
@@ -140,7 +136,7 @@ def head_to_head_figure(summary: Summary) -> Figure:
     )
     axes = figure.add_subplot()
     edges = np.arange(len(names) + 1) - 0.5
-    mesh = axes.pcolormesh(edges, edges, values, cmap=style.WORSE_TO_BETTER, ec="white", lw=1)
+    mesh = axes.pcolormesh(edges, edges, values, cmap=style.worse_to_better(), ec="white", lw=1)
     # Short of the deepest colours, so that dark numbers can be read on every cell.
     mesh.set_clim(even - 1.5 * span, even + 1.5 * span)
     axes.invert_yaxis()
@@ -168,7 +164,7 @@ def _cells(summary: Summary, names: Sequence[str]) -> dict[tuple[int, int], Reco
 
 
 def _write_cells(
-    axes: Axes, cells: dict[tuple[int, int], Record], in_games: bool, is_roomy: bool
+    axes: "Axes", cells: dict[tuple[int, int], Record], in_games: bool, is_roomy: bool
 ) -> None:
     estimates = [one["game_win_rate" if in_games else "points_per_deal"] for one in cells.values()]
     if is_roomy:

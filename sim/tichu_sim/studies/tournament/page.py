@@ -5,7 +5,6 @@ from functools import partial
 
 from tichu_sim.reports.page import (
     Block,
-    Figures,
     Findings,
     Link,
     Links,
@@ -19,6 +18,7 @@ from tichu_sim.reports.page import (
 from tichu_sim.runs.faults import disqualification
 from tichu_sim.runs.result import fault_alert, status_alerts
 from tichu_sim.studies.tournament import findings, standings
+from tichu_sim.studies.tournament.figures import draw
 from tichu_sim.studies.tournament.summary import Summary
 from tichu_sim.studies.tournament.tables import tournament_tables
 
@@ -34,12 +34,6 @@ def page(summary: Summary, title: str, notable: Sequence[Sequence[Link]] = ()) -
     blocks += _results(summary, notable) if summary["deals"] else []
     title += "" if summary["complete"] else " (not finished)"
     return Page(title, blocks, tournament_tables(summary), partial(draw, summary))
-
-
-def draw(summary: Summary) -> Figures:
-    from tichu_sim.studies.tournament.figures import tournament_figures
-
-    return tournament_figures(summary)
 
 
 def _results(summary: Summary, notable: Sequence[Sequence[Link]]) -> list[Block]:

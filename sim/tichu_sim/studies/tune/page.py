@@ -1,16 +1,22 @@
 """What a tuning run says."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NotRequired
+from typing import TYPE_CHECKING, Any, NotRequired
 
+from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
-from tichu_sim.reports.display import Column, Table, plus_minus
+from tichu_sim.reports.display import Column, Interval, Table, plus_minus
 from tichu_sim.reports.page import Block, Figures, Findings, Page, Picture, Rows, Text, in_terminal
 from tichu_sim.runs.result import Status, status_alerts
 from tichu_sim.studies.tune.space import Axis, values_at
 from tichu_sim.studies.tune.stored import Generation
-from tichu_sim.text import counted
+from tichu_sim.text import counted, shorten
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 _PARAMETERS_PRINTED = 15
 
@@ -30,12 +36,6 @@ class Summary(Status):
 
 
 def page(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], file: Path) -> Page:
-    def draw() -> Figures:
-        from tichu_sim.studies.tune.figure import progress_figure
-
-        gains, means = [one.gain for one in done], [values_at(axes, one.next_mean) for one in done]
-        return {"progress": progress_figure(summary, gains, axes, means) if done else None}
-
     unit, check = "games" if "games" in summary else "deals", summary["check"]
     blocks: list[Block] = [*status_alerts(summary)]
     if done:
@@ -49,8 +49,8 @@ def page(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], fil
         blocks += [_moves_table(summary), _check_table(check, unit) if check else None]
         about = Text("The parameters, for a config or --strategies:")
         blocks.append(in_terminal(about, Text(str(file), "line")))
-    rows = {"progress": progress_rows(done)}
-    return Page(f"Tuning {summary['strategy']}", blocks, rows, draw, is_flat=True)
+    rows, figures = {"progress": progress_rows(done)}, partial(draw, summary, axes, done)
+    return Page(f"Tuning {summary['strategy']}", blocks, rows, figures, is_flat=True)
 
 
 def progress_rows(done: Sequence[Generation]) -> Rows:
@@ -90,3 +90,52 @@ def _verdict(gain: Mapping[str, float], unit: str) -> str:
     if gain["high"] < 0:
         return f"The tuned values are WORSE. Keep the old, or try more {unit} and a smaller step."
     return f"The check cannot tell the tuned values from the start. More {unit} may help."
+
+
+def draw(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation]) -> Figures:
+    if not done:
+        return {"progress": None}
+    figure = style.new_figure(
+        f"Tuning {shorten(summary['strategy'], 40)}",
+        f"Against {shorten(', '.join(summary['opponents']), 60)}. Intervals are 95%.",
+        height=5.6,
+    )
+    above, below = figure.subplots(2, sharex=True)
+    _draw_gains(above, [one.gain for one in done], summary["check"], "games" in summary)
+    _draw_moves(below, axes, [values_at(axes, one.next_mean) for one in done])
+    below.locator_params("x", integer=True)
+    for panel in (above, below):
+        panel.axhline(0, color=style.MUTED, linewidth=0.8)
+        style.legend(panel, loc="upper left", bbox_to_anchor=(1, 1))
+    return {"progress": figure}
+
+
+def _draw_gains(
+    panel: "Axes", gains: Sequence[Interval], check: Mapping[str, Any] | None, in_games: bool
+) -> None:
+    scale = 100 if in_games else 1
+    # A generation measures the mean that the generations before it led to.
+    done = range(len(gains))
+    value, low, high = ([scale * one[end] for one in gains] for end in ("value", "low", "high"))
+    panel.fill_between(done, low, high, color=style.BLUE, alpha=0.18, linewidth=0)
+    panel.plot(done, value, color=style.BLUE, label="the search's mean")
+    if check:
+        label = "the winner, on\nfresh cards"
+        style.dots(panel, [(len(gains), check["gain"])], scale, color=style.ORANGE, label=label)
+    unit = "% of games" if in_games else "points per deal"
+    style.tidy(panel, y=f"Gain over the start, {unit}", grid="both")
+
+
+def _draw_moves(panel: "Axes", axes: Sequence[Axis], means: Sequence[Mapping[str, float]]) -> None:
+    moves = {
+        axis.name: [0.0, *(100 * (mean[axis.name] - axis.start) / axis.span for mean in means)]
+        for axis in axes
+    }
+    farthest_first = sorted(moves, key=lambda name: -abs(moves[name][-1]))
+    named = farthest_first[: len(style.COLOURS)]
+    for name in farthest_first[len(named) :]:
+        panel.plot(moves[name], color=style.MUTED, alpha=0.25, linewidth=0.6)
+    for name, label, colour in zip(named, style.plot_labels(named), style.COLOURS, strict=False):
+        # The space keeps a name with a leading underscore in the legend.
+        panel.plot(moves[name], color=colour, label=f" {label}")
+    style.tidy(panel, x="Generations played", y="Move from the start, % of range", grid="both")
