@@ -278,3 +278,26 @@ def test_a_damaged_manifest_is_called_so(damage):
     edit_manifest("sweep", **damage)
     with pytest.raises(ts.InputError, match=r"run\.json: damaged"):
         ts.resume("sweep", **HERE)
+
+
+def test_a_released_run_whose_bots_played_otherwise_is_not_extended():
+    """As if both had played with one helper, which the first release let happen."""
+    for version in "ab":
+        Path(version).mkdir()
+        body = "def grand(view):\n    import helper\n    return helper.BOLD"
+        write_bot(Path(version), "bot", body, "grand=grand")
+        Path(version, "helper.py").write_text("BOLD = False")
+    play("cup", ["a/bot.py", "b/bot.py"], deals=20)
+    edit_manifest("cup", begun_by="0.1.0")
+    assert len(ts.extend("cup", deals=30, **HERE).deals) == 30
+    Path("b/helper.py").write_text("BOLD = True")
+    play("apart", ["a/bot.py", "b/bot.py"], deals=2)
+    edit_manifest("cup", code=json.loads(Path("apart/run.json").read_text())["code"])
+    with pytest.raises(ts.InputError, match="share like-named modules"):
+        ts.extend("cup", deals=40, **HERE)
+    assert ts.load("cup").summary["complete"]
+
+
+def test_a_misspelt_borrowing_is_refused():
+    with pytest.raises(ts.InputError, match="Did you mean 'greedy'"):
+        play("cup", [{"source": "caller", "borrows": {"gredy": 1}}, "random"])

@@ -2,12 +2,10 @@
 
 import argparse
 from collections.abc import Container
-from dataclasses import Field
 from typing import Any
 
 from tichu_sim.errors import InputError
 from tichu_sim.runs.counts import parse_count
-from tichu_sim.runs.entries import Entry
 from tichu_sim.runs.settings import Settings, flag_of
 
 WORKERS = ("workers", "address", "time_limit")
@@ -29,7 +27,7 @@ def add_options(
         if names is None or option.name in names:
             flag: dict[str, Any] = {
                 **option.metadata,
-                "help": _help(option, model),
+                "help": model.help_for(option),
                 "default": None,
             }
             if option.name in model.POSITIONAL:
@@ -38,15 +36,6 @@ def add_options(
                 )
             else:
                 parser.add_argument(flag_of(option.name), **flag)
-
-
-def _help(option: Field[Any], model: type[Settings]) -> str:
-    text, default = option.metadata["help"], option.default
-    if option.name == "workers":
-        return f"{text} (default: {0 if model.PLAYS_HERE else 'one per core'})"
-    if isinstance(default, Entry):
-        return f"{text} (default: {default})"
-    return f"{text} (default: {default:,g})" if type(default) in (int, float) else text
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -19,6 +19,9 @@ from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
 
 Kind = type[Run[Any]]
+_KEYWORDS = """\
+The function returns the run's results. `out` is its folder, and `progress=False` hides the
+progress. The other keywords are the command's flags, and override a `config`:"""
 
 
 def start(
@@ -121,9 +124,8 @@ def function_of(kind: Kind) -> Callable[..., Any]:
             raise TypeError(f"{model.KIND}() {error}") from None
         return start(kind, **given.arguments)
 
-    about = getdoc(model) or ""
-    listed = "".join(f"  {one.name}: {one.metadata['help']}\n" for one in model.options())
-    function.__doc__ = f"{about}\n\nThe keywords are the command's flags:\n{listed}"
+    listed = [f"  {one.name}: {model.help_for(one)}" for one in model.options()]
+    function.__doc__ = "\n".join([getdoc(model) or "", "", _KEYWORDS, *listed])
     function.__name__ = function.__qualname__ = model.KIND
     function.__module__ = kind.__module__
     vars(function)["__signature__"] = signature

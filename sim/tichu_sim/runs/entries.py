@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 
 from annotated_types import Len
 
-from tichu_sim.errors import InputError, instead_of
+from tichu_sim.errors import InputError, did_you_mean, instead_of
 from tichu_sim.files import PathArgument
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
-from tichu_sim.plugins.versions import pinned, unversioned
+from tichu_sim.plugins.versions import BUILT_INS, pinned, unversioned
 from tichu_sim.runs.schema import FORMAT, Count, Read, Schema, SchemaT, plain, validate
 
 if TYPE_CHECKING:
@@ -67,6 +67,8 @@ class Entry(Schema):
         return table if base is None else _resolved(table, base)
 
     def __post_init__(self) -> None:
+        for name in self.borrows.keys() - BUILT_INS.keys():
+            raise InputError(f"borrows: {name!r} is no built-in. {did_you_mean(name, BUILT_INS)}")
         for role, part in (("player", self.player), ("partner", self.partner)):
             if part is not None and part.partner is not None:
                 raise InputError(f"a {role} cannot have a partner of its own.")

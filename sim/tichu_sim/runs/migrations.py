@@ -5,6 +5,7 @@ from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
+from tichu_sim._version import __version__
 from tichu_sim.plugins.importer import digest
 from tichu_sim.plugins.versions import RELEASED, is_built_in
 from tichu_sim.runs.entries import Entry, with_entries
@@ -29,6 +30,7 @@ def upgrade(folder: RunFolder, model: type[SettingsT]) -> tuple[SettingsT, dict[
     if manifest["format"] == 1:
         settings = with_entries(settings, lambda _, entry: _at_first_versions(entry))
         manifest |= {"format": FORMAT, "play": {"engine": 1, "toolkit": 1}}
+        manifest |= {"version": __version__, "begun_by": manifest.get("version")}
         manifest |= {"code": _code_by_source(manifest)} if "code" in manifest else {}
     shared = {key: manifest[key] for key in _Shared.__dataclass_fields__ if key in manifest}
     code, moved = validate(_Shared, shared, f"{where}: damaged", base=None).code, dict[str, str]()

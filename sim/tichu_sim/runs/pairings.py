@@ -62,6 +62,7 @@ class TeamsJob(Job[T]):
         return Lineup(players, self.rules, self.seed, heartbeat)
 
     def rows(self, lineup: "Lineup", first: int, count: int) -> NDArray[Any]:
+        """Play them. The fields are those of `engine.rows.ROW`."""
         if self.max_game_deals is None:
             return lineup.play_deals(first, count)
         return lineup.play_games(first, count, self.max_game_deals)

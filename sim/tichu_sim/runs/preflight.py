@@ -1,7 +1,9 @@
 """Before anything is played: load the strategies, and see that a run goes on as it began."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +12,19 @@ from tichu_sim.plugins.versions import FOUNDATIONS, is_built_in
 from tichu_sim.runs.entries import Entry, read_parameter_file, with_entries
 from tichu_sim.runs.folder import CONFIG
 from tichu_sim.runs.migrations import relocated
+from tichu_sim.runs.pairings import PairingJob, totals_in
 from tichu_sim.runs.round_robin_settings import RoundRobinSettings
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.schema import plain, validate
 from tichu_sim.runs.settings import Settings
 from tichu_sim.runs.toml_files import read_toml
-from tichu_sim.workers.jobs import Fault
+from tichu_sim.stats.totals import Totals
+from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.shipping import Profile
 
 _CHANGES_NAMED = 8
+_CHUNKS_REPLAYED = 3
 
 
 def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str], str]) -> bool:
@@ -28,6 +33,7 @@ def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str],
     For the place of a player, `origin` gives the start of a message, such as the name of its file.
     """
     known = run.players() if "code" in run.manifest else {}
+    stored = run.series() if "begun_by" in run.manifest else []
     run.settings = settings
     if not (players := run.players()):
         return False
@@ -35,6 +41,10 @@ def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str],
     will_play = not series or any(run.store.gaps(one) for one in series)
     found = inspect(run, pool, players, origin, known, will_play=will_play)
     profiles = {place: one for place, one in found.items() if isinstance(one, Profile)}
+
+    if will_play and len({Path(source).parent for source in run.manifest.get("code", ())}) > 1:
+        for one in stored:
+            _require_same_play(run, pool, one)
 
     def pinned(place: str, entry: Entry) -> Entry:
         if place in known or place not in players:
@@ -81,10 +91,30 @@ def inspect(
     for place in players.keys() & known:
         name, loaded = players[place].label, found[place]
         if isinstance(loaded, Profile):
-            _refuse(run, f"the code of {name}", loaded.changes(recorded))
+            _refuse(run, f"the code of {name}", loaded.changes(recorded), players[place].source)
         elif players[place].source in recorded:
             raise InputError(f"{run.path}: {name} no longer loads: it {loaded.reason}.")
     return found
+
+
+def _require_same_play(run: Run[Any], pool: Pool, series: Series[bytes]) -> None:
+    """In format 1, bots in two folders may have played with one's modules in place of their own."""
+    chunks = list(islice(run.store.read(series), _CHUNKS_REPLAYED))
+    if chunks and isinstance(series.job, PairingJob):
+        parts = [replace(series, start=one.first, stop=one.first + one.count) for one in chunks]
+        with suppress(Fault):  # it will be met again, and recorded
+            now, again = (totals_in(pool.run(parts, counted=False)) for _ in range(2))
+            # A bot that never plays the same way twice proves nothing.
+            if _outcome(now) == _outcome(again) != _outcome(totals_in(chunks)):
+                raise InputError(
+                    f"{run.path}: its deals do not go as they did. The tichu-sim that began it let "
+                    "bots in two folders share like-named modules, so its results are not those "
+                    "of these bots. Start a new run."
+                )
+
+
+def _outcome(totals: Totals) -> list[list[int]]:
+    return [totals.by_bucket(name).tolist() for name in ("margin", "deals")]
 
 
 def require_same_settings(run: Run[Any]) -> None:
@@ -122,11 +152,11 @@ def _differences(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]
     return [f"{key} was {shown(before, key)} and is {shown(now, key)}" for key in keys]
 
 
-def _refuse(run: Run[Any], what: str, changes: list[str]) -> None:
+def _refuse(run: Run[Any], what: str, changes: list[str], file: str = "") -> None:
     if changes:
         more = len(changes) - _CHANGES_NAMED
         listed = "; ".join(changes[:_CHANGES_NAMED]) + (f"; and {more} more" if more > 0 else "")
         raise InputError(
             f"{run.path}: {what} has changed since the run began: {listed}. "
-            "Undo that, or start a new run."
+            f"Undo that{f' near {file}' * Path(file).is_absolute()}, or start a new run."
         )

@@ -156,7 +156,11 @@ class Run(Generic[SettingsT]):
                 "seed": str(self.settings.seed),
                 "rules": rules and described_rules(rules),
             }
-            about = about | self.about() | {"tichu-sim": self.manifest.get("version")}
+            about = (
+                about
+                | self.about()
+                | {"tichu-sim": self.manifest.get("begun_by") or self.manifest.get("version")}
+            )
             page = results._page()
             blocks = [*page.blocks, in_report("This run", Facts(about))]
             write_report(self.path, results.summary, replace(page, blocks=blocks))

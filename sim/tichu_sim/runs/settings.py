@@ -71,6 +71,15 @@ class Settings(Schema):
         shared = {one.name for one in fields(Settings)}
         return sorted((one for one in fields(cls) if one.metadata), key=lambda f: f.name in shared)
 
+    @classmethod
+    def help_for(cls, option: Field[Any]) -> str:
+        text, default = option.metadata["help"], option.default
+        if option.name == "workers":
+            return f"{text} (default: {0 if cls.PLAYS_HERE else 'one per core'})"
+        if isinstance(default, Schema):
+            return f"{text} (default: {default})"
+        return f"{text} (default: {default:,g})" if type(default) in (int, float) else text
+
     def settled(self, chosen: Set[str], written: Set[str]) -> Self:
         """Check and complete what spans several keys, of which some were options or in a config."""
         return self

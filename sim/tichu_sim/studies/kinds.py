@@ -42,7 +42,10 @@ def kind_named(name: str) -> "Kind":
         case "train":
             import tichu_sim.studies.train.run  # noqa: F401
     if name not in KINDS:
-        raise InputError(f"this tichu-sim knows no runs of kind {name!r}. Upgrade it.")
+        raise InputError(
+            f"this tichu-sim knows no runs of kind {name!r}. Upgrade it, or import the module "
+            "that defines them."
+        )
     return KINDS[name]
 
 

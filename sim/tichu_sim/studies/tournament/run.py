@@ -173,7 +173,7 @@ def _extended(more: Extension, run: Tournament) -> Settings:
     settings, unit, count = run.settings, run.settings.unit, more.games or more.deals
     asked = [_essence(entry) for entry in more.add]
     # Format 1 kept no note of an extension, so there any unfinished run may be one.
-    may_be_stopped = run.manifest["version"] == "0.1.0" and not run.status()["complete"]
+    may_be_stopped = "begun_by" in run.manifest and not run.status()["complete"]
     is_stopped = run.manifest.get("extending", asked if may_be_stopped else None) == asked
     if not count and not more.add:
         raise InputError(f"{run.path}: give a higher number of {unit}, or strategies to add.")
