@@ -27,12 +27,15 @@ from .errors import InputError as InputError
 from .plugins.strategy import Param as Param, Params as Params, Strategy as Strategy
 from .plugins.weights import Weights as Weights
 from .records.export import export as export
+from .records.frames import records as records
 from .studies.analyze.run import Analysis as Analysis, analyze as analyze
 from .studies.calls.run import CallResults as CallResults, calls as calls
+from .studies.experiment.run import experiment as experiment
 from .studies.kinds import load as load, report as report, resume as resume
 from .studies.odds.counting import odds as odds
 from .studies.replay.run import replay as replay
 from .studies.review.run import Review as Review, review as review
+from .studies.simulate.run import simulate as simulate
 from .studies.sweep.run import Sweep as Sweep, sweep as sweep
 from .studies.tournament.run import (
     Results as Results,

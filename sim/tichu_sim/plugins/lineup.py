@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from tichu_sim.engine import heartbeat, loops
 from tichu_sim.engine.answers import EXPECTED, NO_ANSWER
-from tichu_sim.engine.board import BOARD, IllegalAnswerError, wire
+from tichu_sim.engine.board import BOARD, IllegalAnswerError, play_until, wire
 from tichu_sim.engine.deal import THREE_CARDS
 from tichu_sim.engine.limits import DEALS_PER_GAME
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.engine.rows import ROW, WRITABLE_ROW
 from tichu_sim.engine.rules import Rules
-from tichu_sim.engine.state import HOOK_NAMES, write_rules
+from tichu_sim.engine.scoring import game_result
+from tichu_sim.engine.state import DEAL, HOOK_NAMES, OVER, write_rules
 from tichu_sim.jit.intrinsics import new_record
 from tichu_sim.plugins.faults import StrategyFault, describe_exception
 from tichu_sim.plugins.hooks import is_compiled, last_python_call
@@ -71,13 +72,34 @@ class Lineup:
 
     def record(self, number: int, in_game: bool = False) -> DealRecord:
         """Play a deal again, after those before it in its game."""
-        if in_game:
-            game, index = divmod(number, DEALS_PER_GAME)
-            if len(self.play_games(game, 1, index + 1)) <= index:
-                raise LookupError(f"game {game} ended before its deal {index}")
-        else:
-            self.play_deals(number, 1)
-        return DealRecord.of(self.board.deal, self.rules)
+        [deal] = self.replay([number], in_game)
+        if deal["decision"] != OVER:
+            raise LookupError(
+                "game {} ended before its deal {}".format(*divmod(number, DEALS_PER_GAME))
+            )
+        return DealRecord.of(deal, self.rules)
+
+    def replay(self, numbers: Sequence[int], in_game: bool) -> NDArray[Any]:
+        """The engine's records of finished deals; all zero for one whose game ended before it."""
+        deals, board = np.zeros(len(numbers), DEAL), self.board
+        deal, as_bytes = board["deal"], deals.view((np.void, DEAL.itemsize))
+        score, game_score, latest = deal["score"], deal["table"]["game_score"], -2
+        with self.blaming():
+            for at, wanted in enumerate(numbers):
+                first = wanted - wanted % DEALS_PER_GAME if in_game else wanted
+                for number in range(latest + 1 if first <= latest < wanted else first, wanted + 1):
+                    game_score[:] = 0 if number == first else game_score + score
+                    if number > first and game_result(
+                        *game_score.tolist(), self.rules.target_score
+                    ):
+                        latest = -2
+                        break
+                    loops.begin_deal(board, self.seed, number, in_game)
+                    play_until(board, OVER, 0)
+                    latest = number
+                else:
+                    as_bytes[at] = deal.tobytes()
+        return deals
 
     @contextmanager
     def blaming(self) -> Iterator[None]:

@@ -43,9 +43,17 @@ def evaluate(program: Program, expression: int, deal: Record, context: Record) -
     for index in range(first, stop):
         step = steps[index]
         if step.op >= ADD:
-            step.number = combine(step.op, steps[first + step.a].number, steps[first + step.b].number)
+            step.number = combine(
+                step.op, steps[first + step.a].number, steps[first + step.b].number
+            )
         elif step.op != CONSTANT:
-            look_up(step, steps[first + step.a], steps[first + step.b * (step.op >= COUNT)], deal, context)
+            look_up(
+                step,
+                steps[first + step.a],
+                steps[first + step.b * (step.op >= COUNT)],
+                deal,
+                context,
+            )
     return steps[stop - 1].number
 
 

@@ -3,10 +3,11 @@
 import gzip
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from tichu_sim.engine.position import DealRecord
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.files import PathArgument
 from tichu_sim.logs.narrator import narrate
@@ -49,11 +50,10 @@ def export(
                 break
             # Other readers find a gift's receiver by name, so each seat needs a name of its own.
             names = [f"{player_name(name)}_{seat}" for seat, name in enumerate(one.names * 2)]
-            with closing(replay_all(run, one, most - count)) as records:
-                for record in records:
-                    file.write(format_deal(narrate(record, names)).encode())
-                    count += 1
-                    count_one()
+            for deal in (deal for _, deals in replay_all(run, one, most - count) for deal in deals):
+                file.write(format_deal(narrate(DealRecord.of(deal, one.job.rules), names)).encode())
+                count += 1
+                count_one()
         if not count:
             raise InputError(f"{run.path}: holds no finished deals to export.")
     return count

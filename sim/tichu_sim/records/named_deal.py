@@ -1,9 +1,11 @@
 """A deal to be shown, with what is known about it beyond its cards."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from tichu_sim.engine.position import DealRecord
-from tichu_sim.engine.rules import PRESETS, changed_rules
+from tichu_sim.engine.position import DealRecord, RawEvent
+from tichu_sim.engine.rules import PRESETS, Rules, changed_rules
 from tichu_sim.text import printable, shorten
 
 _LONGEST_NAME = 16
@@ -39,3 +41,15 @@ class NamedDeal:
                 return f"{name.capitalize()} rules.{game}"
         changed = (f"{key} = {str(value).lower()}" for key, value in changed_rules(rules).items())
         return f"House rules: {', '.join(changed)}.{game}"
+
+
+def record_from_json(stored: Mapping[str, Any]) -> DealRecord:
+    """From what `asdict` and JSON made of one."""
+    tuples: dict[str, Any] = {
+        key: tuple(part) if isinstance(part, list) else part for key, part in stored.items()
+    }
+    return DealRecord(
+        **tuples
+        | {"rules": Rules(**stored["rules"]), "gifts": tuple(map(tuple, stored["gifts"]))}
+        | {"events": tuple(RawEvent(*event) for event in stored["events"])}
+    )

@@ -1,11 +1,14 @@
 """Play a stored run's deals again from their numbers, and hold them against what it stored."""
 
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tichu_sim.engine.limits import DEALS_PER_GAME
 from tichu_sim.errors import InputError, did_you_mean
@@ -18,11 +21,10 @@ from tichu_sim.workers.jobs import Fault, Heartbeat, Series
 from tichu_sim.workers.pool import Pool
 
 if TYPE_CHECKING:
-    from tichu_sim.engine.position import DealRecord
     from tichu_sim.plugins.seating import Player
     from tichu_sim.records.named_deal import NamedDeal
 
-_DEALS_AT_ONCE = 250
+_DEALS_AT_ONCE, _GAMES_AT_ONCE = 5000, 16
 
 
 class UnrepeatableError(InputError):
@@ -45,28 +47,24 @@ class Row(NamedTuple):
 
 
 class Replayed(NamedTuple):
-    record: "DealRecord | None"  # None: its game ended before it
+    deals: NDArray[Any]  # `state.DEAL` records; all zero for one whose game ended before it
     seconds: float
 
 
 @dataclass(frozen=True)
-class ReplayJob(TeamsJob[list[Replayed]]):
+class ReplayJob(TeamsJob[Replayed]):
     """Its numbers are indices into `deals`."""
 
     deals: tuple[int, ...]
 
     def run(
         self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
-    ) -> list[Replayed]:
-        lineup, replayed = self.lineup(players, heartbeat), []
-        for deal in self.deals[first : first + count]:
-            started = time.perf_counter()
-            try:
-                record = lineup.record(deal, in_game=self.max_game_deals is not None)
-            except LookupError:
-                record = None
-            replayed.append(Replayed(record, time.perf_counter() - started))
-        return replayed
+    ) -> Replayed:
+        lineup, started = self.lineup(players, heartbeat), time.perf_counter()
+        in_game = self.max_game_deals is not None
+        return Replayed(
+            lineup.replay(self.deals[first : first + count], in_game), time.perf_counter() - started
+        )
 
 
 def replay_from_folder(
@@ -123,37 +121,46 @@ def replay_deal(
     run: RoundRobin, pairing: Pairing, deal: int, pool: Pool
 ) -> tuple["NamedDeal", float]:
     """A deal, and the seconds that its strategies took. The pool vouches for their code."""
+    from tichu_sim.engine.position import DealRecord
     from tichu_sim.records.named_deal import NamedDeal
 
-    [(record, seconds)] = _replay(run, pairing, [_row_of(run, pairing, deal)], pool)
-    title = f"Deal {deal}: {' against '.join(pairing.names)}"
+    [played], seconds = _replay(run, pairing, [_row_of(run, pairing, deal)], pool)
+    title, record = (
+        f"Deal {deal}: {' against '.join(pairing.names)}",
+        DealRecord.of(played, pairing.job.rules),
+    )
     return NamedDeal(title, record, pairing.names * 2), seconds
 
 
-def replay_all(run: RoundRobin, pairing: Pairing, most: int) -> Generator["DealRecord", None, None]:
-    """A pairing's first deals, in order."""
-    with replaying(run, pairing) as pool:
-        rows = islice(_rows(run, pairing, pool), most)
-        while batch := list(islice(rows, _DEALS_AT_ONCE)):
-            yield from (record for record, _ in _replay(run, pairing, batch, pool))
+def replay_all(
+    run: RoundRobin, pairing: Pairing, most: int
+) -> Iterator[tuple[list[int], NDArray[Any]]]:
+    """A pairing's first deals in order, some at a time: their numbers, and the engine's records.
+
+    No pool is open between two batches, so the caller may do anything meanwhile, or give up.
+    """
+    rows = islice(_rows(run, pairing), most)
+    while batch := list(islice(rows, _DEALS_AT_ONCE)):
+        with replaying(run, pairing) as pool:
+            deals = _replay(run, pairing, batch, pool).deals
+        yield [row.deal for row in batch], deals
 
 
-def _replay(
-    run: RoundRobin, pairing: Pairing, rows: Sequence[Row], pool: Pool
-) -> Iterator[tuple["DealRecord", float]]:
-    from tichu_sim.engine.keys import BOMB, kind_of
+def _replay(run: RoundRobin, pairing: Pairing, rows: Sequence[Row], pool: Pool) -> Replayed:
+    from tichu_sim.engine.state import OVER
 
-    job, deals = pairing.job, tuple(row.deal for row in rows)
-    again = ReplayJob(job.seats, job.rules, job.seed, job.max_game_deals, deals)
+    job, numbers = pairing.job, tuple(row.deal for row in rows)
+    again = ReplayJob(job.seats, job.rules, job.seed, job.max_game_deals, numbers)
     with _blaming(run, pairing):
         parts = pool.values([Series(f"again {pairing.series.name}", again, len(rows), step=1)])
-    for row, (record, seconds) in zip(rows, (one for part in parts for one in part), strict=True):
-        if record is None and row.turns is None:
+    deals = np.concatenate([part.deals for part in parts], dtype=parts[0].deals.dtype)
+    facts = (deals["decision"], deals["score"], deals["table"]["now"]["turns"])
+    for row, decision, score, turns in zip(rows, *(one.tolist() for one in facts), strict=True):
+        if decision != OVER and row.turns is None:
             raise _no_such_deal(run, pairing, row.deal)
-        turns = record and sum(kind_of(event.key) <= BOMB for event in record.events)
-        if record is None or (row.turns and (record.score, turns) != (row[1:3], row.turns)):
+        if row.turns is not None and (*score, turns) != row[1:]:
             raise UnrepeatableError(_named(run, pairing, row.deal))
-        yield record, seconds
+    return Replayed(deals, sum(part.seconds for part in parts))
 
 
 @contextmanager
@@ -169,20 +176,21 @@ def _named(run: RoundRobin, pairing: Pairing, deal: int | None) -> str:
     return f"{run.path}: deal {deal} of {' against '.join(pairing.names)}"
 
 
-def _rows(run: RoundRobin, pairing: Pairing, pool: Pool) -> Iterator[Row]:
+def _rows(run: RoundRobin, pairing: Pairing) -> Iterator[Row]:
+    series, with_rows = pairing.series, replace(pairing.job, totals_only=False)
     if not run.settings.totals_only:
-        for chunk in run.store.read(pairing.series):
-            yield from _rows_in(chunk.value)
+        yield from (row for chunk in run.store.read(series) for row in _rows_in(chunk.value))
         return
-    with_rows = replace(pairing.job, totals_only=False)
-    for stored in run.store.chunks(pairing.series):
-        for first in range(stored.first, stored.first + stored.count, 2):
-            if run.settings.games is None:
-                yield from (Row(first), Row(first + 1))
-            else:  # only playing a game tells how many deals it has
-                with _blaming(run, pairing):
-                    [played] = pool.values([with_rows.series(pairing.series.name, 2, first)])
-                yield from _rows_in(played)
+    for stored in run.store.chunks(series):
+        numbers = range(stored.first, stored.first + stored.count)
+        if run.settings.games is None:
+            yield from map(Row, numbers)
+            continue
+        for first in numbers[::_GAMES_AT_ONCE]:  # only playing a game tells how many deals it has
+            games = with_rows.series(series.name, min(_GAMES_AT_ONCE, numbers.stop - first), first)
+            with replaying(run, pairing) as pool, _blaming(run, pairing):
+                played = pool.values([games])
+            yield from (row for chunk in played for row in _rows_in(chunk))
 
 
 def _rows_in(chunk: bytes) -> Iterator[Row]:

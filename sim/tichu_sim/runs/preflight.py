@@ -9,7 +9,7 @@ from typing import Any
 
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.versions import FOUNDATIONS, is_built_in
-from tichu_sim.runs.entries import Entry, read_parameter_file, with_entries
+from tichu_sim.runs.entries import Entry, entries_in, read_parameter_file, with_entries
 from tichu_sim.runs.folder import CONFIG
 from tichu_sim.runs.migrations import relocated
 from tichu_sim.runs.pairings import PairingJob, totals_in
@@ -35,11 +35,11 @@ def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str],
     known = run.players() if "code" in run.manifest else {}
     stored = run.series() if "begun_by" in run.manifest else []
     run.settings = settings
-    if not (players := run.players()):
-        return False
+    if not (players := run.players()) and entries_in(settings):
+        return False  # it has players, and needs none of them any more
     series = run.series()
     will_play = not series or any(run.store.gaps(one) for one in series)
-    found = inspect(run, pool, players, origin, known, will_play=will_play)
+    found = inspect(run, pool, players, origin, known, will_play=will_play and bool(players))
     profiles = {place: one for place, one in found.items() if isinstance(one, Profile)}
 
     if will_play and len({Path(source).parent for source in run.manifest.get("code", ())}) > 1:

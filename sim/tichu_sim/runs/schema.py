@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, dataclass, fields, is_dataclass
 from functools import cache, partial
+from os import PathLike
 from pathlib import Path
 from typing import (
     Annotated,
@@ -135,6 +136,19 @@ class Read:
         return core_schema.no_info_before_validator_function(self.function, handler(source))
 
 
+class _FromBase:
+    """In `Annotated`: a path, which is made absolute from the `base` of `validate`."""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        from pydantic_core import core_schema
+
+        def absolute(given: Any, info: Any) -> Any:
+            is_path = info.context and given and isinstance(given, str | PathLike)
+            return str(info.context / Path(given).expanduser()) if is_path else given
+
+        return core_schema.with_info_before_validator_function(absolute, handler(source))
+
+
 def whole_number(least: int, most: int) -> Read:
     return Read(partial(parse_count, least=least, most=most))
 
@@ -187,4 +201,5 @@ ONE_OR_MORE = Read(lambda given: [given] if isinstance(given, str | Path | dict)
 Count = Annotated[int, Read(parse_count)]
 Seed = Annotated[int, whole_number(0, MAX_SEED)]
 HouseRules = Annotated[Rules, Read(house_rules)]
+FilePath = Annotated[str, _FromBase()]
 Seconds = Annotated[float, Gt(0)]

@@ -118,15 +118,19 @@ def proportion(successes: int, trials: int, *, alpha: float = ALPHA) -> Estimate
 
 
 def grouped_proportion(
-    successes: ArrayLike, trials: ArrayLike, *, alpha: float = ALPHA
+    successes: ArrayLike, trials: ArrayLike, *, units: int = 0, alpha: float = ALPHA
 ) -> Estimate | None:
-    """The chance of success, from counts by group: only the groups are independent."""
+    """The chance of success, from counts by group: only the groups are independent.
+
+    If the groups are buckets of independent `units`, say how many, for the case without any spread.
+    """
     groups = int(np.count_nonzero(trials))
     if groups == 0:
         return None
     value, errors = ratio_errors(successes, trials)
     variance = float(np.square(errors).sum())
-    return rate(value, variance, groups - 1, units=groups, doubt=doubt(errors), alpha=alpha)
+    units = max(units, groups)
+    return rate(value, variance, groups - 1, units=units, doubt=doubt(errors), alpha=alpha)
 
 
 def mean(values: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:

@@ -7,7 +7,9 @@ from tichu_sim.files import PathArgument
 from tichu_sim.runs.round_robin_settings import MatchSettings, TournamentSettings
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.calls.settings import CallSettings
+from tichu_sim.studies.experiment.settings import ExperimentSettings
 from tichu_sim.studies.review.settings import ReviewSettings
+from tichu_sim.studies.simulate.settings import SimulateSettings
 from tichu_sim.studies.sweep.settings import SweepSettings
 from tichu_sim.studies.train.settings import TrainSettings
 from tichu_sim.studies.tune.settings import TuneSettings
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 # Each makes a command.
 SETTINGS = (
     *(TournamentSettings, MatchSettings, CallSettings, AnalyzeSettings, ReviewSettings),
-    *(SweepSettings, TuneSettings, TrainSettings),
+    *(SimulateSettings, ExperimentSettings, SweepSettings, TuneSettings, TrainSettings),
 )
 
 
@@ -35,6 +37,10 @@ def kind_named(name: str) -> "Kind":
             import tichu_sim.studies.analyze.run
         case "review":
             import tichu_sim.studies.review.run
+        case "simulate":
+            import tichu_sim.studies.simulate.run
+        case "experiment":
+            import tichu_sim.studies.experiment.run
         case "sweep":
             import tichu_sim.studies.sweep.run
         case "tune":

@@ -8,12 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tichu_sim.engine.position import DealRecord, RawEvent
-from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.one_log import deals_of, numbered_deal
 from tichu_sim.logs.replayer import replay_deal
+from tichu_sim.records.named_deal import record_from_json
 from tichu_sim.reports.page import Page
 from tichu_sim.runs import driver
 from tichu_sim.runs.faults import FaultRecord
@@ -69,7 +68,7 @@ class ReviewRun(Run[ReviewSettings]):
     def series(self) -> list[Series[bytes]]:
         def of(deal: Mapping[str, Any]) -> Series[bytes]:
             seed, seats = seed_for(settings.seed, deal["deal"]), tuple(deal["seats"])
-            job = ReviewJob(spec, seed, _record(deal["record"]), seats, settings.deals)
+            job = ReviewJob(spec, seed, record_from_json(deal["record"]), seats, settings.deals)
             return Series(f"deal-{deal['deal']:03}", job, stop=deal["decisions"], step=1)
 
         settings, spec = self.settings, self.settings.strategy.spec
@@ -131,14 +130,3 @@ def _logged_deals(log: Path, number: int | None) -> list[LoggedDeal]:
     if len(deals) > MAX_DEALS:
         raise InputError(f"{log}: has more than the limit of {MAX_DEALS} deals. Choose one deal.")
     return deals
-
-
-def _record(stored: Mapping[str, Any]) -> DealRecord:
-    return DealRecord(
-        rules=Rules(**stored["rules"]),
-        first_eight=tuple(stored["first_eight"]),
-        dealt=tuple(stored["dealt"]),
-        starter=stored["starter"],
-        gifts=tuple(map(tuple, stored["gifts"])),
-        events=tuple(RawEvent(*event) for event in stored["events"]),
-    )

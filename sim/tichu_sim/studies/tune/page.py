@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any, NotRequired
 from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Interval, Table, plus_minus
-from tichu_sim.reports.page import Alert, Block, Figures, Findings, Page, Picture, Rows, Text, in_terminal
+from tichu_sim.reports.page import (
+    Alert,
+    Block,
+    Figures,
+    Findings,
+    Page,
+    Picture,
+    Rows,
+    Text,
+    in_terminal,
+)
 from tichu_sim.runs.result import Status, status_alerts
 from tichu_sim.studies.tune.space import Axis, values_at
 from tichu_sim.studies.tune.stored import Generation
@@ -35,7 +45,9 @@ class Summary(Status):
     check: dict[str, Any] | None
 
 
-def page(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], file: Path | None) -> Page:
+def page(
+    summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], file: Path | None
+) -> Page:
     unit, check = "games" if "games" in summary else "deals", summary["check"]
     blocks: list[Block] = [*status_alerts(summary)]
     if done:

@@ -1,0 +1,209 @@
+"""Play deals, fork each at the decisions in question, and add up what each option gains."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tichu_sim.engine import state
+from tichu_sim.engine.board import (
+    answer_question,
+    ask,
+    board_on_stack,
+    fork,
+    play_out,
+    pose_question,
+)
+from tichu_sim.engine.loops import begin_deal
+from tichu_sim.engine.position import DealRecord
+from tichu_sim.engine.scoring import team_of
+from tichu_sim.jit.dispatcher import Record, kernel
+from tichu_sim.jit.intrinsics import clear_record, copy_record, record_on_stack, struct
+from tichu_sim.plugins.lineup import Lineup
+from tichu_sim.plugins.seating import Player
+from tichu_sim.plugins.strategy import Strategy
+from tichu_sim.records.evaluator import Program, assemble, holds
+from tichu_sim.records.facts import MOVE, context_on_stack, margin, table_fact
+from tichu_sim.runs.pairings import TeamsJob
+from tichu_sim.studies.breakdowns import BUCKETS, Cells, Sums, new_cells, row_for
+from tichu_sim.studies.experiment.forcing import NO_FIT, fits, forced
+from tichu_sim.studies.experiment.settings import Question
+from tichu_sim.workers.jobs import Heartbeat
+
+WHEN, BY = range(2)  # the program: these, and then the options
+# The columns. FIRSTS counts the times that a team faced the decision for the first time in a deal.
+DECISIONS, FIRSTS, OPTIONS = range(3)
+CHANGED, UNFIT, GAIN = range(3)  # of each option
+_PER_OPTION = ("changed", "unfit", "gain")
+
+# The first fork of a chunk in which an option gained, or lost.
+EXAMPLE = struct(
+    *((name, state.INT) for name in ("deal", "seat", "move", "gain")),
+    ("usual", state.DEAL),
+    ("tried", state.DEAL),
+)
+_PROGRESS = struct(
+    ("knows_usual", state.INT),
+    ("first_rows", state.INT, 2),  # by team: 1 + the row of its first decision; 0 before that
+    ("habits", state.INT, 2),  # by team: a bit for each option that it has played as a habit
+)
+_progress_on_stack = record_on_stack(_PROGRESS)
+
+
+class Design(NamedTuple):
+    decisions: int  # a bit for each of the engine's
+    always: bool
+    program: Program
+    cells: Cells
+    examples: NDArray[Any]  # [option, whether it lost]
+
+
+def columns_of(question: Question) -> list[str]:
+    return [
+        "decisions",
+        "firsts",
+        *(f"{c} {name}" for name in question.options for c in _PER_OPTION),
+    ]
+
+
+@dataclass(frozen=True)
+class ExperimentJob(TeamsJob[bytes]):
+    """Number n is a tournament's deal 2n: deal 2n + 1 would only mirror it."""
+
+    question: Question
+    at: str
+    always: bool
+    name: str
+
+    def warm_up(self) -> None:
+        self._try(Lineup([Player(Strategy("defaults"))] * 4, self.rules, self.seed), 0, 1)
+
+    def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
+        return self._try(self.lineup(players, heartbeat), first, count).to_bytes()
+
+    def _try(self, lineup: Lineup, first: int, count: int) -> Sums:
+        (when, by, options, names), columns = self.question, columns_of(self.question)
+        names = list(dict.fromkeys([*names, self.name]))
+        decisions = sum(1 << code for code, hook in enumerate(state.HOOK_NAMES) if hook == self.at)
+        program, examples = (
+            assemble(when, *by, *options.values()),
+            np.zeros((len(options), 2), EXAMPLE),
+        )
+        design = Design(decisions, self.always, program, new_cells(by, columns), examples)
+        with lineup.blaming():
+            _try_deals(lineup.board, self.seed, first, count, names.index(self.name), design)
+        sums = Sums.of(design.cells, by, columns, names).count_deals(first, count)
+        sums.notes = [
+            {"option": name}
+            | {key: int(one[key]) for key in ("deal", "seat", "move", "gain")}
+            | {key: asdict(DealRecord.of(one[key], self.rules)) for key in ("usual", "tried")}
+            for name, both in zip(options, examples, strict=True)
+            for one in both
+            if one["gain"]
+        ]
+        return sums
+
+
+@kernel
+def _try_deals(
+    board: Record, seed: int, first: int, count: int, player: int, design: Design
+) -> None:
+    context, progress, usual = context_on_stack(), _progress_on_stack(), board_on_stack()
+    for seat in range(state.SEATS):
+        context.players[seat] = player
+    for number in range(first, first + count):
+        context.number = 2 * number
+        begin_deal(board, seed, context.number, False)
+        clear_record(progress)
+        while _play_to_decision(board, context, design):
+            asked = board.seats[board.deal.actor]
+            own = ask(board, asked)
+            _try_options(board, usual, own, context, progress, design, number % BUCKETS)
+            answer_question(board, asked, own)
+
+
+@kernel
+def _play_to_decision(board: Record, context: Record, design: Design) -> bool:
+    """Pose the next question that the experiment is about. False once no more can come."""
+    deal = board.deal
+    # Only the decisions before the play come in the order of their codes.
+    while deal.decision != state.OVER and design.decisions >> min(deal.decision, state.TICHU):
+        seat = pose_question(board)
+        context.me = deal.actor
+        has_choice = deal.decision != state.PLAY or seat.plays.count > 1
+        is_at = design.decisions >> deal.decision & 1 and has_choice
+        if is_at and holds(design.program, WHEN, deal, context):
+            return True
+        answer_question(board, seat, ask(board, seat))
+    return False
+
+
+@kernel
+def _try_options(
+    board: Record,
+    usual: Record,
+    own: int,
+    context: Record,
+    progress: Record,
+    design: Design,
+    bucket: int,
+) -> None:
+    me, program, cells, copy = board.deal.actor, design.program, design.cells, board_on_stack()
+    row, team = row_for(cells, program, BY, board.deal, context), team_of(me)
+    cells.sums[row, bucket, DECISIONS] += 1
+    if not progress.first_rows[team]:
+        progress.first_rows[team] = 1 + row
+        cells.sums[row, bucket, FIRSTS] += 1
+    for option in range(len(design.examples)):
+        wanted, column = BY + cells.keys.shape[1] + option, OPTIONS + (GAIN + 1) * option
+        context.me = me
+        if fits(program, wanted, board.deal, board.seats[me], context, own):
+            continue
+        fork(copy, board)
+        pose_question(copy)
+        answer = forced(program, wanted, copy, context, own)
+        cells.sums[row, bucket, column + (UNFIT if answer == NO_FIT else CHANGED)] += 1
+        # A habit's deal is the usual one until its first change, and is played from there.
+        if answer == NO_FIT or progress.habits[team] >> option & 1:
+            continue
+        progress.habits[team] |= design.always << option
+        _finish_usual(board, usual, own, progress)
+        _finish(copy, answer, wanted if design.always else NO_FIT, context, design)
+        gain = margin(copy.deal, me) - margin(usual.deal, me)
+        credited = progress.first_rows[team] - 1 if design.always else row
+        cells.sums[credited, bucket, column + GAIN] += gain
+        example = design.examples[option, int(gain < 0)]
+        if gain and not example.gain:
+            example.deal, example.seat, example.gain = context.number, me, gain
+            example.move = table_fact(board.deal.table, me, MOVE)
+            copy_record(example.usual, usual.deal)
+            copy_record(example.tried, copy.deal)
+
+
+@kernel
+def _finish_usual(board: Record, usual: Record, own: int, progress: Record) -> None:
+    """How the deal ends if nobody is forced. A deal without any fork need not be finished."""
+    if not progress.knows_usual:
+        progress.knows_usual = True
+        fork(usual, board)
+        answer_question(usual, pose_question(usual), own)
+        play_out(usual)
+
+
+@kernel
+def _finish(board: Record, answer: int, habit: int, context: Record, design: Design) -> None:
+    """Answer and play on. Unless `habit` is NO_FIT, the actor's team keeps to that option."""
+    team, program = team_of(board.deal.actor), design.program
+    answer_question(board, board.seats[board.deal.actor], answer)
+    while habit != NO_FIT and _play_to_decision(board, context, design):
+        seat = board.seats[board.deal.actor]
+        answer = ask(board, seat)
+        if team_of(seat.number) == team and not fits(
+            program, habit, board.deal, seat, context, answer
+        ):
+            other = forced(program, habit, board, context, answer)
+            answer = answer if other == NO_FIT else other
+        answer_question(board, seat, answer)
+    play_out(board)

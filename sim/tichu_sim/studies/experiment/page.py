@@ -1,0 +1,240 @@
+"""What an experiment says."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from tichu_sim.reports import style
+from tichu_sim.reports.csv_files import flatten
+from tichu_sim.reports.display import Column, Interval, Table, plus_minus
+from tichu_sim.reports.page import (
+    Alert,
+    Block,
+    Figures,
+    Findings,
+    Link,
+    Links,
+    Page,
+    Picture,
+    Rows,
+    Text,
+    in_report,
+)
+from tichu_sim.runs.result import status_alerts
+from tichu_sim.studies.breakdowns import spelled
+from tichu_sim.studies.experiment.summary import Example, Option, Row, Summary
+from tichu_sim.text import counted, shorten
+
+_ROWS_SHOWN, _ROWS_NAMED = 30, 6
+_DECISIONS = {
+    "grand": "whether to call Grand Tichu",
+    "tichu": "whether to call Tichu",
+    "exchange": "the exchange",
+    "play": "what to play",
+    "bomb": "whether to bomb out of turn",
+    "wish": "the wish",
+    "gift": "who gets the Dragon's trick",
+}
+
+
+def page_of(example: Example, summary: Summary, line: str) -> str:
+    """Where the viewer shows the `usual` or the `tried` line of play, from the report's folder."""
+    option = list(summary["conditions"]).index(example["option"]) + 1
+    return f"examples/option-{option}-{'gain' if example['gain'] > 0 else 'loss'}-{line}.html"
+
+
+def page(summary: Summary) -> Page:
+    when = "" if summary["when"] == "True" else f" when {summary['when']}"
+    overview = (
+        f"{counted(summary['decisions'], 'decision')} on {_DECISIONS[summary['at']]}{when}, in "
+        f"{counted(summary['deals'], 'deal')} with {summary['strategy']} in all seats."
+    )
+    blocks: list[Block] = [Text(overview), *status_alerts(summary)]
+    blocks += [
+        Alert(
+            f"{text} looks at cards that the seat cannot see, so no player can act on those rows."
+        )
+        for text in summary["hidden"]
+    ]
+    if summary["decisions"]:
+        blocks += [Findings(list(_findings(summary))), Picture("points"), _options_table(summary)]
+        blocks.append(_rows_table(summary) if summary["by"] else None)
+        examples = [_example(one, summary) for one in summary["examples"]]
+        blocks.append(in_report("Examples", Links(examples)) if examples else None)
+        blocks.append(in_report("Method", *map(Text, _method(summary))))
+    elif summary["complete"]:
+        blocks.append(Findings(["No decision met the condition. Check it, or deal more deals."]))
+    rows = {"options": flat_options(summary["options"]), "rows": flat_rows(summary)}
+    return Page("What if?", blocks, rows, partial(_draw, summary))
+
+
+def flat_options(options: Sequence[Option]) -> Rows:
+    return [
+        {"option": one["name"]} | flatten(one, ["changed", "points"], ["unfit"]) for one in options
+    ]
+
+
+def flat_rows(summary: Summary) -> Rows:
+    return [
+        dict(zip(summary["by"], row["by"], strict=True)) | {"decisions": row["decisions"], **option}
+        for row in summary["rows"]
+        for option in flat_options(row["options"])
+    ]
+
+
+def _per(summary: Summary) -> str:
+    return "a deal" if summary["always"] else "each time"
+
+
+def _amount(points: Interval, sign: int = 1) -> str:
+    low, high = sorted(sign * points[end] for end in ("low", "high"))
+    return plus_minus([{"value": sign * points["value"], "low": low, "high": high}])[0] + " points"
+
+
+def _best(options: Sequence[Option]) -> list[tuple[str, Interval]]:
+    known = [(one["name"], one["points"]) for one in options if one["points"]]
+    return sorted(known, key=lambda one: -one[1]["value"])
+
+
+def _findings(summary: Summary) -> Iterator[str]:
+    own, per = f"{summary['strategy']}'s own choice", _per(summary)
+    ranked, lead = _best(summary["options"]), summary["lead_of_best"]
+    if len(ranked) > 1 and lead and ranked[0][1]["low"] > 0:
+        (best, _), (second, _) = ranked[:2]
+        if lead["low"] > 0:
+            yield f"{best} is best: it beats the next, {second}, by {_amount(lead)} {per}."
+        else:
+            yield f"{best} did best, but it is too close to {second} to tell them apart."
+    elif len(ranked) > 1 and all(points["high"] < 0 for _, points in ranked):
+        yield f"{own} is best: every option loses to it."
+    for name, points in ranked:
+        if points["low"] > 0:
+            yield f"{name} gains {_amount(points)} {per} over {own}."
+        elif points["high"] < 0:
+            yield f"{name} loses {_amount(points, -1)} {per} against {own}."
+        elif points["low"] == points["high"]:
+            yield f"{name} never changed {own}, so it gains nothing."
+        else:
+            span = f"{points['low']:+z.1f} to {points['high']:+z.1f} points {per}"
+            yield f"{name} is too close to {own} to tell ({span})."
+    for at, option in enumerate(summary["options"] if summary["by"] else ()):
+        yield from _by_rows(summary, option["name"], at)
+    for option in summary["options"]:
+        if option["unfit"]:
+            times = counted(option["unfit"], "decision")
+            yield f"At {times} no legal answer met {option['name']}, so {own} stood."
+
+
+def _by_rows(summary: Summary, name: str, at: int) -> Iterator[str]:
+    found = [(row, points) for row in summary["rows"] if (points := row["options"][at]["points"])]
+    gains = [_label(row) for row, points in found if points["low"] > 0]
+    losses = [_label(row) for row, points in found if points["high"] < 0]
+    for verb, labels in (("gains", gains), ("loses", losses)):
+        if labels:
+            more = f", and {len(labels) - _ROWS_NAMED} more" * (len(labels) > _ROWS_NAMED)
+            listed = "; ".join(labels[:_ROWS_NAMED]) + more
+            yield f"{name} clearly {verb} where {', '.join(summary['by'])} is: {listed}."
+
+
+def _label(row: Row) -> str:
+    return ", ".join(map(spelled, row["by"]))
+
+
+def _largest(summary: Summary) -> list[Row]:
+    """The rows with the most decisions, in their own order."""
+    rows = summary["rows"]
+    kept = sorted(range(len(rows)), key=lambda at: -rows[at]["decisions"])[:_ROWS_SHOWN]
+    return [rows[at] for at in sorted(kept)]
+
+
+def _options_table(summary: Summary) -> Table:
+    options = summary["options"]
+    columns = [
+        Column("Option", [one["name"] for one in options], is_text=True),
+        Column("Its answer meets", list(summary["conditions"].values()), is_text=True),
+        Column("Changed %", plus_minus((one["changed"] for one in options), percent=True)),
+        Column("Points", plus_minus((one["points"] for one in options), signed=True)),
+    ]
+    note = (
+        f"Changed: the decisions at which the option differs from {summary['strategy']}'s own "
+        f"choice. Points: what the team gains by it {_per(summary)}, changed or not."
+    )
+    return Table("Options", columns, note)
+
+
+def _rows_table(summary: Summary) -> Table:
+    rows = _largest(summary)
+    columns = [
+        Column(text, [spelled(row["by"][at]) for row in rows], is_text=True)
+        for at, text in enumerate(summary["by"])
+    ]
+    columns.append(Column("Decisions", [f"{row['decisions']:,}" for row in rows]))
+    for at, option in enumerate(summary["options"]):
+        cells = plus_minus((row["options"][at]["points"] for row in rows), signed=True)
+        columns.append(Column(option["name"], cells))
+    note = "A deal counts in the row of the team's first such decision. " * summary["always"]
+    if len(rows) < len(summary["rows"]):
+        note += f"The {len(rows)} largest rows. tables/rows.csv has all {len(summary['rows']):,}."
+    return Table(f"Points gained {_per(summary)}", columns, note.strip())
+
+
+def _example(example: Example, summary: Summary) -> list[Link]:
+    where = f"at move {example['move']}" if example["move"] else "before the play"
+    return [
+        Link(f"{example['option']} {'gains' if example['gain'] > 0 else 'loses'} ", None),
+        Link(
+            f"{abs(example['gain'])} points in deal {example['deal']}, for seat {example['seat']} {where}: ",
+            None,
+        ),
+        Link("with it", page_of(example, summary, "tried")),
+        Link(", and ", None),
+        Link("without", page_of(example, summary, "usual")),
+        Link(".", None),
+    ]
+
+
+def _method(summary: Summary) -> Iterator[str]:
+    how = (
+        "One team keeps the option as a habit from there to the end of the deal, while the other "
+        "does not. Each team takes its turn at that."
+        if summary["always"]
+        else "The option is forced just that once."
+    )
+    yield (
+        f"Each deal is forked where a seat faces the decision. {how} Both forks are played out on "
+        "the same cards and chance, and the gain is the change in the team's points minus its "
+        "opponents'. The other seats do not know of the habit, and do not adapt to it."
+    )
+    yield (
+        "The deal is the unit of every interval. Those of the points are widened so that the "
+        "options' hold all together with a chance of 95%, and so do those of all the rows. Each "
+        "example is the first deal of its sort, and shows luck more than merit."
+    )
+
+
+def _draw(summary: Summary) -> Figures:
+    if not summary["decisions"]:
+        return {"points": None}
+    rows = _largest(summary) if summary["by"] else []
+    groups = [("all decisions", summary["options"]), *((_label(r), r["options"]) for r in rows)]
+    count = len(summary["options"])
+    by = f"By {shorten(', '.join(summary['by']), 70)}. " * bool(rows)
+    figure = style.new_figure(
+        f"What each option gains over {shorten(summary['strategy'], 30)}'s own choice",
+        f"{by}Bars allow for the number of comparisons.",
+        height=0.9 + style.ROW_HEIGHT * len(groups) * (0.5 + 0.5 * count),
+    )
+    axes = figure.add_subplot()
+    for at, name in enumerate(style.plot_labels(summary["conditions"])):
+        shift = 0.7 * (at - (count - 1) / 2) / count
+        dots = ((row + shift, options[at]["points"]) for row, (_, options) in enumerate(groups))
+        look = {
+            "color": style.COLOURS[at % len(style.COLOURS)],
+            "fmt": "os"[at // len(style.COLOURS)],
+        }
+        style.dots(axes, dots, in_rows=True, label=f" {name}", **look)
+    axes.axvline(0, color=style.MUTED, linewidth=1, zorder=1)
+    axes.set_yticks(range(len(groups)), style.plot_labels(label for label, _ in groups))
+    axes.set_ylim(len(groups) - 0.5, -0.5)
+    style.tidy(axes, x=f"Points {_per(summary)}", grid="both")
+    style.legend(axes, loc="upper left", bbox_to_anchor=(1, 1))
+    return {"points": figure}

@@ -1,0 +1,137 @@
+"""What an experiment found, as JSON. docs/questions.md describes each key."""
+
+from collections.abc import Mapping
+from math import comb
+from typing import Any, TypedDict
+
+import numpy as np
+
+from tichu_sim.reports.display import ZERO, Interval
+from tichu_sim.runs.result import Status
+from tichu_sim.stats.estimates import ALPHA, grouped_proportion, ratio, to_json, unseen_share
+from tichu_sim.studies.breakdowns import ByBucket, Sums, Value
+from tichu_sim.studies.experiment.forks import columns_of
+from tichu_sim.studies.experiment.settings import ExperimentSettings
+
+# A kind of changed decision that the sample missed is taken to gain or lose so many points.
+_LARGE_SWING = 200.0
+
+
+class Option(TypedDict):
+    name: str
+    changed: Interval | None
+    points: Interval | None
+    unfit: int  # the decisions at which no legal answer met its condition
+
+
+class Row(TypedDict):
+    by: list[Value]
+    decisions: int
+    options: list[Option]
+    # Over the next best option, if there are several.
+    lead_of_best: Interval | None
+
+
+class Example(TypedDict):
+    option: str
+    deal: int
+    seat: int
+    move: int
+    gain: int
+
+
+class Summary(Status):
+    at: str
+    when: str
+    always: bool
+    conditions: dict[str, str]
+    by: list[str]
+    hidden: list[str]  # those of `by` that look at cards which the seat cannot see
+    strategy: str
+    seed: int
+    deals: int
+    decisions: int
+    options: list[Option]
+    lead_of_best: Interval | None
+    rows: list[Row]
+    examples: list[Example]
+
+
+def summarize(sums: Sums, settings: ExperimentSettings, strategy: str, status: Status) -> Summary:
+    question = settings.question()
+    whole = {column: sums.total(column) for column in columns_of(question)}
+    overall = _row([], whole | {"teams": 2 * sums.deals}, settings, ALPHA)
+    parts = sums.in_order(question.by) if question.by else []
+    return {
+        **status,
+        "at": str(settings.at),
+        "when": settings.when,
+        "always": settings.always,
+        "conditions": settings.option,
+        "by": list(settings.by),
+        "hidden": [one.text for one in question.by if one.sees_hidden],
+        "strategy": strategy,
+        "seed": settings.seed,
+        "deals": int(sums.deals.sum()),
+        "decisions": overall["decisions"],
+        "options": overall["options"],
+        "lead_of_best": overall["lead_of_best"],
+        "rows": [_row(key, row, settings, ALPHA / len(parts)) for key, row in parts]
+        if question.by
+        else [overall],
+        "examples": [
+            Example(
+                option=one["option"],
+                deal=one["deal"],
+                seat=one["seat"],
+                move=one["move"],
+                gain=one["gain"],
+            )
+            for one in first_examples(sums, settings)
+        ],
+    }
+
+
+def first_examples(sums: Sums, settings: ExperimentSettings) -> list[dict[str, Any]]:
+    """For each option, the first deal in which it gained, and the first in which it lost."""
+    first = {(one["option"], one["gain"] < 0): one for one in reversed(sums.notes)}
+    keys = [(name, lost) for name in settings.option for lost in (False, True)]
+    return [first[key] for key in keys if key in first]
+
+
+def _row(
+    key: list[Value], sums: Mapping[str, ByBucket], settings: ExperimentSettings, alpha: float
+) -> Row:
+    """All its intervals of `points` hold together but for a chance of `alpha`."""
+    names, decisions = list(settings.option), sums["decisions"]
+    occasions = sums.get("teams", sums["firsts"]) if settings.always else decisions
+
+    def gain(points: ByBucket, changes: float, alpha: float) -> Interval | None:
+        if not changes:
+            return dict(ZERO) if occasions.any() else None
+        unseen = (
+            _LARGE_SWING * unseen_share(changes, alpha) * min(changes / max(occasions.sum(), 1), 1)
+        )
+        return to_json(ratio(points, occasions, unseen=unseen, alpha=alpha))
+
+    gains, changed = ({name: sums[f"{c} {name}"] for name in names} for c in ("gain", "changed"))
+    deals = int(np.ceil(sums["firsts"] / 2).sum())  # at least so many had such a decision
+    best, *others = sorted(names, key=lambda name: -gains[name].sum())
+    lead = None
+    if others:  # the two were picked from all pairs
+        changes = changed[best].sum() + changed[others[0]].sum()
+        lead = gain(gains[best] - gains[others[0]], changes, alpha / comb(len(names), 2))
+    return {
+        "by": key,
+        "decisions": int(decisions.sum()),
+        "options": [
+            {
+                "name": name,
+                "changed": to_json(grouped_proportion(changed[name], decisions, units=deals)),
+                "points": gain(gains[name], changed[name].sum(), alpha / len(names)),
+                "unfit": int(sums[f"unfit {name}"].sum()),
+            }
+            for name in names
+        ],
+        "lead_of_best": lead,
+    }

@@ -1,0 +1,1 @@
+"""How often? A condition, measures and breakdowns, over simulated deals or over logs."""
