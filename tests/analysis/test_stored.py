@@ -12,8 +12,7 @@ from running import write_bot
 from tichu_sim.cli.main import main
 from tichu_sim.runs.store import ChunkStore
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
-from tichu_sim.studies.analyze.stored_subjects import subject_from_json, subject_to_json
-from tichu_sim.studies.analyze.subjects import subject_of
+from tichu_sim.studies.analyze.subjects import subject_from_json, subject_of, subject_to_json
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
 

@@ -17,8 +17,7 @@ from tichu_sim.reports.terminal import print_page
 from tichu_sim.stats.sequential import decide
 from tichu_sim.stats.totals import Totals
 from tichu_sim.studies.tournament.figures import draw as tournament_figures
-from tichu_sim.studies.tournament.findings import findings
-from tichu_sim.studies.tournament.page import page as page_of
+from tichu_sim.studies.tournament.page import findings, page as page_of
 from tichu_sim.studies.tournament.summary import summarize
 
 pytestmark = pytest.mark.filterwarnings("error")

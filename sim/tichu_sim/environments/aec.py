@@ -1,7 +1,8 @@
 """The PettingZoo environment. Only `extra.py` imports this, since PettingZoo is optional."""
 
+import textwrap
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,9 +10,13 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from tichu_sim.engine.cards import DECK, DECK_SIZE, Cards
+from tichu_sim.engine.legal import HAND_SIZE
+from tichu_sim.engine.notation import format_cards, parse_groups
+from tichu_sim.engine.position import DealRecord
+from tichu_sim.engine.state import HOOK_NAMES, OVER, SEATS
 from tichu_sim.environments import stepping
 from tichu_sim.environments.actions import ACTION_COUNT, ACTION_NAMES, read_action
-from tichu_sim.environments.chosen_hands import fill_hands, read_hands
 from tichu_sim.environments.core import Core
 from tichu_sim.environments.observations import (
     HIGHEST,
@@ -19,11 +24,16 @@ from tichu_sim.environments.observations import (
     OBSERVATION_FIELDS,
     OBSERVATION_SIZE,
 )
-from tichu_sim.environments.partial_actions import refusal
-from tichu_sim.environments.rendering import render_deal
+from tichu_sim.environments.partial_actions import describe_legal_actions, refusal
 from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.jit.dispatcher import Record
+from tichu_sim.records.named_deal import NamedDeal
+from tichu_sim.viewer.frames import CALLS, frames_of
+from tichu_sim.viewer.transcript import transcript
 
 _OPTIONS = ("hands", "deal")
+_FIRST_CARDS = 8
+_WIDTH = 80
 
 
 class TichuEnv(AECEnv):  # type: ignore[misc]
@@ -64,10 +74,10 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Begin the seed's first deal, or else the next. The options are `hands` and `deal`."""
         core, options = self._core, _known({} if options is None else options)
-        chosen = None if options.get("hands") is None else read_hands(options["hands"])
+        chosen = None if options.get("hands") is None else _read_hands(options["hands"])
         core.number_deals(seed, options.get("deal"))
         slot = core.slots[0]
-        hands = None if chosen is None else fill_hands(chosen, slot["seed"], slot["number"])
+        hands = None if chosen is None else _fill_hands(chosen, slot["seed"], slot["number"])
         with core.playing():
             if hands is None:
                 stepping.begin(core.board, slot)
@@ -125,7 +135,7 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
     def render(self) -> str | None:
         """The deal as the agent to act knows it: printed in the mode "human", or else returned."""
         self._core.require_deal()
-        text = render_deal(self._core, self._core.slots[0])
+        text = _render_deal(self._core, self._core.slots[0])
         if self.render_mode != "human":
             return text
         print(text, end="\n\n")
@@ -150,3 +160,65 @@ def _known(options: Mapping[str, Any]) -> Mapping[str, Any]:
             hint = did_you_mean(str(key), _OPTIONS)
             warnings.warn(f"reset ignores the option {key!r}. {hint}", stacklevel=3)
     return options
+
+
+def _read_hands(hands: Any) -> list[Cards]:
+    """The cards chosen for each seat, from text, ints, or None for no cards."""
+    hands = hands.tolist() if isinstance(hands, np.ndarray) else hands
+    if isinstance(hands, str | bytes) or not isinstance(hands, Sequence) or len(hands) != SEATS:
+        raise InputError(f"hands must be a list with an entry for each seat, not {hands!r:.60}.")
+    try:
+        texts = [h if isinstance(h, str) else "" if h is None else format_cards(h) for h in hands]
+        chosen = parse_groups(texts)
+    except InputError as error:
+        raise InputError(f"hands: {error}") from None
+    for seat, cards in enumerate(chosen):
+        if (count := cards.bit_count()) > HAND_SIZE:
+            raise InputError(f"hands[{seat}]: a hand has at most {HAND_SIZE} cards, not {count}.")
+    return chosen
+
+
+def _fill_hands(chosen: Sequence[Cards], seed: int, number: int) -> NDArray[np.int64]:
+    """A row of first eights, and a row of whole hands. A seat gets its chosen cards first."""
+    generator = np.random.default_rng([seed, number])
+
+    def shuffled(cards: Cards) -> list[Cards]:
+        bits = generator.permutation(DECK_SIZE).tolist()
+        return [1 << bit for bit in bits if cards >> bit & 1]
+
+    rest, hands = shuffled(DECK ^ sum(chosen)), np.zeros((2, SEATS), np.int64)
+    for seat, cards in enumerate(chosen):
+        hand = shuffled(cards) + [rest.pop() for _ in range(HAND_SIZE - cards.bit_count())]
+        hands[:, seat] = sum(hand[:_FIRST_CARDS]), sum(hand)
+    return hands
+
+
+def _render_deal(core: Core, slot: Record) -> str:
+    """What the asked seat knows, and its choices. Once the deal is over, all of it."""
+    deal = slot.deal
+    named = NamedDeal(f"Deal {slot.number}", DealRecord.of(deal, core.rules), core.names)
+    if deal.decision == OVER:
+        return transcript(named, frames_of(named), None)
+    seat, now = int(deal.actor), deal.table.now
+    frames = frames_of(named, seat) if now.exchanged else []
+    past = transcript(named, frames, seat).rstrip()
+    calls = [f"{named.who(by)} has called {CALLS[c]}." for by, c in enumerate(now.calls) if c]
+    lines = [*calls, *_question(named.who(seat), slot)]
+    wrapped = (textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in lines)
+    return "\n".join([past, "", *wrapped])
+
+
+def _question(who: str, slot: Record) -> list[str]:
+    deal, partial = slot.deal, slot.partial
+    chosen = [
+        f"{format_cards(card)} to {(deal.actor + step) & 3}"
+        for step, card in enumerate(partial.gifts[: partial.gift_count], start=1)
+    ]
+    if shape := partial["shape"]:
+        chosen = [ACTION_NAMES[shape], *format_cards(partial.cards).split()]
+    return [
+        f"{who} holds {format_cards(deal.hands[deal.actor])}",
+        f"To decide: {HOOK_NAMES[deal.decision]}",
+        *([f"Chosen so far: {', '.join(chosen)}"] if chosen else []),
+        f"Actions: {describe_legal_actions(partial)}",
+    ]

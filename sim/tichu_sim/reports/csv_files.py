@@ -27,9 +27,11 @@ def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def flatten(record: Mapping[str, Any], estimates: Iterable[str]) -> dict[str, Any]:
-    """The named estimates of a record, each as the columns `name`, `name_low` and `name_high`."""
-    return {
+def flatten(
+    record: Mapping[str, Any], estimates: Iterable[str], plain: Iterable[str] = ()
+) -> dict[str, Any]:
+    """The `plain` keys, then each estimate as the columns `name`, `name_low`, `name_high`."""
+    return {key: record[key] for key in plain} | {
         f"{name}{suffix}": record[name] and record[name][part]
         for name in estimates
         for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high"))

@@ -18,13 +18,10 @@ if TYPE_CHECKING:
     from matplotlib.colors import Colormap
     from matplotlib.figure import Figure
 
-
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-BLUE, ORANGE, GREEN, PINK, SKY, YELLOW = COLOURS = (
-    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00"),
-)
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
+BLUE, ORANGE, GREEN = COLOURS[:3]
 INK, MUTED, RULE = "#1c2430", "#5b6675", "#e1e5ea"
-
 
 WIDTH = 8.0  # inches
 DOTS_PER_INCH = 130

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tichu_sim.engine import keys, scoring
-from tichu_sim.engine.cards import Cards
+from tichu_sim.engine.cards import DOG, DRAGON, MAHJONG, PHOENIX, Cards
 from tichu_sim.engine.facts import Event
 from tichu_sim.engine.notation import format_cards
 from tichu_sim.engine.position import DealRecord, Position, RawEvent
@@ -17,7 +17,12 @@ from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.state import SEATS
 from tichu_sim.logs.narrator import narrate
 from tichu_sim.records.named_deal import NamedDeal
-from tichu_sim.viewer.wording import CALLS, PLACES, a_rank, play_name, rank_name
+
+CALLS = ("", "Tichu", "Grand Tichu")
+PLACES = ("", "first", "second", "third", "last")
+
+_RANKS = {1: "Mahjong", 11: "Jack", 12: "Queen", 13: "King", 14: "Ace"}
+_ALONE = {DOG: "the Dog", MAHJONG: "the Mahjong", PHOENIX: "the Phoenix", DRAGON: "the Dragon"}
 
 
 class HeldCard(NamedTuple):
@@ -147,7 +152,7 @@ class _Camera:
             case "wish":
                 self._wish = int(event.rank)
                 yield replace(
-                    self._deed(event, f"wishes for {a_rank(self._wish)}"), rank=event.rank
+                    self._deed(event, f"wishes for {_a_rank(self._wish)}"), rank=event.rank
                 )
             case "trick" | "gift":
                 yield self._taking(event)
@@ -180,7 +185,7 @@ class _Camera:
         if not self._hands[seat]:
             self._places[seat] = int(now["places"][seat])
             remarks.append(f"out {PLACES[self._places[seat]]}")
-        text = f"{'plays' if before.is_open else 'leads'} {play_name(play)}"
+        text = f"{'plays' if before.is_open else 'leads'} {_play_name(play)}"
         text += "" if seat == before.on_turn else ", out of turn"
         frame = replace(self._deed(play, text), move=int(now["turns"]), remark=", ".join(remarks))
         return replace(frame, cards=cards, rank=play.rank)
@@ -214,7 +219,7 @@ class _Camera:
             )
             for seat in range(SEATS)
         )
-        wish = rank_name(self._wish) if self._wish else ""
+        wish = _rank_name(self._wish) if self._wish else ""
         return Frame(kind, text, seats, tuple(self._trick), self._trick_points, wish)
 
     def _hand(self, seat: int, badges: Mapping[str, int]) -> tuple[HeldCard, ...]:
@@ -249,3 +254,28 @@ def _score_lines(
     if game := named.record.game_score:
         lines.append(ScoreLine("Game", (game[0] + score[0], game[1] + score[1])))
     return tuple(lines)
+
+
+def _rank_name(rank: int) -> str:
+    return _RANKS.get(rank, str(rank))
+
+
+def _a_rank(rank: int) -> str:
+    return f"{'an' if rank in (8, 14) else 'a'} {_rank_name(rank)}"
+
+
+def _play_name(play: Event) -> str:
+    if play.cards in _ALONE:
+        return _ALONE[play.cards]
+    rank = int(play.rank)
+    top = _rank_name(rank)
+    lowest = _rank_name(rank + 1 - play.length // (2 if play.kind == "stairs" else 1))
+    return {
+        "single": _a_rank(rank),
+        "pair": f"a pair of {top}s",
+        "triple": f"three {top}s",
+        "stairs": f"stairs, {lowest} to {top}",
+        "full_house": f"a full house of {top}s",
+        "straight": f"a straight, {lowest} to {top}",
+        "bomb": f"a bomb of {top}s" if play.length == 4 else f"a bomb, {lowest} to {top}",
+    }[play.kind]

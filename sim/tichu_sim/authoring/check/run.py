@@ -1,18 +1,42 @@
 """Check a strategy before it costs a tournament."""
 
+import math
+import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
-from tichu_sim.authoring.check.examiner import Examiner
+import numpy as np
+from numpy.typing import NDArray
+
 from tichu_sim.authoring.check.guard import Guard
-from tichu_sim.authoring.check.results import Check
+from tichu_sim.authoring.check.jobs import Describe, Exam, TimeSelfPlay
+from tichu_sim.authoring.check.results import (
+    Check,
+    Problem,
+    describe_answer,
+    describe_position,
+    position_after,
+)
+from tichu_sim.authoring.check.tracing import SITUATIONS, TRACE
+from tichu_sim.engine.state import HOOK_NAMES
 from tichu_sim.errors import InputError
+from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.runs.entries import Entry, EntryLike
 from tichu_sim.runs.schema import Schema, Seconds, Seed, validate, whole_number
+from tichu_sim.workers.jobs import Fault
 
 MAX_DEALS = 50_000  # each leaves a few kilobytes of trace in a temporary file
+DEFAULT_DEALS = 2000
+DEFAULT_SECONDS = 2.5
+# After a fault the check goes on, for another hook may have one too.
+_MOST_FAULTS = 500
+_REPEAT_HINT = (
+    "Draw chance only from view.random() and view.random_below(), and keep notes only in "
+    "view.memory: np.random, random, the clock and global variables differ from run to run."
+)
 
 
 class _Options(Schema):
@@ -45,3 +69,102 @@ def check(
     ):
         examiner = Examiner(options.strategy.spec, options.seed, guard, Path(scratch))
         return examiner.examine(options.deals)
+
+
+class Examiner:
+    """The stages: load, play rigged deals, time self-play, and play the deals again."""
+
+    def __init__(self, spec: PlayerSpec, seed: int, guard: Guard, scratch: Path) -> None:
+        self._spec, self._seed, self._guard, self._scratch = spec, seed, guard, scratch
+        self._problems: dict[str | None, Problem] = {}  # the first of each hook
+
+    def examine(self, deals: int | None) -> Check:
+        try:
+            name, kinds = self._guard.run(Describe(self._spec, self._seed))
+        except (InputError, Fault) as error:
+            return Check(Path(self._spec.source).stem, problems=[Problem("load", str(error))])
+        exam, traces = self._new_exam("first", deals or DEFAULT_DEALS)
+        self._play(exam, traces, math.inf if deals else DEFAULT_SECONDS)
+        played = int(np.count_nonzero(traces["asked"].any(axis=1)))
+        speed = None if self._problems else self._time_self_play()
+        repeats = None if self._problems else self._repeats(traces[:played])
+        asked = dict.fromkeys(kinds, 0)
+        for hook, count in zip(HOOK_NAMES, traces["asked"].sum(axis=0).tolist(), strict=True):
+            asked[hook] += count
+        return Check(
+            name,
+            deals=played,
+            hooks=[{"hook": hook, "runs_as": kinds[hook], "asked": asked[hook]} for hook in kinds],
+            situations=dict(zip(SITUATIONS, traces["met"].sum(axis=0).tolist(), strict=True)),
+            repeats=repeats,
+            deals_per_second=speed,
+            problems=list(self._problems.values()),
+        )
+
+    def _new_exam(self, name: str, deals: int) -> tuple[Exam, NDArray[Any]]:
+        file = self._scratch / name
+        traces = np.memmap(file, TRACE, "w+", shape=deals)
+        return Exam(self._spec, self._seed, file, range(deals)), np.asarray(traces)
+
+    def _play(self, exam: Exam, traces: NDArray[Any], seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        for _ in range(_MOST_FAULTS):
+            fault = self._sit(replace(exam, seconds=deadline - time.monotonic()), traces)
+            if fault is None or fault.deal is None or self._guard.has_lost_a_process:
+                return
+            exam = replace(exam, numbers=exam.numbers[fault.deal + 1 - exam.numbers[0] :])
+
+    def _sit(self, exam: Exam, traces: NDArray[Any]) -> Fault | None:
+        """Play an exam as far as its first fault, and note that with its position."""
+        try:
+            self._guard.run(exam)
+        except Fault as fault:
+            position = {}
+            if fault.deal is not None and fault.hook not in self._problems:
+                answers = _answers(exam.trace(traces, fault.deal))
+                at = position_after(exam.case(fault.deal).start, answers)
+                position = describe_position(at)
+            self._note(fault, position)
+            return fault
+        return None
+
+    def _note(self, fault: Fault, position: dict[str, str]) -> None:
+        self._problems.setdefault(fault.hook, Problem("fault", fault.reason, fault.hook, position))
+
+    def _time_self_play(self) -> float | None:
+        try:
+            return self._guard.run(TimeSelfPlay(self._spec, self._seed), count=2)
+        except Fault as fault:
+            # That loop keeps no trace, so the deal is played again for its position.
+            exam, traces = self._new_exam("ordinary", 1)
+            if not self._sit(replace(exam, numbers=[fault.deal or 0], is_ordinary=True), traces):
+                self._note(fault, {})
+            return None
+
+    def _repeats(self, before: NDArray[Any]) -> bool:
+        """Another process and another order: whatever is not a function of the deal will differ."""
+        self._guard.close()
+        exam, traces = self._new_exam("second", len(before))
+        if self._sit(replace(exam, numbers=exam.numbers[::-1]), traces):
+            return False
+        for number in exam.numbers:
+            first, second = _answers(before[number]), _answers(traces[number])
+            if first != second:
+                self._note_difference(exam, number, first, second)
+                return False
+        return True
+
+    def _note_difference(self, exam: Exam, number: int, *answers: list[int]) -> None:
+        step = next(at for at, both in enumerate(zip(*answers, strict=False)) if len(set(both)) > 1)
+        position = position_after(exam.case(number).start, answers[0][:step])
+        hook = HOOK_NAMES[position.decision]
+        first, second = (describe_answer(position, one[step]) for one in answers)
+        message = (
+            f"{hook} does not repeat: it answered {first}, and {second} when the deal was played "
+            f"again.\nHint: {_REPEAT_HINT}"
+        )
+        self._problems[hook] = Problem("repeat", message, hook, describe_position(position))
+
+
+def _answers(trace: Any) -> list[int]:
+    return list(trace["answers"][: trace["count"]].tolist())

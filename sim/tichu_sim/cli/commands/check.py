@@ -27,12 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tichu_sim.authoring.check.results import print_check
+    from tichu_sim.authoring.check.results import page
     from tichu_sim.authoring.check.run import check
+    from tichu_sim.reports.terminal import print_page
 
     found = check(**options.given(args))
     if args.json:
         print_json(found.summary)
     else:
-        print_check(found)
+        print_page(page(found))
     return 0 if found.passed else FAILED

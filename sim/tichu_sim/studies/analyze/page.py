@@ -15,7 +15,6 @@ from tichu_sim.studies.analyze.summary import ESTIMATES, Summary
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-
 PLAIN = ("choice", "verdict", "played", "deals")
 MOST_ROWS_DRAWN, LONGEST_LABEL = 25, 64
 _CALLS = {"grand": "Grand Tichu", "tichu": "Tichu"}
@@ -66,7 +65,7 @@ def _names(rows: Rows) -> list[str]:
 
 
 def flat_rows(rows: Rows) -> Rows:
-    return [{key: row[key] for key in PLAIN} | flatten(row, ESTIMATES) for row in rows]
+    return [flatten(row, ESTIMATES, PLAIN) for row in rows]
 
 
 def details(summary: Summary) -> Iterator[str]:

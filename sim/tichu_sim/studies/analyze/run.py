@@ -15,8 +15,12 @@ from tichu_sim.runs.run import Run
 from tichu_sim.studies.analyze.page import PLAIN, flat_rows, page
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.analyze.steps import GROUNDWORK, Steps
-from tichu_sim.studies.analyze.stored_subjects import subject_from_json, subject_to_json
-from tichu_sim.studies.analyze.subjects import Subject, subject_of
+from tichu_sim.studies.analyze.subjects import (
+    Subject,
+    subject_from_json,
+    subject_of,
+    subject_to_json,
+)
 from tichu_sim.studies.analyze.summary import ESTIMATES, Summary, summarize, unanswered
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool

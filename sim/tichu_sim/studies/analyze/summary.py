@@ -100,27 +100,21 @@ def summarize(
 ) -> Summary:
     question, main = subject.question, next(iter(rankings.values()))
     rows = {key: ranking.rows(subject) for key, ranking in rankings.items()}
-    is_call = DECISION_WORDS[question.decision] in ("grand", "tichu")
-    figures = dict.fromkeys(("success", "gain", "game_gain"))
-    if is_call:
-        figures["success"] = main.success(0)
-        for key, measure in zip(("gain", "game_gain"), main.measures, strict=False):
-            figures[key] = main.lead(0, 1, measure)
-    elif question.table.now.calls[question.seat]:
-        figures["success"] = main.success(main.order[0])
-    verdict, advice = _call_advice(main) if is_call else _advice(main, next(iter(rows.values())))
-    return {
-        **unanswered(subject, settings, status),
-        "success": to_json(figures["success"]),
-        "gain": to_json(figures["gain"]),
-        "game_gain": to_json(figures["game_gain"]),
-        "verdict": verdict,
-        "advice": advice,
-        "choices": rows.get("choices", []),
-        "exchanges": rows.get("exchanges", []),
-        "position": _position(subject, [CONDITIONS[how.test] for how in groundwork.readings]),
-        "deals": len(main.outcomes),
-    }
+    summary = unanswered(subject, settings, status)
+    summary["position"] = _position(subject, [CONDITIONS[how.test] for how in groundwork.readings])
+    summary["choices"], summary["exchanges"] = rows.get("choices", []), rows.get("exchanges", [])
+    summary["deals"] = len(main.outcomes)
+    if DECISION_WORDS[question.decision] in ("grand", "tichu"):
+        summary["verdict"], summary["advice"] = _call_advice(main)
+        summary["success"] = to_json(main.success(0))
+        summary["gain"] = main.lead(0, 1, BY_POINTS).to_json()
+        if BY_GAME in main.measures:
+            summary["game_gain"] = main.lead(0, 1, BY_GAME).to_json()
+    else:
+        summary["verdict"], summary["advice"] = _advice(main, next(iter(rows.values())))
+        if question.table.now.calls[question.seat]:
+            summary["success"] = to_json(main.success(main.order[0]))
+    return summary
 
 
 def unanswered(subject: Subject, settings: AnalyzeSettings, status: Status) -> Summary:

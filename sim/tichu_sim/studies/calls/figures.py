@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-
 _HIGH_CARDS = ("neither", "Dragon", "Phoenix", "both")
 _MARKERS = ("o", "s", "^", "D")
 _FEWEST_HANDS_DRAWN = 30

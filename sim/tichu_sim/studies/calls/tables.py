@@ -38,8 +38,8 @@ _COUNTS_EACH_WAY = 6
 
 def flat_tables(summary: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
     def flat(record: Mapping[str, Any]) -> dict[str, Any]:
-        plain = {key: value for key, value in record.items() if key not in _ESTIMATES}
-        return plain | flatten(record, [key for key in record if key in _ESTIMATES])
+        estimates = [key for key in record if key in _ESTIMATES]
+        return flatten(record, estimates, [key for key in record if key not in estimates])
 
     return {name: list(map(flat, summary[name])) for name in TABLE_NAMES}
 

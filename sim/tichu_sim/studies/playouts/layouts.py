@@ -35,11 +35,8 @@ KNOWLEDGE = struct(
     ("pending", INT),
     ("call_count", INT),
     ("calls", struct(("seat", INT), ("code", INT), ("test", INT), ("least", INT)), SEATS),
-    (
-        "fourteen",
-        INT,
-        SEATS,
-    ),  # by seat, in the layout being judged: its hand and all that it played
+    # By seat, in the layout being judged: its hand and all that it played.
+    ("fourteen", INT, SEATS),
 )
 
 

@@ -17,10 +17,8 @@ from tichu_sim.text import counted
 
 LEAST_COST = 5  # points; what costs less is not worth a player's thought, however sure it is
 LISTED = 5  # for each player
-COLUMNS = (
-    *("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative"),
-    *("mistake", "cost", "cost_low", "cost_high"),
-)
+_PLAIN = ("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative")
+COLUMNS = (*_PLAIN, "mistake", "cost", "cost_low", "cost_high")
 
 
 class Summary(Status):
@@ -70,8 +68,7 @@ def summarize(
 
 
 def flat_rows(summary: Summary) -> list[dict[str, Any]]:
-    flat = (row | flatten(row, ["cost"]) for row in summary["decisions"])
-    return [{column: row[column] for column in COLUMNS} for row in flat]
+    return [flatten(row, ["cost"], (*_PLAIN, "mistake")) for row in summary["decisions"]]
 
 
 def page(summary: Summary) -> Page:

@@ -15,7 +15,6 @@ from tichu_sim.studies.sweep.summary import MEASURES, Summary, label, shown, swe
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-
 _CALLS = ("tichu_rate", "tichu_success", "grand_rate", "grand_success")
 _PANELS_IN_A_ROW = 3
 
@@ -23,7 +22,7 @@ _PANELS_IN_A_ROW = 3
 def flat_rows(summary: Summary) -> list[dict[str, Any]]:
     estimates = [key + suffix for key in MEASURES for suffix in ("", "_change")]
     return [
-        {"value": row["value"], **flatten(row, estimates), "capped_games": row.get("capped_games")}
+        flatten(row, estimates, ["value"]) | {"capped_games": row.get("capped_games")}
         for row in summary["values"]
     ]
 

@@ -9,7 +9,8 @@ import numpy as np
 from tichu_sim.reports import style
 from tichu_sim.reports.display import Interval, plus_minus, reach
 from tichu_sim.reports.page import Figures
-from tichu_sim.studies.tournament.standings import (
+from tichu_sim.studies.tournament.summary import Summary
+from tichu_sim.studies.tournament.tables import (
     CALL_TITLES,
     Record,
     level,
@@ -17,12 +18,10 @@ from tichu_sim.studies.tournament.standings import (
     ranked_pairings,
     turned,
 )
-from tichu_sim.studies.tournament.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
 
 PAIRINGS_DRAWN = 28
 _LEAST_COLOUR_SPAN = 10.0  # points or percent, so that a trifle stays pale

@@ -1,8 +1,9 @@
 """What a tournament or a match says."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
+from tichu_sim.reports.display import percent, plus_minus, points
 from tichu_sim.reports.page import (
     Block,
     Findings,
@@ -17,27 +18,29 @@ from tichu_sim.reports.page import (
 )
 from tichu_sim.runs.faults import disqualification
 from tichu_sim.runs.result import fault_alert, status_alerts
-from tichu_sim.studies.tournament import findings, standings
+from tichu_sim.studies.tournament import tables
 from tichu_sim.studies.tournament.figures import draw
 from tichu_sim.studies.tournament.summary import Summary
-from tichu_sim.studies.tournament.tables import tournament_tables
+from tichu_sim.studies.tournament.tables import Record, level, ranked, ranked_pairings
+from tichu_sim.text import counted
 
 PAIRINGS_PRINTED = 28  # a round robin of eight
+CYCLES_NAMED = 5
 
 
 def page(summary: Summary, title: str, notable: Sequence[Sequence[Link]] = ()) -> Page:
-    blocks: list[Block] = [Text(findings.overview(summary)), *status_alerts(summary)]
+    blocks: list[Block] = [Text(overview(summary)), *status_alerts(summary)]
     for one in summary["strategies"]:
         if fault := one["fault"]:
             sentence = disqualification(one["name"], fault)
             blocks.append(fault_alert(f"{sentence} Its pairings are left out.", fault))
     blocks += _results(summary, notable) if summary["deals"] else []
     title += "" if summary["complete"] else " (not finished)"
-    return Page(title, blocks, tournament_tables(summary), partial(draw, summary))
+    return Page(title, blocks, tables.tournament_tables(summary), partial(draw, summary))
 
 
 def _results(summary: Summary, notable: Sequence[Sequence[Link]]) -> list[Block]:
-    count, table = len(summary["pairings"]), standings.pairings_table(summary)
+    count, table = len(summary["pairings"]), tables.pairings_table(summary)
     elsewhere = in_terminal(Text(f"The report lists all {count:,} pairings."))
     pairings = [table] if count <= PAIRINGS_PRINTED else [in_report("", table), elsewhere]
     swings = (
@@ -56,11 +59,127 @@ def _results(summary: Summary, notable: Sequence[Sequence[Link]]) -> list[Block]
             "decided when to stop."
         )
     return [
-        Findings(findings.findings(summary)),
-        Section("Ranking", [standings.ranking_table(summary), Picture("ratings")]),
+        Findings(findings(summary)),
+        Section("Ranking", [tables.ranking_table(summary), Picture("ratings")]),
         Section("Pairings", [Picture("head_to_head"), Picture("points_per_deal"), *pairings]),
-        Section("Calls", [standings.calls_table(summary), Picture("calls")]),
-        in_report("", *standings.planning_tables(summary)),
+        Section("Calls", [tables.calls_table(summary), Picture("calls")]),
+        in_report("", *tables.planning_tables(summary)),
         in_report("Notable deals", Text(swings), Links(notable)) if notable else None,
         in_report("Method", Text(method)),
     ]
+
+
+def overview(summary: Summary) -> str:
+    if not summary["deals"]:
+        return "No pairing has results."
+    games = f" in {counted(summary['games'], 'game')}" if summary["games"] else ""
+    return (
+        f"{counted(summary['deals'], 'deal')}{games}, "
+        f"{counted(len(summary['pairings']), 'pairing')}. ± or a range marks a {level(summary)}."
+    )
+
+
+def findings(summary: Summary) -> list[str]:
+    parts = (_verdict, _leader, _groups, _neighbours, _indirect_leads, _cycles, _games, _swapping)
+    return [sentence for part in parts for sentence in part(summary)]
+
+
+def _verdict(summary: Summary) -> Iterator[str]:
+    """Of a single pairing, who is better. Of several, the tables say it best."""
+    if len(summary["pairings"]) != 1 or not summary["deals"]:
+        return
+    (pairing,) = ranked_pairings(summary)
+    a, b, better = pairing["a"], pairing["b"], pairing["better"]
+    if summary["games"]:
+        result = f"{a} wins {percent(pairing['game_win_rate'])} of the games"
+    else:
+        result = f"{a} scores {points(pairing['points_per_deal'])} points per deal"
+    if better is None:
+        yield f"{a} and {b} cannot be told apart: {result}."
+    else:
+        yield f"{better} is better than {b if better == a else a}: {result}."
+    if summary["match"]:
+        yield {
+            "precision_reached": "The match stopped at the precision asked for.",
+            "undecided": "The match ended before its sequential test had decided. "
+            "Run it again with more deals or games.",
+        }.get(summary["match"]["verdict"], "The match stopped as soon as that was clear.")
+
+
+def _leader(summary: Summary) -> Iterator[str]:
+    if len(summary["pairings"]) > 1 and len(summary["ratings"]["groups"]) == 1:
+        top = summary["neighbours"][0]
+        if top["told_apart"]:
+            lead = points(top["difference"]).removeprefix("+")
+            yield f"{top['higher']} is rated highest, {lead} points per deal above {top['lower']}."
+
+
+def _groups(summary: Summary) -> Iterator[str]:
+    groups = summary["ratings"]["groups"]
+    if len(groups) > 1:
+        listed = "; ".join(", ".join(group) for group in groups)
+        yield f"No pairing links these groups, so ratings compare only within each: {listed}."
+    if unrated := [one["name"] for one in ranked(summary) if one["rating"] is None]:
+        yield f"Too few deals against others for a rating: {', '.join(unrated)}."
+
+
+def _neighbours(summary: Summary) -> Iterator[str]:
+    if len(summary["pairings"]) < 2 or not summary["neighbours"]:
+        return
+    close = [
+        f"{two['higher']} and {two['lower']} ({points(two['difference'])})"
+        for two in summary["neighbours"]
+        if not two["told_apart"]
+    ]
+    if close:
+        yield f"Neighbours in the ranking that cannot be told apart: {'; '.join(close)}."
+    else:
+        yield "Every strategy is rated clearly above the next."
+
+
+def _indirect_leads(summary: Summary) -> Iterator[str]:
+    """A clear lead in the ranking may come wholly from beating a weak strategy by more."""
+    apart = {(two["higher"], two["lower"]) for two in summary["neighbours"] if two["told_apart"]}
+    for pairing in ranked_pairings(summary) if len(summary["pairings"]) > 1 else ():
+        a, b, margin = pairing["a"], pairing["b"], pairing["points_per_deal"]
+        if (a, b) in apart and margin and margin["low"] <= 0:
+            yield (
+                f"{a} is rated above {b} for its results against others: "
+                f"head to head it scores {points(margin)} points per deal."
+            )
+
+
+def _cycles(summary: Summary) -> Iterator[str]:
+    cycles = summary["cycles"]
+    for cycle in cycles[:CYCLES_NAMED]:
+        yield f"A cycle, which no ranking can show: {' beats '.join([*cycle, cycle[0]])}."
+    if len(cycles) > CYCLES_NAMED:
+        yield f"summary.json lists {counted(len(cycles) - CYCLES_NAMED, 'more cycle')}."
+    if not cycles and len(summary["pairings"]) > len(summary["neighbours"]) > 1:
+        yield "The clear wins form no cycle."
+
+
+def _games(summary: Summary) -> Iterator[str]:
+    if not summary["games"]:
+        return
+    capped = f"{summary['capped_games']:,} of {counted(summary['games'], 'game')}"
+    halves = ", and count half" if summary["capped_games"] else ""
+    yield f"{capped} reached the cap on deals{halves}."
+    if lengths := _extremes(summary, "deals_per_game"):
+        spelled = " to ".join(plus_minus(one["deals_per_game"] for one in lengths))
+        yield f"A game took {spelled} deals on average{', by pairing' * (len(lengths) > 1)}."
+
+
+def _swapping(summary: Summary) -> Iterator[str]:
+    if savings := _extremes(summary, "swap_saving"):
+        spelled = " to ".join(percent(one["swap_saving"]) for one in savings)
+        start = "Depending on the pairing, swapping" if len(savings) > 1 else "Swapping"
+        unit = "games" if summary["games"] else "deals"
+        yield f"{start} the cards saved {spelled} of the {unit} that fresh cards would need."
+
+
+def _extremes(summary: Summary, key: str) -> list[Record]:
+    """The pairings with the least and the most of something; just one if there is just one."""
+    having: list[Record] = [pairing for pairing in summary["pairings"] if pairing.get(key)]
+    having.sort(key=lambda pairing: pairing[key]["value"])
+    return having[:1] + having[1:][-1:]

@@ -1,10 +1,11 @@
-"""A tournament's summary as flat rows at full precision, for CSV files and DataFrames."""
+"""A tournament's tables: flat ones for CSV files and DataFrames, and those that people read."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 from tichu_sim.reports.csv_files import flatten
-from tichu_sim.studies.tournament.standings import ranked
+from tichu_sim.reports.display import NOTHING, Column, Interval, Table, plus_minus
 from tichu_sim.studies.tournament.summary import Summary
 
 _FAULT = ("reason", "deal", "command")
@@ -16,27 +17,157 @@ _PAIRING_FACTS = ("a", "b", "deals", "games", "capped_games", "better")
 _PAIRING_ESTIMATES = (
     *("points_per_deal", "deal_win_rate", "game_win_rate", "deals_per_game", "swap_saving"),
 )
+Record: TypeAlias = Mapping[str, Any]  # a row of the summary, whose estimates are picked by name
+
+CALL_TITLES = {
+    "tichu_rate": "Tichu called",
+    "tichu_success": "Tichu made",
+    "grand_rate": "Grand called",
+    "grand_success": "Grand made",
+}
+
+
+def ranked(summary: Summary, *, disqualified: bool = False) -> list[Record]:
+    """The strategies, the best first, then the unrated, then if asked for the disqualified."""
+    rated = [name for group in summary["ratings"]["groups"] for name in group]
+    place = {name: index for index, name in enumerate(rated)}
+    return sorted(
+        (one for one in summary["strategies"] if disqualified or one["status"] == "ok"),
+        key=lambda one: (place.get(one["name"], len(place)), one["status"] != "ok"),
+    )
+
+
+def level(summary: Summary) -> str:
+    """What kind of interval the summary holds, such as `95% interval`."""
+    return (
+        f"{100 * summary['confidence']:.10g}% {'always-valid ' if summary['match'] else ''}interval"
+    )
+
+
+def mirrored(estimate: Interval | None, whole: float) -> Interval | None:
+    """The other side's estimate, where the two sides add up to `whole`."""
+    return estimate and {
+        "value": whole - estimate["value"],
+        "low": whole - estimate["high"],
+        "high": whole - estimate["low"],
+    }
+
+
+def turned(pairing: Record) -> Record:
+    """A pairing as b sees it."""
+    return {
+        **pairing,
+        "a": pairing["b"],
+        "b": pairing["a"],
+        "points_per_deal": mirrored(pairing["points_per_deal"], 0.0),
+        "deal_win_rate": mirrored(pairing["deal_win_rate"], 1.0),
+        "game_win_rate": mirrored(pairing["game_win_rate"], 1.0),
+    }
+
+
+def ranked_pairings(summary: Summary) -> list[Record]:
+    """The pairings in the order of the ranking, each as its higher-ranked strategy sees it."""
+    place = {one["name"]: index for index, one in enumerate(ranked(summary))}
+    return sorted(
+        (turned(one) if place[one["a"]] > place[one["b"]] else one for one in summary["pairings"]),
+        key=lambda one: (place[one["a"]], place[one["b"]]),
+    )
+
+
+def ranking_table(summary: Summary) -> Table:
+    strategies = ranked(summary)
+    ratings = plus_minus((one["rating"] for one in strategies), signed=True)
+    columns = [
+        Column("#", [str(one["rank"] or NOTHING) for one in strategies]),
+        _names("Strategy", strategies, "name"),
+        Column("Rating", ratings),
+        *_win_rates(summary, strategies),
+        _percents("Double wins", strategies, "double_win_rate"),
+    ]
+    scale = summary["ratings"]
+    note = f"Ratings are in {scale['scale']}; {scale['anchor']}. Rates are over all opponents."
+    return Table("Ranking", columns, note)
+
+
+def calls_table(summary: Summary) -> Table:
+    strategies = ranked(summary)
+    rates = [_percents(title, strategies, key) for key, title in CALL_TITLES.items()]
+    note = "Called: of the hands held. Made: of the calls."
+    return Table("Calls", [_names("Strategy", strategies, "name"), *rates], note)
+
+
+def pairings_table(summary: Summary) -> Table:
+    pairings = ranked_pairings(summary)
+    points = plus_minus((one["points_per_deal"] for one in pairings), signed=True)
+    columns = [
+        _names("Strategy", pairings, "a"),
+        _names("Opponent", pairings, "b"),
+        Column("Points per deal", points),
+        *_win_rates(summary, pairings),
+        *(replace(one, is_detail=True) for one in _details(summary, pairings)),
+    ]
+    halves = "Tied deals and capped games count" if summary["games"] else "A tied deal counts"
+    note = f"Points are the strategy's score minus its opponent's. {halves} half."
+    return Table("Pairings", columns, note)
+
+
+def planning_tables(summary: Summary) -> list[Table]:
+    """How many deals, and in a run of games how many games, a given difference needs."""
+    note = (
+        "What one pairing needs for its 95% interval to show a true difference of this size "
+        "four times in five, if it is as noisy as the noisiest here."
+    )
+    tables = []
+    for unit, needed, title, even, style in (
+        ("games", summary["games_needed"], "Game win rate", 0.5, ".1%"),
+        ("deals", summary["deals_needed"], "Points per deal", 0.0, "g"),
+    ):
+        if needed:
+            sizes = Column(title, [format(even + row["difference"], style) for row in needed])
+            counts = Column(f"{unit.title()}, about", [f"{row[unit]:,}" for row in needed])
+            tables.append(Table(f"{unit.title()} needed", [sizes, counts], note))
+    return tables
+
+
+def _details(summary: Summary, pairings: Sequence[Record]) -> list[Column]:
+    columns = [Column("Deals", [f"{one['deals']:,}" for one in pairings])]
+    if summary["games"]:
+        columns += [
+            Column("Games", [f"{one['games']:,}" for one in pairings]),
+            Column("Capped", [f"{one['capped_games']:,}" for one in pairings]),
+            Column("Deals a game", plus_minus(one["deals_per_game"] for one in pairings)),
+        ]
+    return [*columns, _percents("Swapping saved", pairings, "swap_saving")]
+
+
+def _win_rates(summary: Summary, records: Sequence[Record]) -> list[Column]:
+    columns = [_percents("Deals won", records, "deal_win_rate")]
+    if summary["games"]:
+        columns.append(_percents("Games won", records, "game_win_rate"))
+    return columns
+
+
+def _names(title: str, records: Sequence[Record], key: str) -> Column:
+    return Column(title, [record[key] for record in records], is_text=True)
+
+
+def _percents(title: str, records: Sequence[Record], key: str) -> Column:
+    return Column(f"{title} %", plus_minus((record[key] for record in records), percent=True))
 
 
 def tournament_tables(summary: Summary) -> dict[str, list[dict[str, Any]]]:
     """Rows by table name: `strategies`, the best first, `pairings` and `neighbours`."""
     return {
         "strategies": [
-            _pick(strategy, ("name", "rank", "status", "deals"))
-            | flatten(strategy, _STRATEGY_ESTIMATES)
+            flatten(strategy, _STRATEGY_ESTIMATES, ("name", "rank", "status", "deals"))
             | {f"fault_{key}": (strategy["fault"] or {}).get(key) for key in _FAULT}
             for strategy in ranked(summary, disqualified=True)
         ],
         "pairings": [
-            _pick(pairing, _PAIRING_FACTS) | flatten(pairing, _PAIRING_ESTIMATES)
-            for pairing in summary["pairings"]
+            flatten(one, _PAIRING_ESTIMATES, _PAIRING_FACTS) for one in summary["pairings"]
         ],
         "neighbours": [
-            _pick(two, ("higher", "lower", "told_apart")) | flatten(two, ["difference"])
+            flatten(two, ["difference"], ("higher", "lower", "told_apart"))
             for two in summary["neighbours"]
         ],
     }
-
-
-def _pick(record: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
-    return {key: record[key] for key in keys}

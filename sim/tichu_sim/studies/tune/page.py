@@ -10,13 +10,12 @@ from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Interval, Table, plus_minus
 from tichu_sim.reports.page import Block, Figures, Findings, Page, Picture, Rows, Text, in_terminal
 from tichu_sim.runs.result import Status, status_alerts
+from tichu_sim.studies.tune.evolution import Generation
 from tichu_sim.studies.tune.space import Axis, values_at
-from tichu_sim.studies.tune.stored import Generation
 from tichu_sim.text import counted, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
 
 _PARAMETERS_PRINTED = 15
 
