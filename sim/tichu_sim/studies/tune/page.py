@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any, NotRequired
 from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Interval, Table, plus_minus
-from tichu_sim.reports.page import Block, Figures, Findings, Page, Picture, Rows, Text, in_terminal
+from tichu_sim.reports.page import (
+    Alert,
+    Block,
+    Figures,
+    Findings,
+    Page,
+    Picture,
+    Rows,
+    Text,
+    in_terminal,
+)
 from tichu_sim.runs.result import Status, status_alerts
 from tichu_sim.studies.tune.evolution import Generation
 from tichu_sim.studies.tune.space import Axis, values_at
@@ -34,7 +44,9 @@ class Summary(Status):
     check: dict[str, Any] | None
 
 
-def page(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], file: Path) -> Page:
+def page(
+    summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], file: Path | None
+) -> Page:
     unit, check = "games" if "games" in summary else "deals", summary["check"]
     blocks: list[Block] = [*status_alerts(summary)]
     if done:
@@ -47,7 +59,9 @@ def page(summary: Summary, axes: Sequence[Axis], done: Sequence[Generation], fil
         blocks = [Text(overview), *blocks, Findings([verdict]), Picture("progress")]
         blocks += [_moves_table(summary), _check_table(check, unit) if check else None]
         about = Text("The parameters, for a config or --strategies:")
-        blocks.append(in_terminal(about, Text(str(file), "line")))
+        blocks.append(in_terminal(about, Text(str(file), "line")) if file else None)
+    if not file:
+        blocks.append(Alert("A generation is lost. The files are still those of the whole run."))
     rows, figures = {"progress": progress_rows(done)}, partial(draw, summary, axes, done)
     return Page(f"Tuning {summary['strategy']}", blocks, rows, figures, is_flat=True)
 
