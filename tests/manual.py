@@ -21,3 +21,6 @@ def commands(page):
     prose = _BLOCK.sub("", page.read_text("utf-8"))
     lines = [*"\n".join(blocks).splitlines(), *re.findall(r"`([^`]+)`", prose)]
     return [text for line in lines if _COMMAND.match(text := " ".join(line.split()))]
+
+
+RELEASED_KINDS = ("tournament", "match", "calls", "analyze", "review", "sweep", "tune", "train")

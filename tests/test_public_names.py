@@ -17,6 +17,7 @@ PUBLIC = """
     aec_env BatchEnv policy_strategy
     strategies new check tune train
     calls CallResults analyze Analysis review Review sweep Sweep
+    records simulate experiment
 """
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import tichu_sim as ts
-from tichu_sim.studies.kinds import SETTINGS
+from manual import RELEASED_KINDS
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -29,7 +29,7 @@ def assert_holds(now, then):
         assert now == (pytest.approx(then, rel=1e-5, abs=1e-6) if type(then) is float else then)
 
 
-@pytest.mark.parametrize("kind", [one.KIND for one in SETTINGS])
+@pytest.mark.parametrize("kind", RELEASED_KINDS)
 def test_a_run_opens_and_reports_what_it_did_then(stored, kind):
     then = json.loads((stored / kind / "summary.json").read_text())
     if kind == "calls":

@@ -3,12 +3,6 @@
 `__init__.pyi` lists them. Each is imported when it is first used, so that starting is quick.
 """
 
-from importlib import import_module
-
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-
-# The function `records` has the name of a subpackage, whose first import would hide it.
-import_module(f"{__name__}.records")
-del globals()["records"]

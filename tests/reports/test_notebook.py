@@ -5,9 +5,8 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 import tichu_sim as ts
-from manual import ROOT
+from manual import RELEASED_KINDS, ROOT
 from tichu_sim.cli.main import main
-from tichu_sim.studies.kinds import SETTINGS
 
 
 def displayed(value):
@@ -15,7 +14,7 @@ def displayed(value):
     return DisplayFormatter().format(value)[0]
 
 
-@pytest.mark.parametrize("kind", [one.KIND for one in SETTINGS])
+@pytest.mark.parametrize("kind", RELEASED_KINDS)
 def test_a_notebook_shows_what_the_command_prints(kind, tmp_path, capsys, no_figures):
     run = shutil.copytree(ROOT / "tests/fixtures/format-1" / kind, tmp_path / "run")
     shown = displayed(ts.load(run))

@@ -21,6 +21,8 @@ COMMANDS = {
     "analyze": "--strategy bot.py --hand 'A A K Q 9 7 4 2' --called next=grand --score -50 300 "
     "--rules czech,double_win=false --deals 40",
     "review": "deals.tch --strategy bot.py --player greedy_0 --deals 100",
+    "simulate": "--strategy bot.py --measure me.wish --by me.place --deals 60",
+    "experiment": "--strategy bot.py --at wish --option ace=choice.wish==14 --deals 60",
     "sweep": "--strategy bot.py --param rank --values 3 4 --deals 40",
     "tune": "bot.py --generations 2 --population 4 --deals 20 --check 20",
     "train": "--teacher bot.py --imitation 20 --rounds 1 --deals 20 --match 20",

@@ -89,9 +89,8 @@ class Lineup:
                 first = wanted - wanted % DEALS_PER_GAME if in_game else wanted
                 for number in range(latest + 1 if first <= latest < wanted else first, wanted + 1):
                     game_score[:] = 0 if number == first else game_score + score
-                    if number > first and game_result(
-                        *game_score.tolist(), self.rules.target_score
-                    ):
+                    ours, theirs = game_score.tolist()
+                    if game_result(ours, theirs, self.rules.target_score):
                         latest = -2
                         break
                     loops.begin_deal(board, self.seed, number, in_game)

@@ -92,12 +92,8 @@ def look_up(step: Record, a: Record, b: Record, deal: Record, context: Record) -
 
 @kernel
 def combine(op: int, a: float, b: float) -> float:
-    if op >= AND:
-        if op == NOT:
-            return float(not is_true(a))
-        return float(is_true(a) and is_true(b) if op == AND else is_true(a) or is_true(b))
     if op >= EQUAL:
-        return float(a == b if op == EQUAL else a < b if op == LESS else a <= b)
+        return 1.0 if is_so(op, a, b) else 0.0
     if op <= MULTIPLY:
         value = a + b if op == ADD else a - b if op == SUBTRACT else a * b
     elif b == 0:
@@ -105,3 +101,12 @@ def combine(op: int, a: float, b: float) -> float:
     else:
         value = a / b if op == DIVIDE else a // b if op == FLOOR_DIVIDE else a % b
     return value if abs(value) <= LARGEST_NUMBER else math.nan
+
+
+@kernel
+def is_so(op: int, a: float, b: float) -> bool:
+    if op < AND:
+        return a == b if op == EQUAL else a < b if op == LESS else a <= b
+    if op == NOT:
+        return not is_true(a)
+    return is_true(a) and is_true(b) if op == AND else is_true(a) or is_true(b)

@@ -112,13 +112,11 @@ def records(
     """
     most = MAX_COUNT if limit is None else _count("limit", limit)
     source = getattr(source, "folder", source)
-    several = [source] if isinstance(source, str | PathLike) else source
-    if not isinstance(several, Iterable) or not all(
-        isinstance(one, str | PathLike) for one in (several := list(several))
-    ):
+    several = list(source) if isinstance(source, Iterable) and type(source) is not str else [source]
+    if not all(isinstance(one, str | PathLike) and one for one in several):
         raise InputError(f"give a run's folder, its results, or logs, not {source!r:.60}.")
-    paths = [Path(one).expanduser().absolute() if one else one for one in several]
-    if len(paths) == 1 and paths[0] and (paths[0] / MANIFEST).is_file():
+    paths = [Path(one).expanduser().absolute() for one in several]
+    if len(paths) == 1 and (paths[0] / MANIFEST).is_file():
         if rules is not None:
             raise InputError(f"{source}: a run keeps its own rules. Leave the rules out.")
         pairings_of(read_round_robin(paths[0]), pairing)  # what is wrong is refused at once
@@ -215,12 +213,13 @@ class CardsAccessor:
     def __init__(self, column: "pd.Series[int]") -> None:
         if not pd.api.types.is_integer_dtype(column):
             raise AttributeError(f"sets of cards are ints, and this column holds {column.dtype}.")
-        self._index, self._cards = column.index, column.to_numpy(np.int64, copy=True)
+        self._index = column.index
+        self._cards: NDArray[Any] = column.to_numpy(np.int64, copy=True)
 
     def has(self, cards: str) -> "pd.Series[bool]":
         """Whether it holds all of them, as in `has("Dragon A A")`."""
         enough = [np.bitwise_count(self._cards & some) >= least for some, least in needs_of(cards)]
-        return pd.Series(np.all(enough, axis=0), self._index)
+        return pd.Series(np.all(enough, axis=0), self._index, dtype=bool)
 
     def count(self, cards: str) -> "pd.Series[int]":
         """How many of them it holds, as in `count("A Dragon")`."""

@@ -1,4 +1,4 @@
-"""Conditions: text in Python's syntax, held against a list of allowed forms and never run as Python.
+"""Conditions: text in Python's syntax, held against a list of allowed forms and never executed.
 
 docs/questions.md describes the language. `parse` gives the steps that `evaluator` runs.
 """
@@ -234,9 +234,9 @@ class _Parser:
             case ast.UnaryOp(ast.Not(), operand):
                 return self._negated(self._truth(operand))
             case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-                zero, number = self._constant(Type.NUMBER), self.typed(operand, *_NUMERIC)
-                op = Op.SUBTRACT if type(sign) is ast.USub else Op.ADD
-                return self._add(Type.NUMBER, op, zero.step, number.step)
+                a, b = self._constant(Type.NUMBER), self.typed(operand, *_NUMERIC)
+                signed = Op.SUBTRACT if type(sign) is ast.USub else Op.ADD
+                return self._add(Type.NUMBER, signed, a.step, b.step)
             case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
                 a, b = self.typed(left, *_NUMERIC), self.typed(right, *_NUMERIC)
                 return self._add(Type.NUMBER, _ARITHMETIC[type(op)], a.step, b.step)

@@ -48,8 +48,6 @@ def record_from_json(stored: Mapping[str, Any]) -> DealRecord:
     tuples: dict[str, Any] = {
         key: tuple(part) if isinstance(part, list) else part for key, part in stored.items()
     }
-    return DealRecord(
-        **tuples
-        | {"rules": Rules(**stored["rules"]), "gifts": tuple(map(tuple, stored["gifts"]))}
-        | {"events": tuple(RawEvent(*event) for event in stored["events"])}
-    )
+    tuples["rules"], tuples["gifts"] = Rules(**stored["rules"]), tuple(map(tuple, stored["gifts"]))
+    tuples["events"] = tuple(RawEvent(*event) for event in stored["events"])
+    return DealRecord(**tuples)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
@@ -90,8 +91,12 @@ def _amount(points: Interval, sign: int = 1) -> str:
     return plus_minus([{"value": sign * points["value"], "low": low, "high": high}])[0] + " points"
 
 
+def _quoted(option: Option) -> str:
+    return f'"{option["name"]}"'
+
+
 def _best(options: Sequence[Option]) -> list[tuple[str, Interval]]:
-    known = [(one["name"], one["points"]) for one in options if one["points"]]
+    known = [(_quoted(one), one["points"]) for one in options if one["points"]]
     return sorted(known, key=lambda one: -one[1]["value"])
 
 
@@ -117,11 +122,11 @@ def _findings(summary: Summary) -> Iterator[str]:
             span = f"{points['low']:+z.1f} to {points['high']:+z.1f} points {per}"
             yield f"{name} is too close to {own} to tell ({span})."
     for at, option in enumerate(summary["options"] if summary["by"] else ()):
-        yield from _by_rows(summary, option["name"], at)
+        yield from _by_rows(summary, _quoted(option), at)
     for option in summary["options"]:
         if option["unfit"]:
             times = counted(option["unfit"], "decision")
-            yield f"At {times} no legal answer met {option['name']}, so {own} stood."
+            yield f"At {times} no legal answer met {_quoted(option)}, so {own} stood."
 
 
 def _by_rows(summary: Summary, name: str, at: int) -> Iterator[str]:
@@ -182,7 +187,8 @@ def _example(example: Example, summary: Summary) -> list[Link]:
     return [
         Link(f"{example['option']} {'gains' if example['gain'] > 0 else 'loses'} ", None),
         Link(
-            f"{abs(example['gain'])} points in deal {example['deal']}, for seat {example['seat']} {where}: ",
+            f"{abs(example['gain'])} points in deal {example['deal']}, "
+            f"for seat {example['seat']} {where}: ",
             None,
         ),
         Link("with it", page_of(example, summary, "tried")),
@@ -227,7 +233,7 @@ def _draw(summary: Summary) -> Figures:
     for at, name in enumerate(style.plot_labels(summary["conditions"])):
         shift = 0.7 * (at - (count - 1) / 2) / count
         dots = ((row + shift, options[at]["points"]) for row, (_, options) in enumerate(groups))
-        look = {
+        look: dict[str, Any] = {
             "color": style.COLOURS[at % len(style.COLOURS)],
             "fmt": "os"[at // len(style.COLOURS)],
         }

@@ -45,8 +45,8 @@ class ExperimentSettings(settings.Settings):
     that the answer must meet; docs/questions.md describes them.
 
     Examples:
-      tichu-sim experiment --at exchange --when "me.hand.has('Dog')" --option pass="choice.to_partner.has('Dog')"
-      tichu-sim experiment --at wish --option none="choice.wish == 0" ace="choice.wish == 14" --always
+      tichu-sim experiment --at wish --option ace="choice.wish == 14" --by next.call
+      tichu-sim experiment --at tichu --option never="not choice.call" --always
     """
 
     KIND = "experiment"

@@ -126,7 +126,7 @@ class SimulationRun(Run[SimulateSettings]):
             "given": settings.given,
             "by": list(settings.by),
             "rates": [one.text for one in question.measures if one.type is Type.TRUTH],
-            "strategy": settings.strategy and self.manifest.get("name", settings.strategy.label),
+            "strategy": self.manifest.get("name", settings.strategy and settings.strategy.label),
             "seed": settings.seed,
             "logs": log_counts(logged, question) if settings.logs else None,
         }
