@@ -48,6 +48,7 @@ SMALL_SCRIPTS = {
     "benchmarks/environments.py": "--size 8 --rounds 1 --calls 2",
     "benchmarks/fit_calls.py": "--deals 500",
     "benchmarks/memory.py": "--deals 10 --workers 0",
+    "benchmarks/questions.py": "--deals 2000 --rounds 1 --strategies random",
     "benchmarks/speed.py": "--rounds 1 --seconds 0.01 --strategies random "
     "--only self-play workers start",
 }

@@ -25,18 +25,18 @@ HABITS = {
     "tichu": (
         "table.exchanged and me.hand.count('A') > 1",
         "choice.call == 'tichu'",
-        "def tichu(view): return bool(view.received[0]) and (view.hand >> 52).bit_count() > 1",
+        "def tichu(view): return view.exchanged and (view.hand >> 52).bit_count() > 1",
     ),
     "wish": (
         "True",
         "choice.wish == me.gave_next.rank",
-        "def wish(view): return rank_of(view.gave[0])",
+        "def wish(view): return rank_of(view.gave[1])",
     ),
     "gift": ("True", "choice.gift == previous", "def gift(view): return 3"),
     "bomb": (
         "table.points >= 10",
         "choice.kind == 'bomb'",
-        "def bomb(view): return 1 if view.trick_points >= 10 else 0",
+        "def bomb(view): return 1 if card_points(view.trick) >= 10 else 0",
     ),
     "play": (
         "table.owner == partner",
@@ -64,7 +64,7 @@ def experiment(**options):
 def test_a_habit_gains_exactly_what_it_gains_as_a_bot(at, no_figures):
     when, option, hook = HABITS[at]
     base = write_bot(Path(), "base", BASE)
-    imports = "from tichu_sim import highest_card, lowest_card, rank_of\n"
+    imports = "from tichu_sim import card_points, highest_card, lowest_card, rank_of\n"
     bot = write_bot(
         Path(), "bot", f"{imports}{BASE}{hook}", "play=play" + f", {at}={at}" * (at != "play")
     )
@@ -148,7 +148,9 @@ def test_the_report_names_the_best_and_links_examples():
     by = ["me.hand.count('A Dragon Phoenix') >= 4", "partner.dealt.has('Dog')"]
     results = experiment(at="grand", option=options, by=by, deals=4000, out="run")
     page = Path("run/report.html").read_text("utf-8").replace("&#34;", '"').replace("&#39;", "'")
-    assert re.search(r'"call" loses \d+ ±\d+ points each time against caller\'s own choice', page)
+    assert re.search(
+        r'"call" loses [\d.]+ ±[\d.]+ points each time against caller\'s own choice', page
+    )
     assert '"call" clearly loses where' in page and "<img" in page
     assert (
         results.summary["hidden"] == by[1:]

@@ -182,7 +182,7 @@ def test_any_text_is_parsed_or_refused(text, at):
         ("me.call == 'grnd'", "Did you mean 'grand'?", "'grnd'"),
         ("me.dealt.has('Dragn')", "unknown card 'Dragn'", "'Dragn'"),
         ("me.dealt.has(Dragon)", "in quotes", "Dragon"),
-        ("me.has('Dog')", "me.dealt.has", "me.has"),
+        ("me.has('Dog')", "me.dealt.has", "me"),
         ("made", "say whose", "made"),
         ("me.call = 'grand'", "Compare with `==`", "="),
         ("me.made && next.made", "Write `and`", "&"),

@@ -42,7 +42,7 @@ def test_it_agrees_with_exact_chances():
 
 
 def test_intervals_cover_the_truth_19_times_in_20():
-    """Partners' hands mirror each other here, so intervals that counted hands would be too narrow."""
+    """Partners' hands go together here, so intervals that counted hands would be too narrow."""
     together = "me.dealt.has('Dragon') or partner.dealt.has('Dragon')"
     aces, given = "me.dealt.count('A') + partner.dealt.count('A')", "me.seat % 2 == 0"
     options = {"given": f"{given} and not me.dealt.has('Dog')", "measure": [together, aces]}

@@ -41,6 +41,7 @@ _ARITHMETIC = {
     **{ast.Add: Op.ADD, ast.Sub: Op.SUBTRACT, ast.Mult: Op.MULTIPLY},
     **{ast.Div: Op.DIVIDE, ast.FloorDiv: Op.FLOOR_DIVIDE, ast.Mod: Op.MODULO},
 }
+_HINTS = {Type.CARDS: " Try its .rank or .size.", Type.SEAT: " Try me.dealt.has(...), say."}
 _NUMERIC = (Type.NUMBER, Type.TRUTH)
 _LAST_STAGE_AT = {"grand": Stage.FIRST_EIGHT, "exchange": Stage.DEALT}
 # What a word processor, a chat or a second line makes of quotes, spaces and minus signs.
@@ -249,7 +250,7 @@ class _Parser:
 
     def typed(self, node: ast.expr, *kinds: Type) -> _Value:
         if (value := self.value(node)).type not in kinds:
-            hint = " Try its .rank or .size." if value.type is Type.CARDS else ""
+            hint = _HINTS.get(value.type, "")
             raise self._error(node, f"this is {value.type.value}, not {kinds[0].value}.{hint}")
         return value
 
