@@ -99,6 +99,43 @@ def test_a_folder_is_searched_in_order_and_its_other_files_are_left_alone(tmp_pa
     assert told(tmp_path) == log()
 
 
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["logs/a.tch", "logs/a.tch"],
+        ["logs/a.tch", "./logs/../logs/a.tch"],
+        ["logs", "logs/a.tch"],
+        ["logs/a.tch", "logs"],
+        ["logs", "logs"],
+        ["link.tch", "logs/a.tch"],
+        ["."],
+    ],
+    ids=" ".join,
+)
+def test_one_log_named_twice_counts_once(tmp_path, monkeypatch, paths):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs" / "a.tch").write_bytes(log().encode())
+    (tmp_path / "link.tch").symlink_to("logs/a.tch")
+    assert told(paths) == log()
+
+
+def test_a_copy_is_another_log_and_a_fault_is_told_once(tmp_path):
+    (tmp_path / "none").mkdir()
+    for name, text in {"a.tch": log(), "b.tch": log(), "notes.txt": "hi"}.items():
+        (tmp_path / name).write_bytes(text.encode())
+    found = list(read_logs([tmp_path, tmp_path / "notes.txt", tmp_path / "none"] * 2))
+    assert [type(one) for one in found] == [LoggedDeal] * 4 + [Unread] * 2
+
+
+def test_a_long_line_is_named_and_the_deals_before_it_are_kept(tmp_path):
+    (tmp_path / "a.tch").write_bytes(f"{log() * 40}{'ä' * 2000}\n{'ä' * 2001}\n{log()}".encode())
+    *deals, refusal = read_logs(tmp_path)
+    line = 40 * log().count("\n") + 2
+    assert len(deals) == 80
+    assert f"line {line} is longer than the limit" in refusal.message
+
+
 BAD_FILES = {
     "prose": (b"Dear diary\n", "not a BrettspielWelt log"),
     "binary": (bytes(range(256)) * 40, "not a BrettspielWelt log"),

@@ -1,5 +1,7 @@
 import os
 import random
+import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -14,6 +16,7 @@ from tichu_sim.logs.narrator import narrate
 from tichu_sim.logs.tch_writing import format_deal
 
 EXAMPLES = int(os.environ.get("TICHU_SIM_EXAMPLES", 150))
+QUIRKS = Path(__file__).with_name("quirks")
 FLUSH = "S2 S3 S4 S5 S6"
 # Seat 0 goes out at once, seat 1 leads the Dog, and seat 2 takes the lead and never loses it.
 DOUBLE_WIN = (
@@ -64,6 +67,8 @@ def test_a_replayed_deal_can_be_stepped_through_and_told_again(seed):
         (f"(0): R2; 1230; (1): {FLUSH}", "but only the leader, seat 0, may bomb an empty table."),
         ("(0): R2; 1; (2): Dr; 3012; Drache an: (0)", "to seat 0, but it must go to an opponent."),
         ("(0): R2; 1; (2): Dr; 3012; (2): G2", "must first give the Dragon's trick"),
+        ("(0): R2; 1; (2): Dr; 3012; (2): G2; Drache an: (0)", "it must go to an opponent."),
+        ("(0): R2; 1; (2): Dr; 3012; (2): G2; Drache an: (1); Drache an: (1)", "has not won one."),
         ("(0): R2; 1230; Drache an: (1)", "but the Dragon has not won one."),
         ("(0): R2; 1; Tichu: (0)", "seat 0 calls Tichu after its first play."),
         ("(0): R2; 1230; (0): G3; Tichu: (0)", "seat 0 calls Tichu after its first play."),
@@ -88,7 +93,6 @@ def test_an_illegal_move_gets_its_line_and_its_rule(moves, reason):
         ("R7 R8\n", "R7\n", 2, "seat 0 must be dealt 8 cards, not 7."),
         ("(0) gibt: : SA", "(0) gibt: : Dr", 12, "seat 0 gives Dragon, which it does not hold."),
         ("(0) gibt: : SA", "(0) gibt: : RA", 12, "seat 0 gives a card twice."),
-        ("Schupfen:", "Grosses Tichu: (0)\nTichu: (0)\nSchupfen:", 12, "on top of its Grand"),
         ("---------------Start", "Tichu: (0)\n---------------Start", 6, "before it has 14 cards"),
     ],
 )
@@ -113,6 +117,9 @@ def test_a_fault_before_the_play_gets_its_line_and_its_rule(old, new, line, reas
         ),
         ("", DOUBLE_WIN.replace("; 123", "; 12; Tichu: (2); 3"), (100, 0)),
         ("", DOUBLE_WIN.replace("312", "31"), (200, 0)),
+        ("Grosses Tichu: (0); Tichu: (0)", DOUBLE_WIN, (400, 0)),
+        ("Grosses Tichu: (0)", f"Tichu: (0); {DOUBLE_WIN}", (400, 0)),
+        ("Grosses Tichu: (3)", f"{DOUBLE_WIN}; Tichu: (3)", (200, -200)),
     ],
     ids=[
         "the Dragon wins double and is not given away",
@@ -123,6 +130,9 @@ def test_a_fault_before_the_play_gets_its_line_and_its_rule(old, new, line, reas
         "a Tichu just after the first play and its wish",
         "a Tichu after a seat is out",
         "no pass by the trick's winner",
+        "a Tichu on top of a Grand Tichu",
+        "the same after the exchange",
+        "the same after the last play",
     ],
 )
 def test_what_the_server_logs_is_accepted(calls, moves, score):
@@ -130,6 +140,67 @@ def test_what_the_server_logs_is_accepted(calls, moves, score):
     assert (deal.status, deal.score) == ("ok", score)
     *_, (position, _) = deal.record.steps()
     assert position.record() == deal.record
+
+
+@pytest.mark.parametrize(
+    ("name", "score"),
+    [("dragon-gift-logged-late", (25, 75)), ("pass-after-final-dragon", (50, 50))],
+)
+def test_the_servers_quirks_around_the_dragon_are_accepted(name, score):
+    deal = judge((QUIRKS / f"{name}.tch").read_text())
+    assert (deal.status, deal.score) == ("ok", score)
+    *_, (position, _) = deal.record.steps()
+    assert position.record() == deal.record
+
+
+def test_the_dragons_gift_may_be_logged_anywhere_later():
+    moved = 0
+    for seed in range(8):
+        lines = random_log(seed).splitlines(keepends=True)
+        record = judge(random_log(seed)).record
+        for at in (at for at, line in enumerate(lines) if line.startswith("Drache")):
+            for end in range(at + 1, len(lines), 3):
+                late = [*lines[:at], *lines[at + 1 : end], lines[at], *lines[end:]]
+                assert judge("".join(late)).record == record
+                moved += 1
+    assert moved > 30
+
+
+def test_a_bomb_before_a_late_gift_is_the_next_lead():
+    lines = script(f"(0): R2; (1): Dr; 230; (1): {FLUSH}; Drache an: (2)").splitlines(keepends=True)
+    swap = {"Hu": "Dr", "Dr": "Hu"}  # in the opening, so that seat 1 has the Dragon and the bomb
+    opening = re.sub("Hu|Dr", lambda card: swap[card[0]], "".join(lines[:16]))
+    deal = judge(opening + "".join(lines[16:]))
+    kinds = [keys.kind_of(event.key) for event in deal.record.events]
+    assert (deal.status, kinds[-2:]) == ("incomplete", [keys.TRICK_GIVEN, keys.BOMB])
+
+
+@pytest.mark.parametrize("move", ["(3): B7", "3", "2"])
+def test_only_the_next_lead_may_come_before_the_dragons_gift(move):
+    deal = judge(script(f"(0): R2; 1; (2): Dr; 3012; {move}; Drache an: (1)"))
+    assert "seat 2 must first give the Dragon's trick" in deal.flaw.reason
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("(2)P2 passt.; (3)P3 passt.; Drache an: (2)P2", "ok"),
+        ("Drache an: (2)P2; (2)P2 passt.", "ok"),
+        ("(0)P0 passt.; Drache an: (2)P2", "illegal"),
+        ("(2)P2 passt.", "incomplete"),
+    ],
+)
+def test_only_the_seats_in_the_last_trick_may_pass_after_its_last_play(ending, status):
+    text = (QUIRKS / "pass-after-final-dragon.tch").read_text()
+    assert (
+        judge(text.replace("(2)P2 passt.\nDrache an: (2)P2", ending.replace("; ", "\n"))).status
+        == status
+    )
+
+
+def test_a_tichu_logged_with_a_grand_tichu_before_the_last_six_cards_is_that_grand_tichu():
+    heading, text = "---------------Start", script(f"{DOUBLE_WIN}; Ergebnis: 400 - 0")
+    assert judge(text.replace(heading, f"Grosses Tichu: (0)\nTichu: (0)\n{heading}")).status == "ok"
 
 
 def test_an_impossible_score_differs_and_both_are_kept():

@@ -159,6 +159,19 @@ def test_endless_text_is_refused_at_the_stated_limit():
         list(parse_log(iter(lambda: "\n", None), "endless"))
 
 
+def test_an_endless_deal_is_refused_at_the_stated_limit():
+    with pytest.raises(InputError, match=f"line {MAX_LINES_PER_DEAL + 2}: .* 10,000 lines"):
+        list(parse_log(iter(lambda: "(0)Anna passt.\n" * 777, None), "endless"))
+
+
+@seeded
+@given(st.integers(0, 4000), st.integers(0, 1500), st.text("-(0)\n", max_size=8))
+def test_lines_may_come_one_by_one_or_all_at_once(start, length, junk):
+    text = random_log(0) + random_log(1)
+    text = text[:start] + junk + text[start + length :] + random_log(2)
+    assert list(parse_log([text], "test.tch")) == parse(text)
+
+
 @seeded
 @given(st.integers(0, 2000), st.integers(0, 300), st.text(max_size=30))
 def test_damage_to_one_deal_never_reaches_the_next(start, length, junk):

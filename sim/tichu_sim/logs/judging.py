@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.engine import state
-from tichu_sim.engine.position import Position
 from tichu_sim.engine.rules import Rules
 from tichu_sim.logs.log_files import Parcel
-from tichu_sim.logs.replayer import Status, replay_deal
+from tichu_sim.logs.replayer import STATUSES as STATUSES, replay_deal
+from tichu_sim.logs.tch_reading import parse_deal
 
-STATUSES: tuple[Status, ...] = get_args(Status)
+_DEAL_BYTES = np.dtype((np.void, state.DEAL.itemsize))
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,14 @@ class JudgedDeals:
 
 def judge_parcels(parcels: Iterable[Parcel], rules: Rules | None = None) -> JudgedDeals:
     """Judge by `rules`, else by those that a deal's log states, else by the official ones."""
-    replayed = [replay_deal(logged, rules) for parcel in parcels for logged in parcel.deals()]
-    deals = np.zeros(len(replayed), state.DEAL)
-    for index, one in enumerate(replayed):
-        if one.record:
-            position = Position(one.record)
-            for position, _ in one.record.steps():  # noqa: B007
-                pass
-            deals[index] = position.deal
-    return JudgedDeals(
-        [one.logged.file for one in replayed],
-        np.array([one.logged.number for one in replayed], np.int64),
-        np.array([STATUSES.index(one.status) for one in replayed], np.int8),
-        [one.names for one in replayed],
-        deals,
-    )
+    texts = [(text, parcel.file) for parcel in parcels for text in parcel.texts]
+    deals, statuses, names = np.zeros(len(texts), state.DEAL), np.zeros(len(texts), np.int8), []
+    as_bytes = deals.view(_DEAL_BYTES)  # NumPy would copy a record field by field
+    for index, (text, file) in enumerate(texts):
+        replayed = replay_deal(parse_deal(text, file), rules)
+        statuses[index] = STATUSES.index(replayed.status)
+        names.append(replayed.names)
+        if replayed.final is not None:
+            as_bytes[index] = replayed.final.tobytes()
+    numbers = np.array([text.number for text, _ in texts], np.int64)
+    return JudgedDeals([file for _, file in texts], numbers, statuses, names, deals)

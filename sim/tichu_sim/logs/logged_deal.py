@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from tichu_sim.engine.rules import Rules
 
 Verb = Literal["grand", "tichu", "give", "play", "pass", "wish", "dragon"]
+Move = tuple[Verb, int, tuple[str, ...], int]  # an Action without its line
 
 
 class Action(NamedTuple):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _BATCH_SIZE = 2**20  # characters: about 400 deals, beside which sending them costs little
 _LEAST_SIZE = 1024  # what a deal or a note counts for, however short it is
-_BATCHES_PER_ROUND = 24  # workers wait for each other at the end of a round
+_ROUND = 24  # batches; workers wait for each other at the end of a round
 
 Work: TypeAlias = Callable[[Sequence[Parcel]], T]
 
@@ -36,7 +36,7 @@ class _BatchJob(Job[T]):
         return ()
 
     def warm_up(self) -> None:
-        pass
+        """No deal is played here, so the loops that play them need not be compiled."""
 
     def run(self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int) -> T:
         return self.work(self.parcels)
@@ -48,10 +48,15 @@ def map_parcels(
     """What `work` makes of each batch of parcels, followed by the notes on files among them.
 
     `logs` comes from `cut_logs`, and `work` must be picklable. Batches do not depend on the number
-    of workers. Two rounds of them are held at most: the next is read while the workers have one.
+    of workers. About one round of them is held: as each is done, one of the next is read.
+    The pool can run nothing else until the last result is taken, or the rest is given up.
     """
     batches = _batches(logs)
-    coming = list(islice(batches, 1))  # alone, so that whoever wants few deals waits for few
+    # The first is done here: a short log then starts no Ray, and the workers find compiled code.
+    for batch in islice(batches, 1):
+        yield from [work(batch.parcels)] if batch.parcels else []
+        yield from batch.notes
+    coming = list(islice(batches, _ROUND))
     while current := coming:
         series = [
             Series(f"logs, batch {index}", _BatchJob(work, batch.parcels), index + 1, index, 1)
@@ -65,10 +70,10 @@ def map_parcels(
                 chunk = next(chunks)
                 early[chunk.first] = chunk.value
                 coming += islice(batches, 1)
-            if batch.parcels:
-                yield early.pop(index)
+            yield from [early.pop(index)] if batch.parcels else []
             yield from batch.notes
-        coming += islice(batches, min(4 * len(current), _BATCHES_PER_ROUND) - len(coming))
+            batch.parcels.clear()  # its job lives as long as the round
+        coming += islice(batches, _ROUND - len(coming))
 
 
 def _batches(logs: Iterable[Found]) -> Iterator[_Batch]:

@@ -109,7 +109,7 @@ class _Splitter:
         if self._lines:
             self._lines.append(line)
             self._is_dealing = self._is_dealing and kind != words.EXCHANGE
-        elif words.SEAT.match(text) and words.is_pass(text):
+        elif text[:3] in words.SEATS and words.is_pass(text):
             # The headings of this deal were lost. It is counted, not passed over in silence.
             self._start(line)
             self._is_dealing = False

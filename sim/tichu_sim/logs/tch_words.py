@@ -27,7 +27,7 @@ RULES_LINE = re.compile(r"house rules \(tichu-sim format (\d{1,9})\):(.*)", re.I
 RULES_LINE_FORMAT = 1
 
 BLANKS = " \t\r\n\f\0\x1a\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}"
-SEAT = re.compile(r"\(([0-3])\)(.*)")
+SEATS = {f"({seat})": seat for seat in range(4)}  # as a line starts
 
 # The lines that give a log its shape. The first four each open a section of a deal.
 FIRST_EIGHT, HANDS, PLAY, EXCHANGE, RESULT, STATED_RULES, NO_LANDMARK = range(7)
