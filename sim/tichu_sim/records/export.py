@@ -43,7 +43,7 @@ def export(
         raise InputError(f"limit: {error}") from None
     run = read_round_robin(folder)
     pairings, path, count = pairings_of(run, pairing), Path(out).expanduser(), 0
-    with _new_file(path, overwrite) as file, deal_counter("Wrote", is_shown=progress) as count_one:
+    with _new_file(path, overwrite) as file, deal_counter("Wrote", is_shown=progress) as add_deals:
         for one in pairings:
             if count == most:
                 break
@@ -53,7 +53,7 @@ def export(
                 for record in records:
                     file.write(format_deal(narrate(record, names)).encode())
                     count += 1
-                    count_one()
+                    add_deals(1)
         if not count:
             raise InputError(f"{run.path}: holds no finished deals to export.")
     return count

@@ -14,16 +14,16 @@ _SECONDS_BETWEEN_UPDATES = {"terminal": 0.25, "pipe": 15.0}
 
 
 @contextmanager
-def deal_counter(done: str, *, is_shown: bool) -> Iterator[Callable[[], None]]:
-    """Gives a function to call after each deal. `done` is a word such as "Replayed"."""
+def deal_counter(done: str, *, is_shown: bool) -> Iterator[Callable[[int], None]]:
+    """Gives a function to tell of deals as they are done. `done` is a word such as "Replayed"."""
     is_live = is_shown and Console(stderr=True).is_interactive
     pause = _SECONDS_BETWEEN_UPDATES["terminal" if is_live else "pipe"]
     count, shown_at = 0, time.monotonic()
     has_compiled = False
 
-    def count_one() -> None:
+    def add(deals: int) -> None:
         nonlocal count, shown_at
-        count += 1
+        count += deals
         if is_shown and time.monotonic() - shown_at > pause:
             shown_at = time.monotonic()
             print(f"{done} {count:,} deals", end="\r" if is_live else "\n", file=sys.stderr)
@@ -36,7 +36,7 @@ def deal_counter(done: str, *, is_shown: bool) -> Iterator[Callable[[], None]]:
 
     try:
         with on_compile(announce_compiling):
-            yield count_one
+            yield add
     finally:
         if is_live:
             print("\x1b[K", end="", file=sys.stderr, flush=True)
