@@ -2,11 +2,11 @@
 
 Every deal that is illegal, incomplete or scored wrongly is listed with its
 line. With --strategy it also counts how often a strategy picks the play that
-was made, in this process unless --workers or --address is given. The exit
-status is 1 if a deal is illegal, a file cannot be read or a strategy fails.
+was made. All runs in this process unless --workers or --address is given. The
+exit status is 1 if a deal is illegal, a file cannot be read or a strategy fails.
 
 Examples:
-  tichu-sim replay game.tch more-logs/ archive.zip
+  tichu-sim replay game.tch more-logs/ archive.zip --workers 4
   tichu-sim replay more-logs/ --strategy greedy heuristic my_bot.py
 """
 

@@ -1,27 +1,26 @@
 """Replay BrettspielWelt logs on the engine."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, get_args
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from tichu_sim.engine.rules import RulesLike, resolve_rules
+from tichu_sim.engine.rules import Rules, RulesLike, resolve_rules
 from tichu_sim.errors import InputError
-from tichu_sim.logs.log_files import EmptyLog, PathLike, Unread, read_logs
+from tichu_sim.logs.log_files import EmptyLog, Parcel, PathLike, Unread, read_logs
 from tichu_sim.logs.logged_deal import LoggedDeal
-from tichu_sim.logs.replayer import ReplayedDeal, Status, replay_deal
+from tichu_sim.logs.replayer import STATUSES, ReplayedDeal, replay_deal
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.page import Page
 from tichu_sim.runs.entries import EntryLike
 from tichu_sim.runs.result import Result
 from tichu_sim.studies.replay.page import KINDS_OF_PLAY, Summary, page
+from tichu_sim.studies.replay.reading import map_logs
 from tichu_sim.text import printable
 from tichu_sim.workers.counter import deal_counter
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-STATUSES = list(get_args(Status))
 
 
 class ReplayResults(Result[Summary]):
@@ -42,7 +41,7 @@ class ReplayResults(Result[Summary]):
             for deal in self.summary["deals"]
         ]
         kinds: dict[str, Any] = {
-            **{"file": "category", "deal": "int64", "status": pd.CategoricalDtype(STATUSES)},
+            **{"file": "category", "deal": "int64", "status": pd.CategoricalDtype([*STATUSES])},
             **dict.fromkeys(("score_a", "score_b", "logged_a", "logged_b"), "Int64"),
             **{"line": "int64", "reason": "string"},
         }
@@ -88,19 +87,38 @@ def replay(
     the official ones. A file that cannot be read is listed in the summary's "unread"; only if
     nothing at all can be read is that an InputError.
 
-    Each of the `strategies` is asked for its play at every turn that had a choice, in this process
-    unless `workers` or an `address` is given. The result's `agreement` counts the matches.
+    Each of the `strategies` is asked for its play at every turn that had a choice. The result's
+    `agreement` counts the matches. All runs in this process unless `workers` or an `address` is
+    given.
     """
     ledger, agreement = _Ledger(), []
-    deals = ledger.noting(replay_each(logs, rules, progress=progress))
     if strategies is None:
-        deque(deals, maxlen=0)
+        work = partial(_replay_parcels, rules=None if rules is None else resolve_rules(rules))
+        for found in map_logs(work, logs, workers, address, progress=progress):
+            ledger.note(found)
     else:
         from tichu_sim.studies.replay.agreement import measure_agreement
 
+        deals = ledger.noting(replay_each(logs, rules, progress=progress))
         options = {"strategies": strategies, "seed": seed, "time_limit": time_limit}
         agreement = measure_agreement(deals, options | {"workers": workers, "address": address})
     return ReplayResults(ledger.summary(agreement))
+
+
+class _Entries(NamedTuple):
+    """What the summary needs of some deals."""
+
+    deals: list[dict[str, Any]]
+    restarts: int
+
+    @classmethod
+    def of(cls, deals: Iterable[ReplayedDeal]) -> Self:
+        rows = [(_as_json(deal), deal.logged.restarts) for deal in deals]
+        return cls([row for row, _ in rows], sum(restarts for _, restarts in rows))
+
+
+def _replay_parcels(parcels: Sequence[Parcel], rules: Rules | None) -> _Entries:
+    return _Entries.of(replay_deal(deal, rules) for parcel in parcels for deal in parcel.deals())
 
 
 class _Ledger:
@@ -112,16 +130,22 @@ class _Ledger:
         self._empty: list[str] = []
         self._restarts = 0
 
+    def note(self, found: _Entries | Unread | EmptyLog) -> None:
+        if isinstance(found, Unread):
+            self._unread.append(found._asdict())
+        elif isinstance(found, EmptyLog):
+            self._empty.append(found.file)
+        else:
+            self._deals += found.deals
+            self._restarts += found.restarts
+
     def noting(self, logs: Iterable[ReplayedDeal | Unread | EmptyLog]) -> Iterator[ReplayedDeal]:
         for found in logs:
-            if isinstance(found, Unread):
-                self._unread.append(found._asdict())
-            elif isinstance(found, EmptyLog):
-                self._empty.append(found.file)
-            else:
-                self._deals.append(_as_json(found))
-                self._restarts += found.logged.restarts
+            if isinstance(found, ReplayedDeal):
+                self.note(_Entries.of([found]))
                 yield found
+            else:
+                self.note(found)
 
     def summary(self, agreement: list[dict[str, Any]]) -> Summary:
         unread = self._unread
@@ -144,11 +168,11 @@ def replay_each(
 ) -> Iterator[ReplayedDeal | Unread | EmptyLog]:
     """The logs' deals one at a time, each with its record and its players' names."""
     house_rules = None if rules is None else resolve_rules(rules)
-    with deal_counter("Replayed", is_shown=progress) as count_one:
+    with deal_counter("Replayed", is_shown=progress) as add_deals:
         for found in read_logs(logs):
             if isinstance(found, LoggedDeal):
                 yield replay_deal(found, house_rules)
-                count_one()
+                add_deals(1)
             else:
                 yield found
 

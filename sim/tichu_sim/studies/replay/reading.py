@@ -1,0 +1,38 @@
+"""Work through logs for a command: here or on its workers, with a count of the deals shown."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from tichu_sim.logs.log_files import EmptyLog, Parcel, PathLike, Unread, cut_logs
+from tichu_sim.logs.spreading import Work, map_parcels
+from tichu_sim.runs.driver import pool_for
+from tichu_sim.runs.settings import Settings, read_settings
+from tichu_sim.workers.counter import deal_counter
+from tichu_sim.workers.jobs import T
+
+
+class _Place(Settings):
+    PLAYS_HERE = True
+
+
+def map_logs(
+    work: Work[T],
+    logs: PathLike | Iterable[PathLike],
+    workers: int | None,
+    address: str | None,
+    *,
+    progress: bool,
+) -> Iterator[T | Unread | EmptyLog]:
+    """As `map_parcels`, in this process unless `workers` or an `address` is given."""
+    place = read_settings(_Place, None, {"workers": workers, "address": address})
+    with pool_for(place, False) as pool, deal_counter("Replayed", is_shown=progress) as add_deals:
+        for found in map_parcels(pool, partial(_counting, work), cut_logs(logs)):
+            if isinstance(found, Unread | EmptyLog):
+                yield found
+            else:
+                add_deals(found[0])
+                yield found[1]
+
+
+def _counting(work: Work[T], parcels: Sequence[Parcel]) -> tuple[int, T]:
+    return sum(len(parcel.texts) for parcel in parcels), work(parcels)
