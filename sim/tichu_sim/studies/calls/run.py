@@ -15,8 +15,8 @@ from tichu_sim.runs.run import Run
 from tichu_sim.studies.calls import design
 from tichu_sim.studies.calls.design import FEATURES, FORMAT, Columns
 from tichu_sim.studies.calls.jobs import ForkJob, PlainJob, columns_in
+from tichu_sim.studies.calls.logged_calls import count_logged_calls
 from tichu_sim.studies.calls.page import page
-from tichu_sim.studies.calls.people import count_logged_calls
 from tichu_sim.studies.calls.settings import CallSettings
 from tichu_sim.studies.calls.summary import Sample, Summary, summarize
 from tichu_sim.studies.calls.tables import flat_tables
@@ -86,7 +86,7 @@ class CallStudy(Run[CallSettings]):
     def read_inputs(cls, settings: CallSettings, progress: bool) -> dict[str, Any]:
         inputs: dict[str, Any] = {"calls_format": FORMAT}
         if settings.logs is not None:
-            inputs["logs"] = count_logged_calls(settings.logs, settings.moment, progress=progress)
+            inputs["logs"] = count_logged_calls(settings, progress=progress)
         return inputs
 
     def admit(self, profiles: Mapping[str, Profile]) -> None:
