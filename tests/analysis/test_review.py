@@ -126,3 +126,15 @@ def test_a_log_in_an_archive_is_named_as_for_show(log, tmp_path):
     asked = {"deal": 1, "player": "Anna", **QUICK}
     packed = ts.review(tmp_path / "logs.zip" / "game.tch", **asked)
     assert packed.summary["decisions"] == ts.review(log, **asked).summary["decisions"]
+
+
+def test_two_seats_with_one_name_are_kept_apart(tmp_path):
+    (tmp_path / "twins.tch").write_text(random_log(1).replace("Jörg", "Anna"), encoding="utf-8")
+
+    def players(wanted):
+        review = ts.review(tmp_path / "twins.tch", player=wanted, **QUICK)
+        return [player["name"] for player in review.summary["players"]]
+
+    assert players(None) == ["Anna (seat 0)", "Anna (seat 1)", "c.d-3", "Dora!"]
+    assert players("anna") == ["Anna (seat 0)", "Anna (seat 1)"]
+    assert players("Anna (seat 1)") == ["Anna (seat 1)"]

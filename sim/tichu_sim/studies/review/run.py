@@ -110,10 +110,12 @@ def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
             reason = replayed.flaw.reason if replayed.flaw else replayed.status
             skipped.append({"deal": logged.number, "status": replayed.status, "reason": reason})
             continue
-        names = [name or f"seat {seat}" for seat, name in enumerate(replayed.names)]
+        names = _told_apart(replayed.names)
         everyone.update(names)
         seats = [
-            s for s, name in enumerate(names) if (wanted or name).casefold() == name.casefold()
+            seat
+            for seat, both in enumerate(zip(names, replayed.names, strict=True))
+            if not wanted or wanted.casefold() in map(str.casefold, both)
         ]
         count = len(decisions(replayed.record, tuple(seats)))
         facts = {"deal": logged.number, "names": names, "seats": seats, "decisions": count}
@@ -124,6 +126,12 @@ def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
         hint = did_you_mean(str(settings.player), sorted(everyone))
         raise InputError(f"{log}: has no player {settings.player!r}. {hint}")
     return {"deals": deals, "skipped": skipped}
+
+
+def _told_apart(names: list[str]) -> list[str]:
+    """A name that several seats share, or none at all, is completed by the seat's number."""
+    told = [f"{name} (seat {s})" if names.count(name) > 1 else name for s, name in enumerate(names)]
+    return [told[seat] if name else f"seat {seat}" for seat, name in enumerate(names)]
 
 
 def _logged_deals(log: Path, number: int | None) -> list[LoggedDeal]:
