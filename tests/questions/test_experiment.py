@@ -151,7 +151,7 @@ def test_the_report_names_the_best_and_links_examples():
     assert re.search(
         r'"call" loses [\d.]+ ±[\d.]+ points each time against caller\'s own choice', page
     )
-    assert '"call" clearly loses where' in page and "<img" in page
+    assert "Where not (me.hand.count('A Dragon Phoenix') >= 4) and" in page and "<img" in page
     assert (
         results.summary["hidden"] == by[1:]
         and f"{by[1]} looks at cards that the seat cannot see" in page

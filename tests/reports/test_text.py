@@ -7,7 +7,8 @@ from hypothesis import given, settings, strategies as st
 from matplotlib.text import Text
 
 from tichu_sim.reports.csv_files import csv_bytes
-from tichu_sim.reports.display import percent, plus_minus
+from tichu_sim.reports.display import Column, Table, percent, plus_minus
+from tichu_sim.reports.terminal import Printer
 from tichu_sim.reports.style import plot_labels
 from tichu_sim.stats.estimates import proportion
 from tichu_sim.text import file_stem, printable, short_labels
@@ -121,3 +122,10 @@ def test_a_printed_rate_holds_its_interval_and_stays_within_0_and_100(trials):
         assert 0 <= low <= value <= high <= 100, cell
         rounding = 10.0 ** value.as_tuple().exponent / 2 if "±" in cell else 1e-9
         assert low <= 100 * rate["low"] + rounding and 100 * rate["high"] - rounding <= high, cell
+
+
+def test_a_wide_table_loses_no_digit_in_the_terminal(capsys):
+    figures = [Column(f"option {at}", [f"-{at}23 ±456"]) for at in range(1, 9)]
+    Printer().table(Table("Wide", [Column("by", ["a long value"], is_text=True), *figures]))
+    printed = capsys.readouterr().out
+    assert all(column.cells[0] in printed for column in figures)

@@ -21,11 +21,11 @@ from tichu_sim.reports.page import (
     in_report,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.breakdowns import spelled
+from tichu_sim.studies.breakdowns import Value, spelled
 from tichu_sim.studies.experiment.summary import Example, Option, Row, Summary
 from tichu_sim.text import counted, shorten
 
-_ROWS_SHOWN, _ROWS_NAMED = 30, 6
+_ROWS_SHOWN = 30
 _DECISIONS = {
     "grand": "whether to call Grand Tichu",
     "tichu": "whether to call Tichu",
@@ -83,7 +83,7 @@ def flat_rows(summary: Summary) -> Rows:
 
 
 def _per(summary: Summary) -> str:
-    return "a deal" if summary["always"] else "each time"
+    return "per deal" if summary["always"] else "each time"
 
 
 def _amount(points: Interval, sign: int = 1) -> str:
@@ -130,14 +130,22 @@ def _findings(summary: Summary) -> Iterator[str]:
 
 
 def _by_rows(summary: Summary, name: str, at: int) -> Iterator[str]:
-    found = [(row, points) for row in summary["rows"] if (points := row["options"][at]["points"])]
-    gains = [_label(row) for row, points in found if points["low"] > 0]
-    losses = [_label(row) for row, points in found if points["high"] < 0]
-    for verb, labels in (("gains", gains), ("loses", losses)):
-        if labels:
-            more = f", and {len(labels) - _ROWS_NAMED} more" * (len(labels) > _ROWS_NAMED)
-            listed = "; ".join(labels[:_ROWS_NAMED]) + more
-            yield f"{name} clearly {verb} where {', '.join(summary['by'])} is: {listed}."
+    """Where an option does best and worst, of the rows in which its points are clear."""
+    found = [(points, row) for row in summary["rows"] if (points := row["options"][at]["points"])]
+    for verb, sign, end in (("gains", 1, "low"), ("loses", -1, "high")):
+        if clear := [one for one in found if sign * one[0][end] > 0]:
+            points, row = max(clear, key=lambda one: sign * one[0][end])
+            where = " and ".join(map(_in_words, summary["by"], row["by"]))
+            others = f" It clearly {verb} in {counted(len(clear) - 1, 'other row')} too."
+            amount = f"{_amount(points, sign)} {_per(summary)}"
+            yield f"Where {where}, {name} {verb} {amount}.{others * (len(clear) > 1)}"
+
+
+def _in_words(by: str, value: Value) -> str:
+    whole = f"({by})" if " " in by else by
+    if isinstance(value, bool):
+        return whole if value else f"not {whole}"
+    return f"{whole} is {spelled(value)}"
 
 
 def _label(row: Row) -> str:
