@@ -102,4 +102,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    import logs  # under a name by which the workers can find `count_finished`
+
+    logs.main()

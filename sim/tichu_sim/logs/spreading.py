@@ -47,8 +47,9 @@ def map_parcels(
 ) -> Iterator[T | Unread | EmptyLog]:
     """What `work` makes of each batch of parcels, followed by the notes on files among them.
 
-    `logs` comes from `cut_logs`, and `work` must be picklable. Batches do not depend on the number
-    of workers. About one round of them is held: as each is done, one of the next is read.
+    `logs` comes from `cut_logs`, and `work` must be a function that workers can import, or a
+    `partial` of one. Batches do not depend on the number of workers. About one round of them is
+    held: as each is done, one of the next is read.
     The pool can run nothing else until the last result is taken, or the rest is given up.
     """
     batches = _batches(logs)
