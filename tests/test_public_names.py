@@ -12,6 +12,7 @@ PUBLIC = """
     count_cards card_points cards_of_rank lowest_card highest_card rank_of bomb_cards
     Strategy View Param Params Weights
     plan_hand Plan sample_layout likely_layouts rollout shortlist suggest suggest_exchange
+    card_chances believed_layouts solve_endgame Solution solved_rollout
     tournament match resume extend report load Results
     replay export show odds
     aec_env BatchEnv policy_strategy

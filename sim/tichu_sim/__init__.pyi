@@ -47,6 +47,12 @@ from .toolkit.advice import (
     suggest as suggest,
     suggest_exchange as suggest_exchange,
 )
+from .toolkit.beliefs import believed_layouts as believed_layouts, card_chances as card_chances
+from .toolkit.endgames import (
+    Solution as Solution,
+    solve_endgame as solve_endgame,
+    solved_rollout as solved_rollout,
+)
 from .toolkit.inference import likely_layouts as likely_layouts
 from .toolkit.layouts import sample_layout as sample_layout
 from .toolkit.planner import Plan as Plan, plan_hand as plan_hand

@@ -31,6 +31,7 @@ OPTIONS = (
     "target_score phoenix_lead full_house tichu_success dragon_gift mahjong_points wish double_win"
 )
 PLAY, PLAN = "cards kind rank length", "plays singles pairs triples riders runs bombs"
+ADVICE = ("suggest", "suggest_exchange", "shortlist")
 # Deals in a digest, and games; a strategy that is not named here is quick.
 SIZES = {"neural": (150, 4), "search": (2, 0)}
 QUICK = (1000, 20)
@@ -75,12 +76,17 @@ def toolkit():
     model = build_player(PlayerSpec("caller@1"))
     for title, rules in RULES.items():
         yield f"\n## {title}"
-        answers = {}
-        lineup = Lineup([Player(_consulter(answers), model=model), model] * 2, rules, SEED)
-        lineup.play_deals(0, 6)
-        lineup.play_games(0, 1, 3)
-        for tool, given in answers.items():
-            yield f"{tool}: {given[len(given) // 2]} among {len(given)} answers {_digest(given)}"
+        # Tools that share a seat share its chance, so later ones get a table of their own.
+        for consult in (_layouts_and_rollouts, _beliefs_and_endgames):
+            answers = {}
+            consulter = Player(_consulter(answers, consult), model=model)
+            lineup = Lineup([consulter, model] * 2, rules, SEED)
+            lineup.play_deals(0, 6)
+            lineup.play_games(0, 1, 3)
+            for tool, given in answers.items():
+                if consult is _layouts_and_rollouts or tool not in ADVICE:
+                    middle = given[len(given) // 2]
+                    yield f"{tool}: {middle} among {len(given)} answers {_digest(given)}"
 
 
 def built_in(source):
@@ -143,7 +149,27 @@ def _watcher(seen):
     return Strategy("watcher", **{name: watching(name, one) for name, one in choosers.items()})
 
 
-def _consulter(answers):
+def _layouts_and_rollouts(note, view, choice):
+    note(ts.likely_layouts, view, 2, 0.1, 3)
+    note(ts.rollout, view, note(ts.sample_layout, view), choice, len(view.history))
+
+
+def _beliefs_and_endgames(note, view, choice):
+    """A small budget pins the order of the search too: it decides which endgames are solved."""
+
+    def card_chances(view):
+        return _digest(ts.card_chances(view).tolist())
+
+    def solve_endgame(view, budget):
+        return _fields(ts.solve_endgame(view, budget), "solved choice points")
+
+    note(card_chances, view)
+    note(solve_endgame, view, 300)
+    layout = tuple(note(ts.believed_layouts, view, 2)[-1].tolist())
+    note(ts.solved_rollout, view, layout, choice, len(view.history), 300)
+
+
+def _consulter(answers, consult):
     """Asks the toolkit at each decision, and follows its player."""
 
     def note(tool, *arguments):
@@ -154,8 +180,7 @@ def _consulter(answers):
 
     def decide(view, advise=ts.suggest):
         choice = note(advise, view)
-        note(ts.likely_layouts, view, 2, 0.1, 3)
-        note(ts.rollout, view, note(ts.sample_layout, view), choice, len(view.history))
+        consult(note, view, choice)
         return choice
 
     def play(view):

@@ -1,1 +1,1 @@
-"""What strong strategies build on: a hand planner, a layout sampler and rollouts."""
+"""What strong strategies build on: a hand planner, layouts, beliefs, rollouts and endgames."""

@@ -27,6 +27,7 @@ from tichu_sim.jit.intrinsics import clear_record, copy_record, record_on_stack,
 Layout: TypeAlias = tuple[Cards, Cards, Cards, Cards]
 
 MAX_TRIES = 1_000_000
+NO_LAYOUT = "no layout of the unseen cards agrees with what this seat has seen"
 
 HANDS = struct(("cards", INT, SEATS), ("room", INT, SEATS))
 
@@ -63,7 +64,7 @@ def sample_layout(view: View) -> Layout:
         if agrees(hands, clues, table_at(seat.table).rules):
             me, cards = seat.number, hands.cards
             return cards[me], cards[(me + 1) & 3], cards[(me + 2) & 3], cards[(me + 3) & 3]
-    raise ValueError("no layout of the unseen cards agrees with what this seat has seen")
+    raise ValueError(NO_LAYOUT)
 
 
 @kernel

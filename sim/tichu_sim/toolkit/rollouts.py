@@ -36,24 +36,34 @@ def rollout(view: View, layout: Layout | NDArray[np.int64], choice: Any, seed: i
     `choice` is what the hook that is being asked could return, gifts as a tuple or an array.
     All chance from then on follows from `seed`: give every candidate the same layouts and seeds.
     """
+    return points_after(seat_of(view), four_hands(layout), encode_wish(choice), seed)
+
+
+@kernel
+def four_hands(layout: Layout | NDArray[np.int64]) -> Layout:
     if len(layout) != SEATS:
         raise ValueError("a layout has four hands")
-    hands = layout[0], layout[1], layout[2], layout[3]
-    return points_after(seat_of(view), hands, encode_wish(choice), seed)
+    return layout[0], layout[1], layout[2], layout[3]
 
 
 @kernel
 def points_after(seat: Record, layout: Layout, answer: int, seed: int) -> int:
     board = board_on_stack()
+    begin_rollout(board, seat, layout, answer, seed)
+    play_out(board)
+    team = team_of(seat.number)
+    return board.deal.score[team] - board.deal.score[1 - team]
+
+
+@kernel
+def begin_rollout(board: Record, seat: Record, layout: Layout, answer: int, seed: int) -> None:
+    """Set a new board to the imagined deal, just after the seat's answer."""
     imagine(board, seat, layout, model_of(seat), seed)
     actor = pose_question(board)
     copy_plays(actor.plays, seat.plays)  # `shortlist` may have struck some off
     if not is_legal(board.deal, actor.plays, answer):
         raise ValueError("the choice given to rollout is not a legal answer to this question")
     answer_question(board, actor, answer)
-    play_out(board)
-    team = team_of(seat.number)
-    return board.deal.score[team] - board.deal.score[1 - team]
 
 
 @kernel

@@ -1,0 +1,84 @@
+"""How far the beliefs lower the Brier score of counting alone, on the moves of logged deals.
+
+At each play and pass, the seat that makes it guesses the holder of every unseen card. Counting
+alone places the seat's own gifts and the first leader's Mahjong, and shares the other cards out by
+the room in each hand. Scores are summed over all guesses; intervals take the deal as the unit.
+
+    python benchmarks/judge_beliefs.py LOGS
+    python benchmarks/judge_beliefs.py --strategy NAME [--deals N] [--seed S]
+"""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import t as student
+
+from tichu_sim import Rules
+from tichu_sim.engine.cards import DECK_SIZE
+from tichu_sim.engine.position import DealRecord
+from tichu_sim.engine.state import BOMB_OFFER, PLAY, SEATS
+from tichu_sim.logs.log_files import read_logs
+from tichu_sim.logs.logged_deal import LoggedDeal
+from tichu_sim.logs.replayer import replay_deal
+from tichu_sim.plugins.lineup import Lineup
+from tichu_sim.plugins.players import PlayerSpec, build_player
+from tichu_sim.studies.playouts.beliefs import Beliefs
+from tichu_sim.studies.playouts.questions import question_at
+
+STAGES = {"all moves": (0, 56), "over 40 cards held": (41, 56), "26 to 40": (26, 40)}
+STAGES["25 or fewer"] = (0, 25)
+
+
+def as_flags(hands: Sequence[int], viewer: int) -> NDArray[np.int64]:
+    """By the other three seats and by card: 1 where the hand has it."""
+    return np.roll(hands, -viewer)[1:, None] >> np.arange(DECK_SIZE) & 1
+
+
+def moves_of(record: DealRecord) -> Iterator[tuple[int, float, float]]:
+    """For each move: the cards held by all, and the scores of counting and of the beliefs."""
+    for position, choice in record.steps():
+        if position.decision == PLAY or (position.decision == BOMB_OFFER and choice[0]):
+            question = question_at(position, position.actor, position.decision)
+            truth, known = (as_flags(h, question.seat) for h in (position.hands, question.known))
+            room, free = (truth - known).sum(axis=1, keepdims=True), (truth - known).sum(axis=0)
+            counting = known + free * room / max(room.sum(), 1)
+            beliefs = Beliefs(question).chances()[1:]
+            held = sum(position.hands).bit_count()
+            yield held, np.square(counting - truth).sum(), np.square(beliefs - truth).sum()
+
+
+def report(records: Sequence[DealRecord]) -> None:
+    deals = [np.array(list(moves_of(record))).reshape(-1, 3) for record in records]
+    print(f"{len(deals):,} deals, {sum(map(len, deals)):,} moves")
+    for title, (low, high) in STAGES.items():
+        stages = [moves[(low <= moves[:, 0]) & (moves[:, 0] <= high)] for moves in deals]
+        _, counting, beliefs = np.array([moves.sum(axis=0) for moves in stages]).T
+        ratio = beliefs.sum() / counting.sum()
+        error = (beliefs - ratio * counting).std(ddof=1) / counting.mean() / np.sqrt(len(deals))
+        print(f"{title}: {1 - ratio:.1%} ±{100 * student.ppf(0.975, len(deals) - 1) * error:.1f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("logs", nargs="?", type=Path)
+    source.add_argument("--strategy", help="judge on its self-play instead")
+    parser.add_argument("--deals", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    if args.logs:
+        logged = (found for found in read_logs(args.logs) if isinstance(found, LoggedDeal))
+        records = [deal.record for deal in map(replay_deal, logged) if deal.record]
+    else:
+        lineup = Lineup([build_player(PlayerSpec(args.strategy))] * SEATS, Rules(), args.seed)
+        records = [lineup.record(2 * number) for number in range(args.deals)]
+    if len(records) < 2:
+        parser.error("an interval needs at least two deals")
+    report(records)
+
+
+if __name__ == "__main__":
+    main()
