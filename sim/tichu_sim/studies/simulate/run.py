@@ -138,7 +138,7 @@ class SimulationRun(Run[SimulateSettings]):
 
 
 def _stretch(
-    logs: Iterator[Found], note: dict[str, int], count_one: Callable[[], None]
+    logs: Iterator[Found], note: dict[str, int], count_one: Callable[[int], None]
 ) -> Iterator[Found]:
     """The next part of the logs. `note` comes to hold what tells it from any other."""
     deals = 0
@@ -148,7 +148,7 @@ def _stretch(
             deals += len(found.texts)
             for deal in found.texts:
                 note["checksum"] = zlib.crc32(deal.text.encode(errors="replace"), note["checksum"])
-                count_one()
+                count_one(1)
             yield found
         elif isinstance(found, Unread):
             note["unread"] += 1
