@@ -8,8 +8,8 @@ from matplotlib.text import Text
 
 from tichu_sim.reports.csv_files import csv_bytes
 from tichu_sim.reports.display import Column, Table, percent, plus_minus
-from tichu_sim.reports.terminal import Printer
 from tichu_sim.reports.style import plot_labels
+from tichu_sim.reports.terminal import Printer
 from tichu_sim.stats.estimates import proportion
 from tichu_sim.text import file_stem, printable, short_labels
 
