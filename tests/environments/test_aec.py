@@ -203,3 +203,21 @@ def test_without_pettingzoo_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(ModuleNotFoundError, match=r"\[env\]"):
         ts.aec_env()
+
+
+@pytest.mark.parametrize("truncates_all", [False, True])
+def test_truncated_agents_step_with_none_and_leave(truncates_all):
+    env = ts.aec_env()
+    env.reset(seed=1)
+    for agent in env.agents if truncates_all else [env.agent_selection]:
+        env.truncations[agent] = True
+    with pytest.raises(ts.InputError, match="the action is None"):
+        env.step(0)
+    left = []
+    for agent in env.agent_iter():
+        assert env.last()[1:4] == (0, False, True)
+        env.step(None)
+        left.append(agent)
+    assert sorted(left) == env.possible_agents and not env.agents
+    env.reset()
+    assert not any(env.truncations.values())

@@ -1,12 +1,16 @@
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import tichu_sim as ts
+from made_up_rows import rows_with_margins
 from running import chunk_files
 from tichu_sim.cli.main import main
-from tichu_sim.stats.sequential import look_points
+from tichu_sim.stats.sequential import decide, look_points
+from tichu_sim.stats.totals import Totals
+from tichu_sim.studies.tournament.page import findings
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 HERE = {"workers": 0, "progress": False}
@@ -31,6 +35,31 @@ def test_equals_play_until_the_precision_is_reached():
 def test_the_limit_ends_an_undecided_match():
     summary = ts.match("greedy", "greedy", games=150, **HERE).summary
     assert (summary["match"]["verdict"], summary["games"]) == ("undecided", 150)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "options", "verdict", "sentence"),
+    [
+        ("greedy", "greedy", {"tolerance": 2}, "a_no_worse", "not worse than greedy-2 by more"),
+        ("random", "greedy", {"tolerance": 2}, "a_worse", "is worse than greedy by more than 2"),
+        # That it is clearly worse at the first look settles nothing.
+        ("random", "greedy", {"tolerance": 400}, "a_no_worse", "is not worse"),
+        ("random", "random", {"tolerance": 0.1, "deals": 600}, "undecided", "too close to tell"),
+        ("greedy", "greedy", {"tolerance": 0.1, "games": 2000}, "a_no_worse", "wins over 40% of"),
+    ],
+)
+def test_a_tolerance_asks_whether_a_is_no_worse(a, b, options, verdict, sentence):
+    summary = ts.match(a, b, **options, **HERE).summary
+    assert (summary["match"]["verdict"], sentence in findings(summary)[0]) == (verdict, True)
+
+
+def test_a_bot_that_is_worse_by_just_the_tolerance_rarely_passes():
+    def passes(seed):
+        rows = rows_with_margins(np.random.default_rng(seed).normal(-5, 100, 4000).round())
+        looks = (Totals.from_rows(rows[:look]) for look in look_points(len(rows)))
+        return any(decide(totals, tolerance=5).verdict == "a_no_worse" for totals in looks)
+
+    assert sum(map(passes, range(100))) <= 2
 
 
 def test_where_it_stops_depends_on_the_seed_alone(monkeypatch):

@@ -98,7 +98,9 @@ class TichuEnv(AECEnv):  # type: ignore[misc]
         core.require_deal()
         if not self.agents:
             raise RuntimeError("the deal is over: call reset() first.")
-        if self.terminations[self.agent_selection]:
+        if self.truncations[self.agent_selection]:  # by a wrapper; no deal goes on without a seat
+            self.truncations.update(dict.fromkeys(self.agents, True))
+        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             if action is not None:
                 raise InputError(f"the deal is over, so the action is None, not {action!r:.60}.")
             self._was_dead_step(action)

@@ -64,8 +64,13 @@ class RoundRobin(Run[RoundRobinSettings]):
     def admit(self, profiles: Mapping[str, Profile]) -> None:
         players = self.players()
         own_names = {players[place].source: one.name for place, one in profiles.items()}
-        named = labelled(self.settings.strategies, own_names)
-        self.settings = replace(self.settings, strategies=named)
+        entered, left_out = self.settings.strategies, self.settings.left_out
+        # Those that were left out come last, so that they give way where a name is taken.
+        absent = [Entry(source=name, name=name) for name in left_out]
+        named = labelled(entered, own_names)
+        renamed = (one.label for one in labelled([*named, *absent], {})[len(named) :])
+        left_out = dict(zip(renamed, left_out.values(), strict=True))
+        self.settings = replace(self.settings, strategies=named, left_out=left_out)
 
     def pairings(self) -> list[Pairing]:
         """Those that count: between strategies that are not disqualified."""

@@ -1,17 +1,19 @@
 """The settings of a tournament and of a match: docs/tournaments.md describes each key."""
 
-from collections.abc import Sequence, Set
-from dataclasses import replace
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import field, replace
 from itertools import combinations
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 from annotated_types import Gt, Lt
 
 from tichu_sim.engine.limits import DEALS_PER_GAME
 from tichu_sim.errors import InputError
+from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
 from tichu_sim.runs.counts import MAX_COUNT
 from tichu_sim.runs.entries import ENTRY_HELP, Entry, Name
-from tichu_sim.runs.schema import whole_number, whole_pairs
+from tichu_sim.runs.schema import folded, validate, whole_number, whole_pairs
 from tichu_sim.runs.settings import SEVERAL, SWITCH, Settings, option
 
 # With nothing else given, the main job. configs/round-robin.toml says the same.
@@ -62,6 +64,8 @@ class RoundRobinSettings(Contest):
     gauntlet: bool = False
     totals_only: bool = False
     strategies: tuple[Entry, ...] = ()
+    skip_unloadable: bool = False
+    left_out: dict[str, str] = field(default_factory=dict)  # by name: why it could not be read
 
     @property
     def opponents(self) -> list[tuple[int, int]]:
@@ -73,9 +77,9 @@ class RoundRobinSettings(Contest):
         if self.start % 2:
             raise InputError("start must be even, for it begins a swapped pair.")
         if len(self.strategies) < 2:
-            raise InputError(
-                "strategies: at least two are needed. For self-play, name the same one twice."
-            )
+            why = " ".join(f"{name} is left out: {one}" for name, one in self.left_out.items())
+            advice = why or "For self-play, name the same one twice."
+            raise InputError(f"strategies: at least two are needed. {advice}")
         if len(self.strategies) > MAX_STRATEGIES:
             raise InputError(f"strategies: more than the limit of {MAX_STRATEGIES}.")
         return self if self.games else replace(self, deals=self.count)
@@ -105,6 +109,39 @@ class TournamentSettings(RoundRobinSettings):
     games: Games = option(None, "whole games per pairing", "N")
     gauntlet: bool = option(False, "play only the first strategy against each other one", **SWITCH)
     totals_only: bool = option(False, "keep no row for each deal", **SWITCH)
+    skip_unloadable: bool = option(
+        False, "name and leave out a strategy that cannot be loaded, and play on", **SWITCH
+    )
+
+    @classmethod
+    def sift(cls, chosen: dict[str, Any], written: dict[str, Any], config: Path) -> None:
+        """A missing file or an unknown name is met here, long before anything is loaded."""
+        given = folded(written) | chosen
+        entries = given.get("strategies")
+        is_short_list = isinstance(entries, list | tuple) and len(entries) <= MAX_STRATEGIES
+        if given.get("skip_unloadable") is not True or not is_short_list:
+            return
+        is_chosen = "strategies" in chosen
+        table, base = (chosen, Path.cwd()) if is_chosen else (written, config.absolute().parent)
+        kept, left_out = [], dict[str, str]()
+        for at, entry in enumerate(given["strategies"]):
+            try:
+                validate(Entry, entry, "", base=base)
+                kept.append(entry)
+            except InputError as error:
+                if at == 0 and given.get("gauntlet"):
+                    return  # or the second strategy would run the gauntlet in its place
+                name = _name_in(entry)
+                left_out[f"{name}-{at}" if name in left_out else name] = str(error)
+        table[next(key for key in table if "strategies" in folded({key: None}))] = kept
+        table |= {"left_out": left_out} if left_out else {}
+
+
+def _name_in(entry: Any) -> str:
+    """What to call an entry that could not be read."""
+    table = {str(k).casefold(): v for k, v in entry.items()} if isinstance(entry, Mapping) else {}
+    name = table.get("name") or Path(str(table.get("source", entry))).stem
+    return str(name)[:MAX_NAME_LENGTH] or "unnamed"
 
 
 class MatchSettings(RoundRobinSettings):
@@ -116,6 +153,7 @@ class MatchSettings(RoundRobinSettings):
 
     Examples:
       tichu-sim match my_bot.py greedy
+      tichu-sim match my_bot.py heuristic --tolerance 2
       tichu-sim match caller greedy --games 20k --precision 0.01
     """
 
@@ -134,6 +172,12 @@ class MatchSettings(RoundRobinSettings):
         "or to within a share X of the games",
         "X",
     )
+    tolerance: Annotated[float, Gt(0)] | None = option(
+        None,
+        "test instead that A is no worse than B by more than X points per deal, "
+        "or by more than a share X of the games",
+        "X",
+    )
     alpha: Annotated[float, Gt(0), Lt(1)] = option(
         0.05, "the chance of naming a winner between equals", "P"
     )
@@ -144,8 +188,9 @@ class MatchSettings(RoundRobinSettings):
         two = tuple(filter(None, (self.a, self.b))) or self.strategies
         if len(two) != 2:
             raise InputError("a match needs two strategies, or a config that names two.")
-        if self.games and self.precision is not None and self.precision >= 0.5:
-            raise InputError("precision: over games it is a share of the games, such as 0.02.")
+        for key in ("precision", "tolerance"):
+            if self.games and (getattr(self, key) or 0) >= 0.5:
+                raise InputError(f"{key}: over games it is a share of the games, such as 0.02.")
         if self.alpha < LEAST_ALPHA:
             raise InputError(f"alpha: {self.alpha:g} is below the limit of {LEAST_ALPHA:g}.")
         settings = replace(self, a=None, b=None, strategies=two)

@@ -31,13 +31,17 @@ def strategy_rates(
     name: str, pairings: Mapping[tuple[str, str], Totals], alpha: float = ALPHA
 ) -> dict[str, Estimate | None]:
     """Every rate in RATES. In self-play both teams count."""
-    sides = [
+    sides = sides_of(name, pairings)
+    return {key: _pooled_rate(sides, *counted, alpha) for key, counted in RATES.items()}
+
+
+def sides_of(name: str, pairings: Mapping[tuple[str, str], Totals]) -> list["_Side"]:
+    return [
         _Side(totals, team)
         for players, totals in pairings.items()
         for team, player in zip(TEAMS, players, strict=True)
         if player == name and totals.pairs
     ]
-    return {key: _pooled_rate(sides, *counted, alpha) for key, counted in RATES.items()}
 
 
 @dataclass(frozen=True)
@@ -64,14 +68,14 @@ def _pooled_rate(sides: list[_Side], successes: str, trials: str, alpha: float) 
     if buckets == 0:
         return None
     value = float(sum(side[successes].sum() for side in sides) / pooled_trials.sum())
-    surplus = np.sum([_surplus(side, successes, trials, value) for side in sides], axis=0)
+    surplus = np.sum([surplus_of(side, successes, trials, value) for side in sides], axis=0)
     errors = surplus.round(9) / pooled_trials.sum()  # a rounding error must not pass for spread
     variance = float(np.square(errors).sum()) * buckets / max(buckets - 1, 1)
     units = max(buckets, *(_pairs_with_trials(side, trials) for side in sides))
     return rate(value, variance, buckets - 1, units=units, doubt=doubt(errors), alpha=alpha)
 
 
-def _surplus(side: _Side, successes: str, trials: str, pooled_rate: float) -> Array:
+def surplus_of(side: _Side, successes: str, trials: str, pooled_rate: float) -> Array:
     """Successes beyond the pooled rate, by bucket, less what is usual in this pairing.
 
     Pairings of unequal size fill the buckets unequally, and how they differ is not noise.

@@ -13,7 +13,7 @@ from tichu_sim.stats.estimates import ALPHA, Estimate, to_json
 from tichu_sim.stats.pairings import game_win_rate, points_per_deal
 from tichu_sim.stats.totals import Totals
 
-Verdict = Literal["a_better", "b_better", "precision_reached", "undecided"]
+Verdict = Literal["a_better", "b_better", "a_no_worse", "a_worse", "precision_reached", "undecided"]
 
 # Student's quantile needs a finite tail. A first look reaches this one at an alpha of 3e-10.
 _LEAST_TAIL = 1e-30
@@ -42,6 +42,7 @@ class Decision:
     precision: float | None
     alpha: float
     look_alpha: float  # an ordinary interval at this level is the always-valid one at this look
+    tolerance: float | None = None
 
     @property
     def stops(self) -> bool:
@@ -54,6 +55,7 @@ class Decision:
             "estimate": to_json(self.estimate),
             "precision": self.precision,
             "alpha": self.alpha,
+            "tolerance": self.tolerance,
         }
 
 
@@ -70,11 +72,18 @@ def look_points(limit: int, *, games: bool = False) -> list[int]:
     return [*looks, limit]
 
 
-def decide(totals: Totals, *, precision: float | None = None, alpha: float = ALPHA) -> Decision:
+def decide(
+    totals: Totals,
+    *,
+    precision: float | None = None,
+    alpha: float = ALPHA,
+    tolerance: float | None = None,
+) -> Decision:
     """Judge the totals of all the pairs up to a look.
 
     Deals are judged by points per deal and games by the game win rate. `precision` is the half
-    width of the interval, in that measure, at which to stop even without a winner.
+    width of the interval, in that measure, at which to stop even without a winner. With a
+    `tolerance`, the question is not who is better, but whether a is behind by more than that.
     """
     if not 0 < alpha < 1:
         raise InputError(f"alpha must lie between 0 and 1, not {alpha!r}.")
@@ -84,8 +93,8 @@ def decide(totals: Totals, *, precision: float | None = None, alpha: float = ALP
     boundary = mixture_boundary(max(totals.pairs, 1), plan.mixture, alpha)
     look_alpha = max(math.erfc(boundary / math.sqrt(2)), _LEAST_TAIL)
     estimate = measure(totals, look_alpha)
-    verdict = _verdict(estimate, plan.level, precision)
-    return Decision(verdict, plan.measure, estimate, precision, alpha, look_alpha)
+    verdict = _verdict(estimate, plan.level, precision, tolerance)
+    return Decision(verdict, plan.measure, estimate, precision, alpha, look_alpha, tolerance)
 
 
 def mixture_boundary(pairs: int, mixture: int, alpha: float) -> float:
@@ -93,10 +102,14 @@ def mixture_boundary(pairs: int, mixture: int, alpha: float) -> float:
     return math.sqrt((1 + mixture / pairs) * (math.log1p(pairs / mixture) - 2 * math.log(alpha)))
 
 
-def _verdict(estimate: Estimate | None, level: float, precision: float | None) -> Verdict:
+def _verdict(
+    estimate: Estimate | None, level: float, precision: float | None, tolerance: float | None
+) -> Verdict:
     if estimate is None:
         return "undecided"
-    if side := estimate.side_of(level):
+    if side := estimate.side_of(level - (tolerance or 0.0)):
+        if tolerance is not None:
+            return "a_no_worse" if side > 0 else "a_worse"
         return "a_better" if side > 0 else "b_better"
     if precision is not None and estimate.half_width <= precision:
         return "precision_reached"

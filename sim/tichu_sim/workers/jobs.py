@@ -78,5 +78,9 @@ class Fault(Exception):
         return Fault, (self.player, self.deal, self.hook, self.reason, self.series)
 
 
+def unloadable(why: str) -> Fault:
+    return Fault(0, None, None, f"could not be loaded: {why}")
+
+
 class WorkersFailed(OSError):
     """The workers cannot do their work, and no strategy is to blame."""

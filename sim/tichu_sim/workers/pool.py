@@ -20,7 +20,7 @@ from tichu_sim.workers import messages, ray_session
 from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
 from tichu_sim.workers.blame import CrashReports, fault_at
 from tichu_sim.workers.bundles import Bundle, bundle_keys
-from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed
+from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed, unloadable
 from tichu_sim.workers.limits import DEFAULT_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.workers.progress import Meter, notice
 from tichu_sim.workers.schedule import Pace, Schedule, Ticket
@@ -84,24 +84,34 @@ class Pool:
         self._stack.close()
 
     def inspect(
-        self, specs: Mapping[str, "PlayerSpec"], *, start_workers: bool = True
+        self,
+        specs: Mapping[str, "PlayerSpec"],
+        *,
+        start_workers: bool = True,
+        is_lenient: bool = False,
     ) -> dict[str, Profile | Fault]:
         """Load and compile strategies where they can do no harm, while the workers start.
 
         The keys say where each spec was given, and begin the message of an InputError. A Fault is a
-        strategy that hung or killed its process. Its code as it is now is what the pool will play.
+        strategy that hung or killed its process, or if `is_lenient` any that does not load. Its
+        code as it is now is what the pool will play.
         """
         if start_workers:
             self._start_ray()
         self._meter.wait_for("Loading the strategies")
         found: dict[str, Profile | Fault] = {}
         backend = self._local_backend()
+        failed: dict[str, Fault] = {}  # a source that hung is not waited for twice
         try:
             for place, spec in specs.items():
-                # A source that hung is not waited for twice.
-                failed = (found[other] for other in found if specs[other].source == spec.source)
-                fault = next((one for one in failed if isinstance(one, Fault)), None)
-                found[place] = fault or self._inspect(backend, place, spec)
+                try:
+                    found[place] = failed.get(spec.source) or self._inspect(backend, spec)
+                except Fault as fault:
+                    found[place] = failed[spec.source] = fault
+                except InputError as error:
+                    if not is_lenient:
+                        raise InputError(f"{place}: {error}" if place else str(error)) from None
+                    found[place] = unloadable(str(error))
         finally:
             if self._workers != 0:  # the thread that imported a bot goes on to play it
                 backend.close()
@@ -110,14 +120,9 @@ class Pool:
             self._wait_for_ray(self._session)
         return found
 
-    def _inspect(self, backend: Backend, place: str, spec: "PlayerSpec") -> Profile | Fault:
+    def _inspect(self, backend: Backend, spec: "PlayerSpec") -> Profile:
         series = Series(f"loading {spec.source}", Inspection(spec), stop=1, step=1)
-        try:
-            [(chunk, _)] = self._play(backend, Schedule([series], [[range(1)]], {}), [series])
-        except Fault as fault:
-            return fault
-        except InputError as error:
-            raise InputError(f"{place}: {error}" if place else str(error)) from None
+        [(chunk, _)] = self._play(backend, Schedule([series], [[range(1)]], {}), [series])
         if not chunk.value.bundles.keys() <= self._bundles.keys():
             self._bundles = chunk.value.bundles | self._bundles
             self._briefing = replace(self._briefing, bundles=pickle.dumps(self._bundles))

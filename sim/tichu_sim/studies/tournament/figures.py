@@ -13,6 +13,7 @@ from tichu_sim.studies.tournament.summary import Summary
 from tichu_sim.studies.tournament.tables import (
     CALL_TITLES,
     Record,
+    gauntlet_of,
     level,
     ranked,
     ranked_pairings,
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 PAIRINGS_DRAWN = 28
 _LEAST_COLOUR_SPAN = 10.0  # points or percent, so that a trifle stays pale
 _STRATEGIES_WITH_ROOM_FOR_INTERVALS = 10
-_STRATEGIES_WITH_ROOM_FOR_NUMBERS = 24
+_STRATEGIES_WITH_ROOM_FOR_NUMBERS = 30
 
 
 def draw(summary: Summary) -> Figures:
@@ -40,8 +41,8 @@ def draw(summary: Summary) -> Figures:
 
 
 def ratings_figure(summary: Summary) -> "Figure":
-    rated = [one for one in ranked(summary) if one["rating"]]
-    groups = summary["ratings"]["groups"]
+    by_name, groups = {one["name"]: one for one in ranked(summary)}, summary["ratings"]["groups"]
+    rated = [by_name[name] for group in groups for name in group]
     apart = " Ratings do not compare across a dashed line." if len(groups) > 1 else ""
     figure = _ladder(
         "Ratings",
@@ -113,7 +114,10 @@ def _draw_calls(axes: "Axes", key: str, estimates: Sequence[Interval | None]) ->
 
 
 def head_to_head_figure(summary: Summary) -> "Figure":
-    names = [one["name"] for one in ranked(summary) if one["deals"]]
+    everyone = [one["name"] for one in ranked(summary) if one["deals"]]
+    names = everyone[:_STRATEGIES_WITH_ROOM_FOR_NUMBERS]
+    if (first := gauntlet_of(summary)) and first not in names:
+        names[-1] = first
     cells = _cells(summary, names)
     in_games = bool(summary["games"])
     key, even, scale = ("game_win_rate", 50, 100) if in_games else ("points_per_deal", 0, 1)
@@ -128,10 +132,10 @@ def head_to_head_figure(summary: Summary) -> "Figure":
     widest = math.ceil(max(scale * reach(pairing[key]) for pairing in cells.values()))
     intervals = f"with {level(summary)}s" + ("" if is_roomy else f" of ±{widest} at most")
     figure = style.new_figure(
-        "Head to head",
+        "Head to head" + f": the best {len(names)} of {len(everyone)}" * (names != everyone),
         f"The row against the column, {intervals}. In brackets: too close to tell.",
-        height=min(1.2 + 0.6 * len(names), 6.5) + 0.7 * is_slanted,
-        width=style.WIDTH + 2 * (len(names) > 14),
+        height=max(min(1.2 + 0.6 * len(names), 6.5), 0.28 * len(names)) + 0.7 * is_slanted,
+        width=max(style.WIDTH, 2.2 + 0.33 * len(names), 10 * (len(names) > 14)),
     )
     axes = figure.add_subplot()
     edges = np.arange(len(names) + 1) - 0.5
@@ -148,8 +152,7 @@ def head_to_head_figure(summary: Summary) -> "Figure":
     bar = figure.colorbar(mesh, fraction=0.04, pad=0.02, aspect=30)
     bar.ax.set_ylim(even - span, even + span)
     style.tidy(bar.ax, y="Games won, %" if in_games else "Points per deal")
-    if len(names) <= _STRATEGIES_WITH_ROOM_FOR_NUMBERS:
-        _write_cells(axes, cells, in_games, is_roomy)
+    _write_cells(axes, cells, in_games, is_roomy)
     return figure
 
 
@@ -157,7 +160,7 @@ def _cells(summary: Summary, names: Sequence[str]) -> dict[tuple[int, int], Reco
     return {
         (names.index(side["a"]), names.index(side["b"])): side
         for pairing in summary["pairings"]
-        if pairing["deals"]
+        if pairing["deals"] and pairing["a"] in names and pairing["b"] in names
         for side in (turned(pairing), pairing)
     }
 
@@ -176,4 +179,4 @@ def _write_cells(
         value, _, reach = text.partition(" ")
         shown = value if pairing["better"] is not None else f"({value})"
         written = axes.text(column, row, f"{shown}\n{reach}".strip(), ha="center", va="center")
-        written.set(size=9 if is_roomy else 7, color="black", in_layout=False)
+        written.set(size=9 if is_roomy else 7.5, color="black", in_layout=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from tichu_sim.reports.display import percent, plus_minus, points
 from tichu_sim.reports.page import (
@@ -20,12 +21,12 @@ from tichu_sim.runs.faults import disqualification
 from tichu_sim.runs.result import fault_alert, status_alerts
 from tichu_sim.studies.tournament import tables
 from tichu_sim.studies.tournament.figures import draw
-from tichu_sim.studies.tournament.summary import Summary
-from tichu_sim.studies.tournament.tables import Record, level, ranked, ranked_pairings
+from tichu_sim.studies.tournament.summary import Neighbours, Summary
+from tichu_sim.studies.tournament.tables import Record, level, neighbours, ranked, ranked_pairings
 from tichu_sim.text import counted
 
 PAIRINGS_PRINTED = 28  # a round robin of eight
-CYCLES_NAMED = 5
+_NAMED = 3  # of the things of one sort, in the findings
 
 
 def page(summary: Summary, title: str, notable: Sequence[Sequence[Link]] = ()) -> Page:
@@ -90,11 +91,10 @@ def _verdict(summary: Summary) -> Iterator[str]:
         return
     (pairing,) = ranked_pairings(summary)
     a, b, better = pairing["a"], pairing["b"], pairing["better"]
-    if summary["games"]:
-        result = f"{a} wins {percent(pairing['game_win_rate'])} of the games"
-    else:
-        result = f"{a} scores {points(pairing['points_per_deal'])} points per deal"
-    if better is None:
+    result = f"{a} {_result(pairing)}"
+    if summary["match"] and summary["match"]["tolerance"]:
+        yield _tolerated(summary["match"], summary["pairings"][0])
+    elif better is None:
         yield f"{a} and {b} cannot be told apart: {result}."
     else:
         yield f"{better} is better than {b if better == a else a}: {result}."
@@ -106,57 +106,100 @@ def _verdict(summary: Summary) -> Iterator[str]:
         }.get(summary["match"]["verdict"], "The match stopped as soon as that was clear.")
 
 
+def _tolerated(match: Record, pairing: Record) -> str:
+    """Of a match that asks whether its first strategy is no worse than its second."""
+    a, b, tolerance = pairing["a"], pairing["b"], match["tolerance"]
+    if pairing["games"]:
+        claim = f"{100 * (0.5 - tolerance):g}% of its games against {b}"
+        passes, fails = f"{a} wins over {claim}", f"{a} wins under {claim}"
+        result = f"it wins {percent(pairing['game_win_rate'])}"
+    else:
+        claim = f"worse than {b} by more than {tolerance:g} point{'s' * (tolerance != 1)} per deal"
+        passes, fails = f"{a} is not {claim}", f"{a} is {claim}"
+        result = f"it scores {points(pairing['points_per_deal'])}"
+    said = {"a_no_worse": passes, "a_worse": fails}.get(match["verdict"])
+    return f"{said or f'It is too close to tell whether {fails}'}: {result}."
+
+
+def _result(pairing: Record) -> str:
+    if pairing["games"]:
+        return f"wins {percent(pairing['game_win_rate'])} of the games"
+    return f"scores {points(pairing['points_per_deal'])} points per deal"
+
+
+def _gap(summary: Summary, two: Neighbours) -> str:
+    [gap] = plus_minus([two["difference"]], percent=bool(summary["games"]), signed=True)
+    return gap
+
+
 def _leader(summary: Summary) -> Iterator[str]:
-    if len(summary["pairings"]) > 1 and len(summary["ratings"]["groups"]) == 1:
-        top = summary["neighbours"][0]
-        if top["told_apart"]:
-            lead = points(top["difference"]).removeprefix("+")
-            yield f"{top['higher']} is rated highest, {lead} points per deal above {top['lower']}."
+    if len(summary["pairings"]) < 2 or not neighbours(summary):
+        return
+    top = neighbours(summary)[0]
+    first, second, lead = top["higher"], top["lower"], _gap(summary, top).removeprefix("+")
+    is_linked = len(summary["ratings"]["groups"]) == 1
+    if summary["games"]:
+        leader = ranked(summary)[0]
+        if leader["place"] != ranked(summary)[1]["place"]:
+            record = f"{counted(leader['games_won'], 'game')} won and {leader['games_lost']:,} lost"
+            clear = f": {lead} percentage points above {second}" * top["told_apart"]
+            yield f"{first} is first, with {record}{clear}."
+        if is_linked and (by_points := summary["neighbours"][0]["higher"]) != first:
+            yield f"By points per deal, {by_points} is rated highest."
+    elif is_linked and top["told_apart"]:
+        yield f"{first} is rated highest, {lead} points per deal above {second}."
+
+
+def _some(items: Sequence[str], between: str = ", ") -> str:
+    """So few that a sentence stays a sentence."""
+    more = f"{between}and {len(items) - _NAMED} more" * (len(items) > _NAMED)
+    return between.join(items[:_NAMED]) + more
 
 
 def _groups(summary: Summary) -> Iterator[str]:
     groups = summary["ratings"]["groups"]
     if len(groups) > 1:
-        listed = "; ".join(", ".join(group) for group in groups)
+        listed = _some([_some(group) for group in groups], "; ")
         yield f"No pairing links these groups, so ratings compare only within each: {listed}."
     if unrated := [one["name"] for one in ranked(summary) if one["rating"] is None]:
-        yield f"Too few deals against others for a rating: {', '.join(unrated)}."
+        yield f"Too few deals against others for a rating: {_some(unrated)}."
 
 
 def _neighbours(summary: Summary) -> Iterator[str]:
-    if len(summary["pairings"]) < 2 or not summary["neighbours"]:
+    if len(summary["pairings"]) < 2 or not (steps := neighbours(summary)):
         return
-    close = [
-        f"{two['higher']} and {two['lower']} ({points(two['difference'])})"
-        for two in summary["neighbours"]
-        if not two["told_apart"]
-    ]
-    if close:
-        yield f"Neighbours in the ranking that cannot be told apart: {'; '.join(close)}."
+    close = [two for two in steps if not two["told_apart"]]
+    unit = " percentage points" * bool(summary["games"])
+    named = [f"{two['higher']} and {two['lower']} ({_gap(summary, two)}{unit})" for two in close]
+    if len(close) > _NAMED:
+        yield (
+            f"{len(close)} of the {len(steps)} steps in the ranking are too close to tell, the "
+            f"highest being between {named[0]}. The report's ranking marks them all."
+        )
+    elif close:
+        yield f"Neighbours in the ranking that cannot be told apart: {'; '.join(named)}."
     else:
-        yield "Every strategy is rated clearly above the next."
+        yield f"Every strategy is {'ranked' if unit else 'rated'} clearly above the next."
 
 
 def _indirect_leads(summary: Summary) -> Iterator[str]:
     """A clear lead in the ranking may come wholly from beating a weak strategy by more."""
-    apart = {(two["higher"], two["lower"]) for two in summary["neighbours"] if two["told_apart"]}
-    for pairing in ranked_pairings(summary) if len(summary["pairings"]) > 1 else ():
-        a, b, margin = pairing["a"], pairing["b"], pairing["points_per_deal"]
-        if (a, b) in apart and margin and margin["low"] <= 0:
-            yield (
-                f"{a} is rated above {b} for its results against others: "
-                f"head to head it scores {points(margin)} points per deal."
-            )
+    apart = {(two["higher"], two["lower"]) for two in neighbours(summary) if two["told_apart"]}
+    pairings = ranked_pairings(summary) if len(summary["pairings"]) > 1 else []
+    leads = (one for one in pairings if (one["a"], one["b"]) in apart and one["deals"])
+    for one in islice((one for one in leads if one["better"] != one["a"]), _NAMED):
+        yield (
+            f"{one['a']} is {'ranked' if summary['games'] else 'rated'} above {one['b']} for its "
+            f"results against others: head to head it {_result(one)}."
+        )
 
 
 def _cycles(summary: Summary) -> Iterator[str]:
     cycles = summary["cycles"]
-    for cycle in cycles[:CYCLES_NAMED]:
+    for cycle in cycles[:_NAMED]:
         yield f"A cycle, which no ranking can show: {' beats '.join([*cycle, cycle[0]])}."
-    if len(cycles) > CYCLES_NAMED:
-        yield f"summary.json lists {counted(len(cycles) - CYCLES_NAMED, 'more cycle')}."
-    if not cycles and len(summary["pairings"]) > len(summary["neighbours"]) > 1:
-        yield "The clear wins form no cycle."
+    if len(cycles) > _NAMED:
+        yield f"summary.json lists {counted(len(cycles) - _NAMED, 'more cycle')}."
 
 
 def _games(summary: Summary) -> Iterator[str]:

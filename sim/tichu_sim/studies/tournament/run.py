@@ -12,6 +12,7 @@ from tichu_sim.files import PathArgument
 from tichu_sim.reports.page import Page
 from tichu_sim.runs import driver
 from tichu_sim.runs.entries import Entry, EntryLike
+from tichu_sim.runs.faults import fault_record
 from tichu_sim.runs.folder import read_run
 from tichu_sim.runs.pairings import empty_table, totals_in
 from tichu_sim.runs.result import RunResult
@@ -25,6 +26,7 @@ from tichu_sim.studies.tournament import notable
 from tichu_sim.studies.tournament.page import page
 from tichu_sim.studies.tournament.summary import Summary, summarize
 from tichu_sim.studies.tournament.tables import tournament_tables
+from tichu_sim.workers.jobs import unloadable
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
 
@@ -68,7 +70,7 @@ class Results(RunResult[Summary]):
         return page(self.summary, title, notable.links(self._run, self.summary["notable"]))
 
     def _has_failed(self) -> bool:
-        return bool(self._run.faults)
+        return bool(self._run.faults or self._run.settings.left_out)
 
     def _topic(self) -> str:
         names = ", ".join(self._run.names)
@@ -87,9 +89,15 @@ class Tournament(RoundRobin):
             fault["name"]: fault | {"command": self.command_for(fault, config)}
             for config, fault in self.faults_by_config().items()
         }
+        for name, reason in self.settings.left_out.items():
+            faults[name] = fault_record(unloadable(reason), name, name) | {
+                "pairing": None,
+                "command": None,
+            }
         decision = self.decision(*totals.values()) if len(totals) == 1 else None
         is_complete = all(2 * one.pairs == self.count for one in totals.values())
-        return summarize(self.names, totals, faults, decision=decision, is_complete=is_complete)
+        names = [*self.names, *self.settings.left_out]
+        return summarize(names, totals, faults, decision=decision, is_complete=is_complete)
 
     def decision(self, totals: Totals) -> Decision | None:
         return None
@@ -121,7 +129,10 @@ class Match(Tournament):
     settings: MatchSettings
 
     def decision(self, totals: Totals) -> Decision:
-        return decide(totals, precision=self.settings.precision, alpha=self.settings.alpha)
+        given = self.settings
+        return decide(
+            totals, precision=given.precision, alpha=given.alpha, tolerance=given.tolerance
+        )
 
     def play(self, pool: Pool) -> None:
         """Nothing past a look is played before that look is judged, so no worker's luck counts."""

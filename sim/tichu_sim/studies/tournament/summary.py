@@ -12,6 +12,7 @@ from tichu_sim.stats.estimates import ALPHA, to_json
 from tichu_sim.stats.pooled import strategy_rates
 from tichu_sim.stats.ratings import ANCHOR, SCALE, Ratings, fit_ratings
 from tichu_sim.stats.sequential import Decision
+from tichu_sim.stats.standings import Standings
 from tichu_sim.stats.totals import SWINGS_KEPT, Totals
 
 Pairings: TypeAlias = Mapping[tuple[str, str], Totals]
@@ -42,6 +43,9 @@ class StrategyRow(TypedDict):
     deals: int
     rank: int | None
     rating: Interval | None
+    place: int | None  # by games won, so None in a run of deals, as are the two counts
+    games_won: int | None
+    games_lost: int | None
 
 
 class Neighbours(TypedDict):
@@ -73,6 +77,7 @@ class Summary(TypedDict):
     strategies: list[StrategyRow]
     ratings: dict[str, Any]
     neighbours: list[Neighbours]
+    game_neighbours: list[Neighbours]
     cycles: list[list[str]]
     deals_needed: list[dict[str, float]]
     games_needed: list[dict[str, float]]
@@ -100,6 +105,8 @@ def summarize(
     }
     alpha = decision.look_alpha if decision else ALPHA
     groups = fit_ratings(strategies, counted, alpha)
+    by_rating = [name for group in groups for name in group.ranking]
+    standings = Standings(list(dict.fromkeys([*by_rating, *strategies])), counted, alpha)
     results = [_pairing(a, b, totals, alpha) for (a, b), totals in counted.items()]
     is_decided = decision is not None and bool(counted)
     return {
@@ -111,10 +118,12 @@ def summarize(
         "match": decision.to_json() if decision and is_decided else None,
         "pairings": results,
         "strategies": [
-            _strategy(name, counted, groups, faults.get(name), alpha) for name in strategies
+            _strategy(name, counted, groups, standings, faults.get(name), alpha)
+            for name in strategies
         ],
         "ratings": {"scale": SCALE, "anchor": ANCHOR, "groups": [one.ranking for one in groups]},
         "neighbours": [entry for group in groups for entry in _neighbours(group)],
+        "game_neighbours": list(_neighbours(standings)),
         "cycles": find_cycles(strategies, _clear_wins(results)),
         "deals_needed": planning.deals_needed(counted.values()),
         "games_needed": planning.games_needed(counted.values()),
@@ -146,6 +155,7 @@ def _strategy(
     name: str,
     pairings: Pairings,
     groups: Sequence[Ratings],
+    standings: Standings,
     fault: FaultRecord | None,
     alpha: float,
 ) -> StrategyRow:
@@ -158,11 +168,14 @@ def _strategy(
         "deals": sum(totals.deals for players, totals in pairings.items() if name in players),
         "rank": group.ranking.index(name) + 1 if group else None,
         "rating": group.rating(name).to_json() if group else None,
+        "place": standings.place(name) if name in standings.won else None,
+        "games_won": standings.won.get(name),
+        "games_lost": standings.lost.get(name),
     }
     return cast(StrategyRow, row | rates)
 
 
-def _neighbours(group: Ratings) -> Iterable[Neighbours]:
+def _neighbours(group: Ratings | Standings) -> Iterable[Neighbours]:
     for higher, lower in pairwise(group.ranking):
         difference = group.difference(higher, lower)
         yield {

@@ -1,14 +1,17 @@
 """A tournament's tables: flat ones for CSV files and DataFrames, and those that people read."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import NOTHING, Column, Interval, Table, plus_minus
-from tichu_sim.studies.tournament.summary import Summary
+from tichu_sim.stats.standings import gauntlet_among
+from tichu_sim.studies.tournament.summary import Neighbours, Summary
 
 _FAULT = ("reason", "deal", "command")
+_STANDING = ("place", "games_won", "games_lost")
 _STRATEGY_ESTIMATES = (
     *("rating", "deal_win_rate", "game_win_rate", "tichu_rate", "tichu_success"),
     *("grand_rate", "grand_success", "double_win_rate"),
@@ -28,13 +31,31 @@ CALL_TITLES = {
 
 
 def ranked(summary: Summary, *, disqualified: bool = False) -> list[Record]:
-    """The strategies, the best first, then the unrated, then if asked for the disqualified."""
+    """The strategies, the best first, then the unrated, then if asked for the disqualified.
+
+    In a run of games, the best is the one that won most of them.
+    """
     rated = [name for group in summary["ratings"]["groups"] for name in group]
-    place = {name: index for index, name in enumerate(rated)}
+    by_rating = {name: index for index, name in enumerate(rated)}
     return sorted(
         (one for one in summary["strategies"] if disqualified or one["status"] == "ok"),
-        key=lambda one: (place.get(one["name"], len(place)), one["status"] != "ok"),
+        key=lambda one: (
+            one["place"] or math.inf,
+            by_rating.get(one["name"], math.inf),
+            one["status"] != "ok",
+        ),
     )
+
+
+def neighbours(summary: Summary) -> list[Neighbours]:
+    """Each strategy and the next, in the order of `ranked`."""
+    return summary["game_neighbours"] if summary["games"] else summary["neighbours"]
+
+
+def gauntlet_of(summary: Summary) -> str | None:
+    """The strategy that all others have met, if they have met nobody else."""
+    played = [(one["a"], one["b"]) for one in summary["pairings"] if one["deals"]]
+    return gauntlet_among(played)
 
 
 def level(summary: Summary) -> str:
@@ -76,16 +97,30 @@ def ranked_pairings(summary: Summary) -> list[Record]:
 
 def ranking_table(summary: Summary) -> Table:
     strategies = ranked(summary)
-    ratings = plus_minus((one["rating"] for one in strategies), signed=True)
-    columns = [
-        Column("#", [str(one["rank"] or NOTHING) for one in strategies]),
-        _names("Strategy", strategies, "name"),
-        Column("Rating", ratings),
-        *_win_rates(summary, strategies),
+    names = _names("Strategy", strategies, "name")
+    ratings = Column("Rating", plus_minus((one["rating"] for one in strategies), signed=True))
+    rates = [
+        _percents("Deals won", strategies, "deal_win_rate"),
         _percents("Double wins", strategies, "double_win_rate"),
     ]
     scale = summary["ratings"]
     note = f"Ratings are in {scale['scale']}; {scale['anchor']}. Rates are over all opponents."
+    if summary["games"]:
+        columns = [
+            *(_counts("#", strategies, "place"), names),
+            *(_counts("Won", strategies, "games_won"), _counts("Lost", strategies, "games_lost")),
+            *(_percents("Games won", strategies, "game_win_rate"), ratings),
+            *(replace(one, is_detail=True) for one in rates),
+        ]
+        first = gauntlet_of(summary)
+        against = f" against {first}, which counts as 50% itself" if first else ""
+        note = f"Ranked by the share of games won{against}. {note}"
+    else:
+        columns = [_counts("#", strategies, "rank"), names, ratings, *rates]
+    if len(summary["pairings"]) > 1:
+        clear = {two["higher"]: "yes" if two["told_apart"] else "no" for two in neighbours(summary)}
+        cells = [clear.get(one["name"], NOTHING) for one in strategies]
+        columns.append(Column("Clear of the next", cells, is_detail=True))
     return Table("Ranking", columns, note)
 
 
@@ -151,6 +186,10 @@ def _names(title: str, records: Sequence[Record], key: str) -> Column:
     return Column(title, [record[key] for record in records], is_text=True)
 
 
+def _counts(title: str, records: Sequence[Record], key: str) -> Column:
+    return Column(title, [NOTHING if one[key] is None else f"{one[key]:,}" for one in records])
+
+
 def _percents(title: str, records: Sequence[Record], key: str) -> Column:
     return Column(f"{title} %", plus_minus((record[key] for record in records), percent=True))
 
@@ -161,6 +200,7 @@ def tournament_tables(summary: Summary) -> dict[str, list[dict[str, Any]]]:
         "strategies": [
             flatten(strategy, _STRATEGY_ESTIMATES, ("name", "rank", "status", "deals"))
             | {f"fault_{key}": (strategy["fault"] or {}).get(key) for key in _FAULT}
+            | {key: strategy[key] for key in _STANDING if summary["games"]}
             for strategy in ranked(summary, disqualified=True)
         ],
         "pairings": [
