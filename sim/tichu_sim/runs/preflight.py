@@ -87,7 +87,9 @@ def inspect(
                 f"version {version}. Go on with tichu-sim {run.manifest.get('version')}."
             )
     specs = {f"{origin(place)}{place}": entry.spec for place, entry in players.items()}
-    found = dict(zip(players, pool.inspect(specs, start_workers=will_play).values(), strict=True))
+    is_lenient = isinstance(run.settings, RoundRobinSettings) and run.settings.skip_unloadable
+    loads = pool.inspect(specs, start_workers=will_play, is_lenient=is_lenient)
+    found = dict(zip(players, loads.values(), strict=True))
     for place in players.keys() & known:
         name, loaded = players[place].label, found[place]
         if isinstance(loaded, Profile):

@@ -80,6 +80,10 @@ class Settings(Schema):
             return f"{text} (default: {default})"
         return f"{text} (default: {default:,g})" if type(default) in (int, float) else text
 
+    @classmethod
+    def sift(cls, chosen: dict[str, Any], written: dict[str, Any], config: Path) -> None:
+        """Take out of the options and of a config's table what is not to stop the run."""
+
     def settled(self, chosen: Set[str], written: Set[str]) -> Self:
         """Check and complete what spans several keys, of which some were options or in a config."""
         return self
@@ -135,10 +139,10 @@ def read_settings(
 ) -> SettingsT:
     """The options that are not None, over the config, over the model's defaults."""
     chosen = {key: value for key, value in options.items() if value is not None}
-    settings = validate(model, chosen, "", base=Path.cwd())
     written = {} if config is None else _written(model, config, chosen.keys())
+    model.sift(chosen, written, path := Path(config or "").expanduser())
+    settings = validate(model, chosen, "", base=Path.cwd())
     if written:
-        path = Path(config or "").expanduser()
         below = validate(model, written, str(path), base=path.absolute().parent)
         settings = replace(below, **{key: getattr(settings, key) for key in chosen})
     # Where to play is one choice, so an option overrides both of its keys.
