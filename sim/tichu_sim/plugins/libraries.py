@@ -24,6 +24,9 @@ _PYTHONS_CODE = {Path(sysconfig.get_path(part)) for part in ("stdlib", "platstdl
 def is_users(path: Path, bot_folder: Path | None = None) -> bool:
     """Whether a file or a folder is no library's. A bot's own folder may lie inside of one."""
     for folder in (path, *path.parents):
+        # This spares asking every installed package for its files, which takes seconds.
+        if folder != bot_folder and _holds_libraries(folder.parent):
+            return False
         if _holds_libraries(folder) or (str(folder.parent) in sys.path and _is_installed(folder)):
             return False
         if folder == bot_folder:
