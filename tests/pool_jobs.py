@@ -36,6 +36,12 @@ class Surroundings(Squares):
         return os.environ["HOME"], os.environ.get("RAY_USAGE_STATS_ENABLED"), Path.cwd()
 
 
+class Naps(Squares):
+    def run(self, players, heartbeat, first, count):
+        time.sleep(0.05 * count)
+        return os.environ["NODE"]
+
+
 class Doomed(Squares):
     def run(self, players, heartbeat, first, count):
         os._exit(3)

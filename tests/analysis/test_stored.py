@@ -133,7 +133,7 @@ def test_a_sweep_loads_a_hanging_strategy_only_once(tmp_path):
     command = [sys.executable, "-c", code, *flags.split()]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=90)
     assert ended.returncode == 1
-    assert "slow hung for 3 s" in ended.stdout
+    assert "slow hung for 10 s" in ended.stdout
 
 
 @pytest.mark.parametrize("command", ["show", "analyze"])

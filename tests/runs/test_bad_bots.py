@@ -112,3 +112,13 @@ def test_the_limit_is_for_one_decision_not_for_a_chunk(tmp_path):
         tmp_path, "slow", "def grand(view): return bool(time.sleep(0.4))", "grand=grand"
     )
     assert not faults_of(play("cup", [slow, "random"], deals=2, time_limit=1).summary)
+
+
+@pytest.mark.usefixtures("no_figures")
+@pytest.mark.parametrize("wait", ["time.sleep(0.08)", "while time.monotonic() < until: pass"])
+def test_a_tiny_limit_is_raised_to_the_least_and_that_holds(tmp_path, capsys, wait):
+    body = f"def grand(view):\n    until = time.monotonic() + 0.08\n    {wait}\n    return False"
+    slow = write_bot(tmp_path, "slow", body, "grand=grand")
+    [(name, fault)] = faults_of(play("cup", [slow, "random"], time_limit=0.01).summary).items()
+    assert name == "slow" and "the time limit of 0.05 s" in fault["reason"]
+    assert "The least time limit is 0.05 s" in capsys.readouterr().err

@@ -1,14 +1,16 @@
 """A two-node Ray for test_network.py, which runs this in new namespaces with no route out.
 
-The head runs a command on the cluster, and kills the second node once both its workers play.
+The head calls the function that is named, as in `two_nodes:run_and_kill`, to start the nodes.
 Every process here ends with the head, which is process 1 of its namespace.
 """
 
 import os
+import pkgutil
 import secrets
 import subprocess
 import sys
 import traceback
+from contextlib import contextmanager
 from pathlib import Path
 
 from running import COMMAND, tracing, wait_until
@@ -34,7 +36,12 @@ def shell(script):
 
 def start_node(name, device, address, *options):
     shell(f"ip link set lo up; ip addr add {address}/24 dev {device}; ip link set {device} up")
-    os.environ.update(NODE=name, NODE_ADDRESS=address, TICHU_SIM_CACHE=str(HERE / f"cache-{name}"))
+    start_ray(name, address, *options)
+
+
+def start_ray(name, address, *options):
+    cache = HERE / ("cache-second" if address == SECOND else "cache-head")
+    os.environ.update(NODE=name, NODE_ADDRESS=address, TICHU_SIM_CACHE=str(cache))
     common = [f"--node-ip-address={address}", "--object-store-memory=100000000"]
     subprocess.run([sys.executable, "-c", RAY, "start", *common, *options], check=True)
 
@@ -71,21 +78,27 @@ def head(*arguments):
     sys.exit(int((HERE / "status").read_text()))
 
 
-def conduct(*arguments):
+def conduct(script, *arguments):
     status = 1
     try:
-        status = run_and_kill(arguments)
+        shell("ip link add one type veth peer name two")
+        status = pkgutil.resolve_name(script)(*arguments)
     except Exception:
         traceback.print_exc()
     (HERE / "draft").write_text(str(status))
     (HERE / "draft").rename("status")
 
 
-def run_and_kill(arguments):
-    shell("ip link add one type veth peer name two")
-    start_node("head", "one", HEAD, "--head", "--num-cpus=1", "--include-dashboard=false")
+def start_head(cpus):
+    start_node("head", "one", HEAD, "--head", f"--num-cpus={cpus}", "--include-dashboard=false")
+
+
+@contextmanager
+def second_node(cpus, **variables):
+    """Gives the function that kills it."""
     unshare = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
-    node = subprocess.Popen([*unshare, sys.executable, __file__, "second"], stdin=subprocess.PIPE)
+    command = [*unshare, sys.executable, __file__, "second", str(cpus)]
+    node = subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | variables)
     wait_until((HERE / "isolated").exists, "the second node has its namespaces")
     shell(f"ip link set two netns {node.pid}")
     # The link would vanish with the node, and take the head's address with it.
@@ -93,11 +106,21 @@ def run_and_kill(arguments):
         node.stdin.write(b"go\n")
         node.stdin.flush()
         wait_until((HERE / "joined").exists, "the second node has joined")
-        usual = {k: v for k, v in os.environ.items() if "WINDOWS_OR_OSX" not in k}
-        run = subprocess.Popen([*COMMAND, *arguments, f"--address={ADDRESS}"], env=usual)
+        yield lambda: (node.kill(), node.wait())
+
+
+def usual_environment():
+    return {name: value for name, value in os.environ.items() if "WINDOWS_OR_OSX" not in name}
+
+
+def run_and_kill(*arguments):
+    """Run a command on the cluster, and kill the second node once both its workers play."""
+    start_head(1)
+    with second_node(2) as kill:
+        command = [*COMMAND, *arguments, f"--address={ADDRESS}"]
+        run = subprocess.Popen(command, env=usual_environment())
         wait_until(lambda: players_on_second() == 2 or run.poll() is not None, "both play")
-        node.kill()
-        node.wait()
+        kill()
         (HERE / "log.hurry").touch()
         return run.wait()
 
@@ -107,11 +130,11 @@ def players_on_second():
     return len({line for line in lines if line.startswith("second played")})
 
 
-def second():
+def second(cpus):
     shell("mount -t tmpfs none bots; mount -t tmpfs none /mnt")
     (HERE / "isolated").touch()
     sys.stdin.readline()
-    start_node("second", "two", SECOND, f"--address={ADDRESS}", "--num-cpus=2")
+    start_node("second", "two", SECOND, f"--address={ADDRESS}", f"--num-cpus={cpus}")
     (HERE / "joined").touch()
     sys.stdin.read()
 

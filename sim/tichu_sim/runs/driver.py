@@ -17,6 +17,7 @@ from tichu_sim.runs.settings import Settings, read_settings
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
+from tichu_sim.workers.ray_session import is_lost_with_job
 
 Kind = type[Run[Any]]
 _KEYWORDS = """\
@@ -42,6 +43,10 @@ def start(
 
     manifest |= kind.read_inputs(settings, progress)
     with new_run(out, name if settings.IS_ALWAYS_KEPT else None, manifest) as folder:
+        if folder.is_kept and is_lost_with_job(folder.path):
+            notice(
+                f"Ray deletes {folder.path} when the job ends. To keep it, give an absolute --out."
+            )
         run = kind(folder)
         return _carry_on(run, run.settings, pool, origin)
 

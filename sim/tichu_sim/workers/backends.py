@@ -7,8 +7,9 @@ from functools import partial
 from typing import Any, Protocol
 
 from tichu_sim.workers.jobs import WorkersFailed
+from tichu_sim.workers.limits import GROWS_TO
 from tichu_sim.workers.messages import Briefing, Busy, Died, Order, Outcome, Surroundings
-from tichu_sim.workers.supervisors import ProcessWorker, Worker
+from tichu_sim.workers.supervisors import NodeWorker, Worker
 
 _WAIT_SECONDS = 0.25
 _RECOUNT_SECONDS = 10
@@ -64,31 +65,45 @@ class LocalBackend:
 @dataclass
 class _Member:
     actor: Any
+    has_started: bool = False
     briefing: Briefing | None = None
     ticket: Any = None  # None while it starts or idles
 
 
 class RayBackend:
-    """A Ray actor for each worker. One that is lost is replaced, wherever a CPU is free."""
+    """A Ray actor for each worker. One that is lost is replaced, wherever a CPU is free.
 
-    def __init__(self, workers: int | None, surroundings: Surroundings | None) -> None:
+    An actor that finds no CPU waits for one, and that is what makes an autoscaler add a node.
+    """
+
+    def __init__(
+        self, workers: int | None, surroundings: Surroundings | None, *, may_grow: bool = False
+    ) -> None:
         import ray
 
         self._ray: Any = ray
-        self._hire = partial(self._ray.remote(num_cpus=1)(ProcessWorker).remote, surroundings)
-        self._wanted = workers
+        self._hire = partial(self._ray.remote(num_cpus=1)(NodeWorker).remote, surroundings)
+        self._wanted, self._may_grow = workers, may_grow
         self._idle: list[_Member] = []
         self._awaited: dict[Any, _Member] = {}
-        self._failed_starts = 0
-        self._recount()
-
-    def _recount(self) -> None:
-        """Hire up to the size wanted, which by default grows with the cluster."""
+        self._failed_starts = self._most = 0
         self._counted_at = time.monotonic()
-        self.size = self._wanted or max(1, int(self._ray.cluster_resources().get("CPU", 0)))
-        for _ in range(self.size - len(self._idle) - len(self._awaited)):
-            actor = self._hire()
-            self._awaited[actor.get_ready.remote()] = _Member(actor)
+        self._hire_up_to(0)
+
+    @property
+    def _members(self) -> list[_Member]:
+        return [*self._idle, *self._awaited.values()]
+
+    def _hire_up_to(self, least: int) -> None:
+        """As many as were asked for, or else one for each of the cluster's CPUs."""
+        cpus = max(1, int(self._ray.cluster_resources().get("CPU", 0)))
+        wanted = self._wanted or max(cpus, least)
+        self.size, self._most = min(wanted, cpus), max(self._most, wanted)
+        for _ in range(wanted - len(self._members)):
+            self._call_on(_Member(self._hire()))
+
+    def _call_on(self, member: _Member) -> None:
+        self._awaited[member.actor.get_ready.remote()] = member
 
     @property
     def has_room(self) -> bool:
@@ -102,7 +117,9 @@ class RayBackend:
 
     def collect(self) -> list[tuple[Any, Outcome]]:
         if time.monotonic() - self._counted_at > _RECOUNT_SECONDS:
-            self._recount()
+            self._counted_at = time.monotonic()
+            playing = sum(member.ticket is not None for member in self._members)
+            self._hire_up_to(min(2 * playing, GROWS_TO) if self._may_grow and not self._idle else 0)
         ready, _ = self._ray.wait(list(self._awaited), timeout=_WAIT_SECONDS)
         return [news for reference in ready if (news := self._receive(reference))]
 
@@ -118,20 +135,23 @@ class RayBackend:
             if isinstance(outcome, Busy):
                 self._awaited[member.actor.wait.remote()] = member
             else:
-                member.ticket = None
+                member.ticket, member.has_started = None, True
                 self._idle.append(member)
                 self._failed_starts = 0
         return None if ticket is None else (ticket, outcome)
 
     def _replace(self, member: _Member, error: Exception) -> None:
         self._ray.kill(member.actor)
-        self._failed_starts += member.ticket is None
-        if self._failed_starts > 3 * self.size:
+        self._failed_starts += not member.has_started
+        if self._failed_starts > 3 * self._most:
             raise WorkersFailed(
                 f"Ray's workers do not start. Is tichu-sim installed on every node?\n{error}"
             )
-        self._recount()
+        # An idle actor's death shows only at its next call, which must not cost a chunk a try.
+        while self._idle:
+            self._call_on(self._idle.pop())
+        self._hire_up_to(0)
 
     def close(self) -> None:
-        for member in (*self._idle, *self._awaited.values()):
+        for member in self._members:
             self._ray.kill(member.actor)

@@ -1,5 +1,6 @@
 """Carry out orders, in the process or the thread where strategies run."""
 
+import os
 import pickle
 import tempfile
 import time
@@ -24,6 +25,7 @@ from tichu_sim.plugins.players import MAX_NESTING, PlayerSpec, build_player
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.versions import is_built_in, play_of_this_installation
 from tichu_sim.workers.bundles import Bundle
+from tichu_sim.workers.installations import installation
 from tichu_sim.workers.jobs import Fault, Job
 from tichu_sim.workers.messages import Briefing, Code, Crashed, Done, Order, Outcome, Refused
 from tichu_sim.workers.watchdog import NOBODY, WorkerState
@@ -46,6 +48,7 @@ class Performer:
     def __init__(self, state: WorkerState) -> None:
         self._state = state
         self._briefing: Briefing | None = None
+        self._installation = ""
         self._bundles: dict[str, Bundle] = {}
         self._players: dict[str, Player] = {}
         self._compiled: set[str] = set()
@@ -76,6 +79,7 @@ class Performer:
         if briefing is not self._briefing:
             _require_same_play(briefing.play)
             self._briefing = briefing
+            self._installation = briefing.installation and installation()
             self._bundles = pickle.loads(briefing.bundles) if briefing.bundles else {}
 
     def _perform(self, job: Job[Any], order: Order) -> Outcome:
@@ -90,7 +94,10 @@ class Performer:
         except StrategyFault as fault:
             return Fault(fault.seat % len(players), fault.deal, fault.hook, fault.reason)
         seconds = time.perf_counter() - started
-        return Done(pickle.dumps(value), seconds, self._late_code(job.specs, players))
+        late_code = self._late_code(job.specs, players)
+        return Done(
+            pickle.dumps(value), seconds, late_code, self._installation, os.uname().nodename
+        )
 
     def _player(self, index: int, spec: PlayerSpec) -> Player:
         key = repr(spec)

@@ -30,6 +30,7 @@ class Briefing:
     time_limit: float
     bundles: bytes = field(default=b"", repr=False)
     play: dict[str, int] = field(default_factory=play_of_this_installation)
+    installation: str = ""  # the digest of the driver's code, for workers that may have another
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Done:
     value: bytes
     seconds: float  # loading and compiling aside
     late_code: Code = field(default_factory=dict)  # loaded, but not so in the players' bundles
+    installation: str = ""  # the worker's, if the briefing has one
+    node: str = ""
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,9 @@ from tichu_sim.workers import messages, ray_session
 from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
 from tichu_sim.workers.blame import CrashReports, fault_at
 from tichu_sim.workers.bundles import Bundle, bundle_keys
+from tichu_sim.workers.installations import SpotChecks, installation
 from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed, unloadable
-from tichu_sim.workers.limits import DEFAULT_TIME_LIMIT, MAX_WORKERS
+from tichu_sim.workers.limits import DEFAULT_TIME_LIMIT, LEAST_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.workers.progress import Meter, notice
 from tichu_sim.workers.schedule import Pace, Schedule, Ticket
 from tichu_sim.workers.shipping import Inspection, Profile, add_late_code
@@ -38,7 +39,8 @@ class Pool:
     """Workers that stay up for any number of rounds. Use it in a `with` statement.
 
     `workers=0` plays in this process. The default is a local Ray with a worker for each usable
-    core; with `address`, or a Ray that the caller has started, one for each of that Ray's CPUs.
+    core; with `address`, in a Ray job, or with a Ray that the caller has started, one for each of
+    that Ray's CPUs.
     While the pool is open, standard output goes to standard error, for strategies may print.
     """
 
@@ -50,7 +52,10 @@ class Pool:
         time_limit: float = DEFAULT_TIME_LIMIT,
         progress: bool = True,
     ) -> None:
+        address = address or (ray_session.address_of_job() if workers != 0 else None)
         _check_size(workers, address)
+        if time_limit < LEAST_TIME_LIMIT:
+            notice(f"The least time limit is {LEAST_TIME_LIMIT:g} s, so that is what applies.")
         self._workers, self._address = workers, address
         self._surroundings = messages.Surroundings(
             dict(os.environ), str(Path.cwd()), [path or "." for path in sys.path]
@@ -63,6 +68,7 @@ class Pool:
         self._thread = ThreadWorker()
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
+        self._spot_checks = SpotChecks(ProcessWorker(self._surroundings))
         self._meter = Meter(progress)
         self.shows_progress = progress
         self._session: ray_session.RaySession | None = None
@@ -76,6 +82,7 @@ class Pool:
         self._meter.start()
         self._stack.enter_context(stdout_to_stderr())
         self._stack.callback(self._thread.close)
+        self._stack.callback(self._spot_checks.close)
         return self
 
     def __exit__(self, _: object, stop: BaseException | None, __: object) -> None:
@@ -191,6 +198,9 @@ class Pool:
                 if isinstance(outcome, messages.Busy):
                     self._meter.wait_for(_compiling(one.job, outcome))
                 elif isinstance(outcome, messages.Done):
+                    if outcome.installation != self._briefing.installation:
+                        order = _order(one, ticket)
+                        self._spot_checks.check(outcome, order, self._briefing, one.job.specs)
                     add_late_code(self.late_code, outcome.late_code, self._bundles)
                     self.on_late_code(self.late_code)
                     schedule.finish(ticket, outcome.seconds)
@@ -212,9 +222,7 @@ class Pool:
         age = time.monotonic() - self._opened_at
         seconds = min(max(0.5, age / 100, backend.size / 50), 10.0)
         while backend.has_room and (ticket := schedule.next_ticket(seconds, backend.size)):
-            job = pickle.dumps(series[ticket.index].job)
-            order = messages.Order(job, ticket.first, ticket.count)
-            backend.give((schedule, ticket), order, self._briefing)
+            backend.give((schedule, ticket), _order(series[ticket.index], ticket), self._briefing)
 
     def _fault_in(
         self, outcome: messages.Outcome, series: Series[T], ticket: Ticket
@@ -261,9 +269,16 @@ class Pool:
             else:
                 self._meter.wait_for("Waiting for the workers")
                 is_ours = self._session is not None and self._address is None
-                self._backend = RayBackend(self._workers, self._surroundings if is_ours else None)
+                if is_cluster := not ray_session.is_local():
+                    self._briefing = replace(self._briefing, installation=installation())
+                around = self._surroundings if is_ours else None
+                self._backend = RayBackend(self._workers, around, may_grow=is_cluster)
             self._stack.callback(self._backend.close)
         return self._backend
+
+
+def _order(series: Series[T], ticket: Ticket) -> messages.Order:
+    return messages.Order(pickle.dumps(series.job), ticket.first, ticket.count)
 
 
 def _compiling(job: Job[Any], busy: messages.Busy) -> str:

@@ -5,6 +5,7 @@ public DNS server, and asks cloud metadata addresses which cloud it is on. tests
 run to show that this one does not.
 """
 
+import json
 import logging
 import os
 import secrets
@@ -31,14 +32,19 @@ _GUARD = {
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",  # or SIGTERM prints a stack trace
     "RAY_TQDM_PATCH_PRINT": "0",  # or Ray replaces `print` by one that Numba cannot compile
 }
-# Ray would kill a supervisor for its child's appetite; the kernel kills the child, which is blamed.
-_LOCAL = {"RAY_memory_monitor_refresh_ms": "0"}
+_LOCAL = {
+    "RAY_memory_monitor_refresh_ms": "0",  # it would kill supervisors for their children's appetite
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": None,  # the user's own are for their clusters, and may be empty or missing
+    "RAY_AUTH_TOKEN_PATH": None,
+}
 # The constants that Ray takes from those variables when it is imported, which may be long ago.
 _CONSTANTS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "ENABLE_RAY_CLUSTER",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "RAY_ENABLE_UV_RUN_RUNTIME_ENV",
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "RAY_DISABLE_FAILURE_SIGNAL_HANDLER",
 }
+_JOB = "RAY_JOB_CONFIG_JSON_ENV_VAR"  # set by `ray job submit`, with RAY_ADDRESS
 _LONGEST_TEMP_FOLDER = 20  # Ray's socket paths must stay under 104 bytes
 _STORE_BYTES_PER_WORKER = 32 << 20
 _KNOCK_SECONDS = 5
@@ -47,6 +53,25 @@ _KNOCK_SECONDS = 5
 def is_running() -> bool:
     """Whether the calling program has started Ray itself."""
     return "ray" in sys.modules and bool(sys.modules["ray"].is_initialized())
+
+
+def is_local() -> bool:
+    """Whether the running Ray was started by this process, so that it has no other node."""
+    node = sys.modules["ray"]._private.worker._global_node
+    return node is not None and bool(node.head)
+
+
+def address_of_job() -> str | None:
+    """That of the cluster on which `ray job submit` has started this program, if it has."""
+    is_job = _JOB in os.environ and not is_running()
+    return os.environ.get("RAY_ADDRESS", "auto") if is_job else None
+
+
+def is_lost_with_job(folder: Path) -> bool:
+    """Whether a folder lies in a job's copy of its `--working-dir`, which Ray will delete."""
+    job = json.loads(os.environ.get(_JOB, "{}"))
+    has_copy = bool(job.get("runtime_env", {}).get("working_dir"))
+    return has_copy and folder.resolve().is_relative_to(Path.cwd())
 
 
 class RaySession:
@@ -93,11 +118,15 @@ class RaySession:
 
 @contextmanager
 def _local(workers: int, is_unwanted: Callable[[], bool]) -> Iterator[None]:
-    with _private_home() as home, _ray_with(_GUARD | _LOCAL) as ray, ExitStack() as stack:
-        # The token is this Ray's alone, but the process would remember it for the next.
-        forget_token = ray._raylet.AuthenticationTokenLoader.instance().reset_cache
-        forget_token()
-        stack.callback(forget_token)
+    with ExitStack() as stack:
+        home = stack.enter_context(_private_home())
+        stack.callback(_read_authentication)
+        ray = stack.enter_context(_ray_with(_GUARD | _LOCAL))
+        _read_authentication()
+        # Off Linux, Ray's reaper takes this process out of its group, and so out of Ctrl-C's reach.
+        node = ray._private.node.Node
+        stack.callback(setattr, node, "start_reaper_process", node.start_reaper_process)
+        node.start_reaper_process = lambda _: None
         stack.callback(ray.shutdown, wait_for_processes=True)
         if not is_unwanted():
             # Ray's processes must still find what `pip install --user` put in the real HOME.
@@ -114,12 +143,19 @@ def _local(workers: int, is_unwanted: Callable[[], bool]) -> Iterator[None]:
         yield
 
 
+def _read_authentication() -> None:
+    """A process would remember the mode and the token of one Ray for the next."""
+    if raylet := sys.modules.get("ray._raylet"):
+        raylet.Config.initialize("")
+        raylet.AuthenticationTokenLoader.instance().reset_cache()
+
+
 @contextmanager
 def _private_home() -> Iterator[str]:
     """A folder for a Ray's files, which a reaper removes however this process ends."""
     short = len(os.path.realpath(tempfile.gettempdir())) <= _LONGEST_TEMP_FOLDER
     home = os.path.realpath(tempfile.mkdtemp(prefix="tichu-", dir=None if short else "/tmp"))
-    reaper = [sys.executable, "-I", "-S", str(Path(__file__).with_name("reaper.py")), home]
+    reaper = [sys.executable, "-P", str(Path(__file__).with_name("reaper.py")), home]
     with subprocess.Popen(
         reaper, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
     ) as process:
@@ -152,7 +188,7 @@ def _init(ray: Any, **options: Any) -> None:
 
 
 @contextmanager
-def _ray_with(variables: Mapping[str, str]) -> Iterator[Any]:
+def _ray_with(variables: Mapping[str, str | None]) -> Iterator[Any]:
     """Ray as it is when imported with these variables set, and only for so long."""
     usual = {name: os.environ.get(name) for name in _CONSTANTS}
     with _environment(variables):
@@ -174,17 +210,21 @@ def _ray_with(variables: Mapping[str, str]) -> Iterator[Any]:
 
 
 @contextmanager
-def _environment(variables: Mapping[str, str]) -> Iterator[None]:
+def _environment(variables: Mapping[str, str | None]) -> Iterator[None]:
     before = {name: os.environ.get(name) for name in variables}
-    os.environ.update(variables)
+    _set(variables)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
+        _set(before)
+
+
+def _set(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 def _host_and_port(address: str) -> tuple[str | None, int | None]:

@@ -7,17 +7,19 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from tichu_sim.plugins.output import STDERR
+from tichu_sim.workers.memory import Appetite, NodeMemory
 from tichu_sim.workers.messages import Briefing, Busy, Died, Hung, Order, Outcome, Surroundings
-from tichu_sim.workers.watchdog import POLL_SECONDS, STATE_BYTES, Watchdog, WorkerState
+from tichu_sim.workers.watchdog import STATE_BYTES, Watchdog, WorkerState
 
 _SIGNALS_OF_A_CRASH = {"SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGTRAP"}
 # Waiting for a lock only counts as compiling once it lasts longer than loading a cache does.
-_POLLS_IN_QUEUE = 40
+_SECONDS_IN_QUEUE = 4.0
 
 
 class Worker(ABC):
@@ -34,13 +36,16 @@ class Worker(ABC):
 
     def wait(self) -> Outcome:
         """Wait until the order ends, or until there is a Busy to tell."""
-        queued = 0
-        while (outcome := self._poll()) is None:
-            if overrun := self._watchdog.poll():
+        queued, polled_at = 0.0, time.monotonic()
+        while (outcome := self._poll(self._watchdog.interval)) is None:
+            seconds = time.monotonic() - polled_at
+            polled_at += seconds
+            if overrun := self._watchdog.poll(seconds):
                 self.close()
                 return Hung(*overrun)
-            queued = queued + 1 if self._state.is_queuing else 0
-            if not self._said_compiling and (self._state.is_compiling or queued > _POLLS_IN_QUEUE):
+            queued = queued + seconds if self._state.is_queuing else 0.0
+            is_compiling = self._state.is_compiling or queued > _SECONDS_IN_QUEUE
+            if is_compiling and not self._said_compiling:
                 self._said_compiling = True
                 activity = self._state.activity()
                 return Busy(
@@ -52,8 +57,8 @@ class Worker(ABC):
     def _start(self, order: Order, is_briefed: bool) -> None: ...
 
     @abstractmethod
-    def _poll(self) -> Outcome | None:
-        """The order's outcome, if it comes within one poll."""
+    def _poll(self, seconds: float) -> Outcome | None:
+        """The order's outcome, if it comes within so long."""
 
     @abstractmethod
     def close(self) -> None:
@@ -105,10 +110,10 @@ class ProcessWorker(Worker):
             self._line.send((order, None if is_briefed and not self._is_new else self._briefing))
         self._is_new = False
 
-    def _poll(self) -> Outcome | None:
+    def _poll(self, seconds: float) -> Outcome | None:
         assert self._child is not None
         try:
-            if self._line.poll(POLL_SECONDS):
+            if self._line.poll(seconds):
                 outcome: Outcome = self._line.recv()
                 return outcome
             if self._child.poll() is None:
@@ -134,3 +139,29 @@ class ProcessWorker(Worker):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()
             self._line.close()
+
+
+class NodeWorker(ProcessWorker):
+    """A Ray actor. It also ends a child that is about to use up the node's memory."""
+
+    def __init__(self, surroundings: Surroundings | None) -> None:
+        super().__init__(surroundings)
+        self._node = NodeMemory.of_this_node()
+        self._job = b""
+
+    def _start(self, order: Order, is_briefed: bool) -> None:
+        watched = self._child, self._job
+        super()._start(order, is_briefed)
+        assert self._child is not None
+        if watched != (self._child, order.job):  # another job has other strategies in its seats
+            self._job, self._appetite = (
+                order.job,
+                Appetite(self._node, self._child.pid, self._state),
+            )
+
+    def _poll(self, seconds: float) -> Outcome | None:
+        outcome = super()._poll(seconds)
+        if outcome is None and (activity := self._appetite.poll()):
+            self.close()
+            return Died(activity, "it used up the memory", by_itself=True)
+        return outcome

@@ -14,7 +14,7 @@ from typing import Any
 from tichu_sim.plugins.importer import abandon_imports
 from tichu_sim.workers.messages import Briefing, Order, Outcome
 from tichu_sim.workers.supervisors import Worker
-from tichu_sim.workers.watchdog import POLL_SECONDS, WorkerState
+from tichu_sim.workers.watchdog import WorkerState
 
 
 class ThreadWorker(Worker):
@@ -33,9 +33,9 @@ class ThreadWorker(Worker):
         self._is_playing = True
         self._thread.orders.put((order, self._briefing))
 
-    def _poll(self) -> Outcome | None:
+    def _poll(self, seconds: float) -> Outcome | None:
         assert self._thread is not None
-        deadline = time.monotonic() + POLL_SECONDS
+        deadline = time.monotonic() + seconds
         with suppress(Empty):
             while (left := deadline - time.monotonic()) > 0:
                 news = self._thread.news.get(timeout=left)

@@ -6,10 +6,11 @@ import numpy as np
 
 from tichu_sim.engine import heartbeat
 from tichu_sim.workers.jobs import Heartbeat
+from tichu_sim.workers.limits import LEAST_TIME_LIMIT
 
 POLL_SECONDS = 0.1
 # Importing a large library or compiling a large strategy is slow but no fault.
-LOADING_SECONDS = 60.0
+LOADING_SECONDS = 10.0, 60.0  # at least and at most
 COMPILING_SECONDS = 1800.0
 
 NOBODY = heartbeat.NOBODY
@@ -69,16 +70,18 @@ class WorkerState:
 
 
 class Watchdog:
-    """Times the current question in polls, not by the clock: a suspended machine blames nobody."""
+    """Times the current question poll by poll, so that a suspended machine blames nobody."""
 
     def __init__(self, state: WorkerState, time_limit: float) -> None:
         self._state = state
-        self._time_limit = time_limit
+        self._time_limit = max(time_limit, LEAST_TIME_LIMIT)
+        self.interval = min(POLL_SECONDS, self._time_limit / 10)
         self._watched: tuple[int, Activity | None] | None = None
         self._running = self._compiling = 0.0
 
-    def poll(self) -> tuple[Activity, str] | None:
-        """Count one poll. If a strategy has overrun its time, say where and how."""
+    def poll(self, seconds: float = POLL_SECONDS) -> tuple[Activity, str] | None:
+        """Count a poll that took so long. If a strategy has overrun, say where and how."""
+        seconds = min(seconds, 3 * self.interval)
         activity = self._state.activity()
         watched = (self._state.questions, activity)
         if activity is None or watched != self._watched:
@@ -86,13 +89,14 @@ class Watchdog:
             self._running = self._compiling = 0.0
             return None
         if self._state.is_compiling:
-            self._compiling += POLL_SECONDS
+            self._compiling += seconds
         else:
-            self._running += POLL_SECONDS
+            self._running += seconds
         if self._compiling > COMPILING_SECONDS:
             return activity, f"hung in the compiler for {COMPILING_SECONDS:g} s"
         if activity.deal is None:
-            limit = max(self._time_limit, min(LOADING_SECONDS, 10 * self._time_limit))
+            least, most = LOADING_SECONDS
+            limit = max(self._time_limit, least, min(most, 10 * self._time_limit))
             complaint = f"hung for {limit:g} s"
         else:
             limit = self._time_limit
