@@ -1,3 +1,4 @@
+import html
 import re
 from pathlib import Path
 
@@ -101,7 +102,9 @@ def test_intervals_cover_the_truth_19_times_in_20():
     )
     hits = 0
     for seed in range(1000):
-        job = ExperimentJob((), Rules(), seed, None, settings.question(), "grand", False, "x")
+        job = ExperimentJob(
+            (), Rules(), seed, None, settings.question(), "grand", False, False, "x"
+        )
         sums = Sums.from_bytes(job.run(players, None, 0, 150))
         points = summarize(sums, settings, "x", {})["options"][0]["points"]
         hits += points["low"] <= -100 <= points["high"]
@@ -147,7 +150,7 @@ def test_the_report_names_the_best_and_links_examples():
     options = {"call": "choice.call", "decline": "not choice.call"}
     by = ["me.hand.count('A Dragon Phoenix') >= 4", "partner.dealt.has('Dog')"]
     results = experiment(at="grand", option=options, by=by, deals=4000, out="run")
-    page = Path("run/report.html").read_text("utf-8").replace("&#34;", '"').replace("&#39;", "'")
+    page = html.unescape(Path("run/report.html").read_text("utf-8"))
     assert re.search(
         r'"call" loses [\d.]+ ±[\d.]+ points each time against caller\'s own choice', page
     )
@@ -175,6 +178,7 @@ def test_the_report_names_the_best_and_links_examples():
         ({"option": {"x": "choice.wish == 3"}}, "Choose from: kind, rank, cards"),
         ({"option": ["choice.rank == 3"]}, "is no name"),
         ({"option": {}}, "give 1 to 8"),
+        ({"once": True, "always": True}, "Leave out once or always"),
         ({"at": None}, "name the decision"),
     ],
 )
@@ -190,3 +194,48 @@ def test_a_seat_knows_the_gifts_that_it_gave_and_got():
         experiment(at="wish", when=w, option="x=True", deals=20) for w in (when, "True")
     )
     assert known.summary["decisions"] == every.summary["decisions"] > 0
+
+
+def test_a_habit_counts_in_the_row_of_the_first_decision():
+    asked = {"at": "tichu", "option": "never=not choice.call", "always": True, "deals": 300}
+    summary = experiment(**asked, by="table.exchanged").summary
+    [row] = summary["rows"]
+    assert row["by"] == [False] and row["options"] == summary["options"]
+    assert row["options"][0]["points"]["value"] != 0
+
+
+def test_once_takes_the_first_decision_of_each_seat():
+    asked = {"at": "play", "option": "x=choice.kind == 'pass'", "deals": 50}
+    every, first = (experiment(**asked, once=once) for once in (False, True))
+    assert every.summary["decisions"] > every.summary["hands"] == first.summary["decisions"] == 200
+    assert "With --once" in every._repr_html_() and "With --once" not in first._repr_html_()
+
+
+def test_points_if_changed_leave_out_the_decisions_that_stood():
+    [found] = experiment(at="play", option="x=choice.cards.has('Dragon')", deals=100).summary[
+        "options"
+    ]
+    diluted = found["points_if_changed"]["value"] * found["changed"]["value"]
+    assert diluted == pytest.approx(found["points"]["value"]) != 0 and found["unfit"]
+
+
+def test_gifts_are_missing_until_the_exchange_is_over():
+    asked = {"at": "tichu", "option": "x=True", "by": "table.exchanged", "deals": 20}
+    for when in ("me.got_partner.rank < 99", "me.held.size", "me.gave_next != me.hand"):
+        assert [row["by"] for row in experiment(**asked, when=when).summary["rows"]] == [[True]]
+
+
+def test_the_played_cards_are_those_in_no_hand():
+    left = " + ".join(f"{seat}.cards_left" for seat in ("me", "next", "partner", "previous"))
+    by = [f"table.played.size + {left}", "table.played.has(table.cards)"]
+    rows = experiment(at="play", option="x=True", by=by, deals=10).summary["rows"]
+    assert [row["by"] for row in rows] == [[56, True]]
+
+
+def test_the_report_says_for_which_hands_an_option_is_best():
+    options = {"call": "choice.call", "decline": "not choice.call"}
+    by = "me.hand.has('Dragon Phoenix A')"
+    results = experiment(
+        at="grand", when=by, option=options, by="me.hand.size", strategy="greedy", deals="40k"
+    )
+    assert "is clearly the best option where me.hand.size is 8." in results._repr_html_()

@@ -13,9 +13,10 @@ from tichu_sim.engine.rules import Rules
 from tichu_sim.jit.intrinsics import new_record
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
+from tichu_sim.records.condition_text import MAX_LENGTH
 from tichu_sim.records.evaluator import assemble, evaluate
 from tichu_sim.records.facts import CONTEXT
-from tichu_sim.records.language import MAX_DEPTH, MAX_LENGTH, Scope, parse, part_before_play
+from tichu_sim.records.language import MAX_DEPTH, Scope, parse, part_before_play
 
 SEATS = ("me", "next", "partner", "previous")
 RANKS = {"Dog": 0, "Mahjong": 1, "Phoenix": 15, "Dragon": 15}
@@ -83,6 +84,14 @@ def has(cards, text):
     )
 
 
+def of_rank(cards, rank):
+    return [card for card in cards if RANKS[card] == rank and len(card) == 2]
+
+
+def unequal(a, b):
+    return a < b or a > b
+
+
 def arithmetic(function):
     def safely(a, b):
         try:
@@ -114,7 +123,17 @@ LEAVES = st.one_of(
         CARDS,
         WORDS,
     ),
+    applied("{}.lowest", lambda cards: min(map(RANKS.get, cards)), CARDS),
+    applied("{}.has({})", operator.ge, CARDS, CARDS),
+    applied("{}.count({})", lambda a, b: len(a & b), CARDS, CARDS),
+    applied(
+        "{}.count({}.rank)", lambda a, b: len(of_rank(a, max(map(RANKS.get, b)))), CARDS, CARDS
+    ),
+    applied(
+        "{}.has({}.lowest)", lambda a, b: any(of_rank(a, min(map(RANKS.get, b)))), CARDS, CARDS
+    ),
     applied("({} == {})", operator.eq, CARDS, CARDS),
+    applied("({} != {})", operator.ne, CARDS, CARDS),
     applied("({} != {})", operator.ne, fact(["call"]), CALLS),
     applied("({} in ({}, {}))", lambda a, *b: a in b, fact(["call"]), CALLS, CALLS),
 )
@@ -129,13 +148,19 @@ def grown(part):
             for s, f in SIGNS.items()
         ),
         *(
-            applied(f"({{}} {s} {{}})", getattr(operator, f), part, part)
+            applied(f"({{}} {s} {{}})", unequal if f == "ne" else getattr(operator, f), part, part)
             for s, f in COMPARISONS.items()
         ),
         applied("({} < {} <= {})", lambda a, b, c: a < b <= c, part, part, part),
         applied("({} and {})", lambda a, b: truth(a) and truth(b), part, part),
         applied("({} or {})", lambda a, b: truth(a) or truth(b), part, part),
-        applied("({} not in ({}, {}))", lambda a, b, c: a != b and a != c, part, part, part),
+        applied(
+            "({} not in ({}, {}))",
+            lambda a, b, c: unequal(a, b) and unequal(a, c),
+            part,
+            part,
+            part,
+        ),
         applied("(not {})", lambda a: not truth(a), part),
         applied("(-{})", operator.neg, part),
     )
@@ -193,6 +218,11 @@ def test_any_text_is_parsed_or_refused(text, at):
         ("table.kind == 'pair'", "only at an experiment's decision", "table"),
         ("__import__('os').getcwd()", "a condition has only", "__import__('os')"),
         ("me.dealt.__class__", "unknown fact", "__class__"),
+        ("me.made  # a call\n and next.made", "cannot hold a comment", "#"),
+        ("me.dealt.has(',')", "name the cards", "','"),
+        ("me == 7", "a number, not a seat", "7"),
+        ("me.points < 1e99", "beyond the limit", "1e99"),
+        ("me.call in ('grand')", "Compare with `==`", "'grand'"),
         ("2 ** 99", "a condition has only", "2 ** 99"),
     ],
 )
@@ -213,8 +243,15 @@ def test_text_past_the_limits_is_refused(text):
 
 
 def test_quotes_and_line_ends_from_a_word_processor_are_read():
-    typed = " me.call\u00a0== \u2018Grand\u2019\nand me.dealt.has(\u201cdragon\u201d) "
+    typed = " me.call\u00a0== \u2018Grand Tichu\u2019\nand me.dealt.has(\u201cdragon\u201d) "
     clean = "me.call == 'grand' and me.dealt.has('Dragon')"
     assert (
         parse(typed, Scope(), [], "condition").steps == parse(clean, Scope(), [], "condition").steps
     )
+
+
+@pytest.mark.parametrize(
+    "text", ["0<(" * 25 + "1" + ")<2" * 25, "(" * 25 + "1" + " in (1,2,3))" * 25]
+)
+def test_steps_grow_with_the_text_and_not_with_its_nesting(text):
+    assert len(parse(text, Scope(), [], "condition").steps) < 2 * len(text)

@@ -94,3 +94,14 @@ def test_what_is_no_source_is_refused_at_once():
         with pytest.raises(ts.InputError, match=words):
             ts.records(source, **options)
     assert ts.records("empty.tch").hands.empty and "taken_by" in ts.records("empty.tch").moves
+
+
+@pytest.mark.parametrize("values", [[-1], [1 << 60], pd.array([3, None], "Int64")])
+def test_a_column_that_holds_no_cards_is_refused(values):
+    with pytest.raises(ts.InputError, match="no sets of cards"):
+        pd.Series(values).cards.has("A")
+
+
+def test_several_runs_are_refused(no_figures):
+    with pytest.raises(ts.InputError, match="one run at a time"):
+        ts.records([play("cup", deals=2).folder] * 2)

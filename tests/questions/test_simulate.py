@@ -65,7 +65,7 @@ def test_intervals_cover_the_truth_19_times_in_20():
 
 def test_it_counts_what_the_records_of_a_tournament_hold(no_figures):
     hands = ts.records(play("cup", ["caller", "caller"], deals=600, seed=5)).hands
-    hands = hands[(hands["deal"] % 2 == 0) & hands["held"].cards.has("A")]
+    hands = hands[(hands["deal"] % 8).isin([0, 2, 5, 7]) & hands["held"].cards.has("A")]
     asked = {"given": "'A' in me.held", "measure": ["me.points", "me.call_move"], "by": "me.call"}
     rows = simulate(**asked, deals=300, seed=5).rows.set_index("me.call")
     assert rows.index.tolist() == ["none", "tichu", "grand"]
@@ -81,7 +81,7 @@ def test_a_deal_whose_cards_rule_it_out_is_not_played():
         "def grand(view):\n    with open('asked', 'a') as file: file.write('x')\n    return False"
     )
     bot, given = write_bot(Path(), "spy", body, "grand=grand"), "me.dealt.has('A A A A')"
-    summary = simulate(strategy=bot, given=f"me.place > 0 and {given}", deals=2000).summary
+    summary = simulate(strategy=bot, given=f"me.points < 9999 and {given}", deals=2000).summary
     played = simulate(strategy=bot, given=given, deals=2000).summary["hands"]
     assert 0 < summary["hands"] <= played == len(Path("asked").read_text()) / 4
     assert covers(summary["share"], comb(52, 10) / comb(56, 14), 2)
@@ -101,7 +101,7 @@ def test_the_answer_does_not_depend_on_the_workers():
 
 
 def test_logs_alone_and_side_by_side(no_figures, capsys, monkeypatch):
-    monkeypatch.setattr("tichu_sim.studies.simulate.run.LOGGED_IN_A_CHUNK", 30)
+    monkeypatch.setattr("tichu_sim.studies.simulate.stretches.DEALS_IN_A_STRETCH", 30)
     Path("logs").mkdir()
     for seed in range(3):
         ts.export(play(f"cup-{seed}", deals=40, seed=seed).folder, f"logs/{seed}.tch")
@@ -140,3 +140,41 @@ def test_no_hand_and_too_many_rows():
     assert summary["share"]["value"] == 0 and 0.003 < summary["share"]["high"] < 0.004
     with pytest.raises(ts.InputError, match="more than the limit of 1,000 different values"):
         simulate(by="me.deal", deals=2000)
+
+
+def test_what_is_missing_meets_no_comparison():
+    measures = ["me.place <= 2", "me.call_move != 0", "me.call_move > 0", "me.place"]
+    top_two, unequal, greater, place = (
+        simulate(measure=measures, deals=500).summary["overall"].values()
+    )
+    assert top_two["value"] == 0.5 and unequal == greater and 2 < place["value"] < 2.5
+
+
+def test_every_seat_speaks_first_equally_often():
+    body = "def grand(view): return not any(view.calls[seat] for seat in range(4))"
+    bot = write_bot(Path(), "eager", body, "grand=grand")
+    rows = simulate(strategy=bot, given="me.call", by="me.seat", deals=40).summary["rows"]
+    assert [row["hands"] for row in rows] == [10] * 4
+
+
+def test_an_interval_grows_with_the_unit_of_its_measure():
+    rare = "me.dealt.has('A A A A Dragon Phoenix')"
+    measures = [f"1 * {rare}", f"200 * {rare} - 7", f"{rare} / 4"]
+    plain, large, small = simulate(measure=measures, deals=200).summary["overall"].values()
+    assert plain["value"] == 0 < plain["high"]
+    assert (large["high"] + 7, small["high"]) == pytest.approx(
+        (200 * plain["high"], plain["high"] / 4)
+    )
+
+
+def test_a_breakdown_by_a_gift_names_the_card():
+    rows = simulate(strategy="random", by="partner.gave_partner", deals=500).rows
+    faces = ["Dog", "Mahjong", *map(str, range(2, 11)), *"JQKA", "Phoenix", "Dragon"]
+    assert rows["partner.gave_partner"].tolist() == faces
+
+
+def test_the_plot_has_the_rows_of_both_sources():
+    ts.export(play("cup", deals=4).folder, "cup.tch")
+    results = simulate(logs="cup.tch", measure="me.points", by="me.player", deals=10)
+    [figure] = results.figures().values()
+    assert len(figure.axes[0].get_yticklabels()) == 5

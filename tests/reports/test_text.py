@@ -7,7 +7,7 @@ from hypothesis import given, settings, strategies as st
 from matplotlib.text import Text
 
 from tichu_sim.reports.csv_files import csv_bytes
-from tichu_sim.reports.display import Column, Table, percent, plus_minus
+from tichu_sim.reports.display import Column, Table, against_zero, percent, plus_minus
 from tichu_sim.reports.style import plot_labels
 from tichu_sim.reports.terminal import Printer
 from tichu_sim.stats.estimates import proportion
@@ -129,3 +129,14 @@ def test_a_wide_table_loses_no_digit_in_the_terminal(capsys):
     Printer().table(Table("Wide", [Column("by", ["a long value"], is_text=True), *figures]))
     printed = capsys.readouterr().out
     assert all(column.cells[0] in printed for column in figures)
+
+
+def test_a_header_with_a_semicolon_starts_no_new_cell():
+    assert csv_bytes([{"a;=1+1": 2}]).startswith(b'"a;=1+1"')
+
+
+@given(st.floats(0.01, 500), st.floats(0.002, 30))
+def test_an_interval_that_is_clear_of_zero_is_shown_so(reach, margin):
+    value = reach + margin
+    shown = against_zero({"value": value, "low": margin, "high": value + reach})
+    assert Decimal(shown.split(" ±")[0]) > Decimal(shown.split(" ±")[1])

@@ -1,7 +1,14 @@
 """The vocabulary's facts, read from the engine's record of a deal, finished or not."""
 
 from tichu_sim.engine import state
-from tichu_sim.engine.cards import Cards, card_points, count_cards, highest_card, rank_of
+from tichu_sim.engine.cards import (
+    Cards,
+    card_points,
+    count_cards,
+    highest_card,
+    lowest_card,
+    rank_of,
+)
 from tichu_sim.engine.deal import gift_in
 from tichu_sim.engine.keys import (
     BOMB,
@@ -17,7 +24,14 @@ from tichu_sim.engine.rows import GRAND_CALL
 from tichu_sim.engine.scoring import points_in, team_of, would_make_call
 from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.jit.intrinsics import record_on_stack, struct
-from tichu_sim.records.vocabulary import CARDS_FACTS, CHOICE_FACTS, MISSING, SEAT_FACTS, TABLE_FACTS
+from tichu_sim.records.vocabulary import (
+    CARDS_FACTS,
+    CHOICE_FACTS,
+    MISSING,
+    SEAT_FACTS,
+    TABLE_FACTS,
+    codes,
+)
 from tichu_sim.toolkit.planner import plan_hand, take_bombs
 
 # What a condition sees beside the deal.
@@ -31,26 +45,30 @@ CONTEXT = struct(
 )
 context_on_stack = record_on_stack(CONTEXT)
 
-DEAL, SEAT, PLAYER, FIRST_EIGHT, DEALT, HELD, GAVE_NEXT, _, _, GOT_NEXT, _, _ = range(12)
-CALL, CALL_MOVE, MADE, WISH, PLACE, POINTS, HAND, _ = range(12, len(SEAT_FACTS))
-SIZE, BOMBS, PLAYS, RANK, _ = range(len(CARDS_FACTS))
-TOP_KIND, TOP_RANK, TOP_CARDS, OWNER, AT_STAKE, OPEN_WISH, MOVE, _ = range(len(TABLE_FACTS))
-CALLS, WISHES, PLAYS_KIND, PLAYS_RANK, PLAYS_CARDS, TO_NEXT, _, _, GIVES = range(len(CHOICE_FACTS))
+DEAL, SEAT, PLAYER, FIRST_EIGHT, DEALT = codes(SEAT_FACTS, "deal seat player first_eight dealt")
+CALL, CALL_MOVE, MADE, WISH, PLACE = codes(SEAT_FACTS, "call call_move made wish place")
+HELD, POINTS, HAND = codes(SEAT_FACTS, "held points hand")
+GAVE_NEXT, GOT_NEXT = codes(SEAT_FACTS, "gave_next got_next")  # each the first of three
+SIZE, BOMBS, PLAYS, RANK, LOWEST = codes(CARDS_FACTS, "size bombs plays rank lowest")
+TOP_KIND, TOP_RANK, TOP_CARDS, OWNER = codes(TABLE_FACTS, "kind rank cards owner")
+PLAYED, AT_STAKE, OPEN_WISH, MOVE = codes(TABLE_FACTS, "played points wish move")
+CALLS, WISHES, GIVES, TO_NEXT = codes(CHOICE_FACTS, "call wish gift to_next")
+PLAYS_KIND, PLAYS_RANK = codes(CHOICE_FACTS, "kind rank")
 
 
 @kernel
 def seat_fact(deal: Record, context: Record, seat: int, code: int) -> int:
     now = deal.table.now
-    if code <= PLAYER:
+    if code == DEAL or code == SEAT or code == PLAYER:
         return context.number if code == DEAL else seat if code == SEAT else context.players[seat]
-    if code <= DEALT:
+    if code == FIRST_EIGHT or code == DEALT:
         return deal.dealt[seat] if code == DEALT else deal.first_eight[seat]
     if code == HELD:
-        return held(deal, seat)
-    if code < GOT_NEXT:
-        return gave(deal, seat, code - GAVE_NEXT)
-    if code < CALL:
-        return got(deal, seat, code - GOT_NEXT)
+        return held(deal, seat) if now.exchanged else MISSING
+    if 0 <= code - GAVE_NEXT < 3:
+        return deal.gifts[seat, code - GAVE_NEXT] if now.exchanged else MISSING
+    if 0 <= code - GOT_NEXT < 3:
+        return got(deal, seat, code - GOT_NEXT) if now.exchanged else MISSING
     if code == CALL:
         return now.calls[seat]
     if code == CALL_MOVE:
@@ -73,20 +91,15 @@ def margin(deal: Record, seat: int) -> int:
 
 
 @kernel
-def gave(deal: Record, seat: int, gift: int) -> Cards:
-    return deal.gifts[seat, gift] if deal.table.now.exchanged else 0
-
-
-@kernel
 def got(deal: Record, seat: int, gift: int) -> Cards:
-    return gave(deal, (seat + 1 + gift) & 3, 2 - gift)
+    return deal.gifts[(seat + 1 + gift) & 3, 2 - gift]
 
 
 @kernel
 def held(deal: Record, seat: int) -> Cards:
     cards = deal.dealt[seat]
     for gift in range(3):
-        cards ^= gave(deal, seat, gift) | got(deal, seat, gift)
+        cards ^= deal.gifts[seat, gift] | got(deal, seat, gift)
     return cards
 
 
@@ -119,19 +132,23 @@ def cards_fact(cards: Cards, code: int) -> int:
         return take_bombs(cards)[1]
     if code == PLAYS:
         return plan_hand(cards).plays
-    return rank_of(highest_card(cards)) if code == RANK else card_points(cards)
+    if code == RANK or code == LOWEST:
+        return rank_of(highest_card(cards) if code == RANK else lowest_card(cards))
+    return card_points(cards)
 
 
 @kernel
 def table_fact(table: Record, me: int, code: int) -> int:
     """A rank is given in halves."""
     now = table.now
-    if code <= TOP_RANK:
+    if code == TOP_KIND or code == TOP_RANK:
         return kind_of(now.top) if code == TOP_KIND else half_ranks_of(now.top)
     if code == TOP_CARDS:
         return now.top_cards
     if code == OWNER:
         return (now.owner - me) & 3 if now.top else MISSING
+    if code == PLAYED:
+        return now.played[0] | now.played[1] | now.played[2] | now.played[3]
     if code == AT_STAKE:
         return points_in(now.trick, table.rules)
     if code == OPEN_WISH:
@@ -147,9 +164,9 @@ def choice_fact(decision: int, context: Record, code: int) -> int:
         return GRAND_CALL * answer if decision == state.GRAND else answer
     if code == WISHES or code == GIVES:
         return answer
-    if code <= PLAYS_RANK:
+    if code == PLAYS_KIND or code == PLAYS_RANK:
         return kind_of(context.key) if code == PLAYS_KIND else half_ranks_of(context.key)
-    if code >= TO_NEXT:
+    if 0 <= code - TO_NEXT < 3:
         return gift_in(answer, code - TO_NEXT)
     if decision == state.EXCHANGE:
         return gift_in(answer, 0) | gift_in(answer, 1) | gift_in(answer, 2)

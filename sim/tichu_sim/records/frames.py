@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from tichu_sim.engine.cards import DECK
 from tichu_sim.engine.keys import PLAY_KINDS
 from tichu_sim.engine.notation import format_cards
 from tichu_sim.engine.rules import Rules, RulesLike, resolve_rules
@@ -116,7 +117,9 @@ def records(
     if not all(isinstance(one, str | PathLike) and one for one in several):
         raise InputError(f"give a run's folder, its results, or logs, not {source!r:.60}.")
     paths = [Path(one).expanduser().absolute() for one in several]
-    if len(paths) == 1 and (paths[0] / MANIFEST).is_file():
+    if any((path / MANIFEST).is_file() for path in paths):
+        if len(paths) > 1:
+            raise InputError("give one run at a time, and join their DataFrames with pd.concat.")
         if rules is not None:
             raise InputError(f"{source}: a run keeps its own rules. Leave the rules out.")
         pairings_of(read_round_robin(paths[0]), pairing)  # what is wrong is refused at once
@@ -213,6 +216,8 @@ class CardsAccessor:
     def __init__(self, column: "pd.Series[int]") -> None:
         if not pd.api.types.is_integer_dtype(column):
             raise AttributeError(f"sets of cards are ints, and this column holds {column.dtype}.")
+        if column.hasnans or not column.between(0, DECK).all():
+            raise InputError("this column holds values that are no sets of cards.")
         self._index = column.index
         self._cards: NDArray[Any] = column.to_numpy(np.int64, copy=True)
 

@@ -4,15 +4,13 @@ docs/questions.md describes the language. `parse` gives the steps that `evaluato
 """
 
 import ast
-import math
-import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from enum import IntEnum
+from collections.abc import Iterable
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.records.condition_text import ConditionText
+from tichu_sim.records.expressions import LARGEST_NUMBER, Expression, Op, Step
 from tichu_sim.records.vocabulary import (
     CARDS_FACTS,
     CHOICE_FACTS,
@@ -26,67 +24,17 @@ from tichu_sim.records.vocabulary import (
     any_of,
     needs_of,
 )
-from tichu_sim.text import printable
 
-MAX_LENGTH = 1000
 MAX_DEPTH = 30
-LARGEST_NUMBER = 1e15  # what grows beyond it is missing, as is a division by zero
 
-Op = IntEnum(
-    "Op",
-    "CONSTANT SEAT_FACT TABLE_FACT CHOICE_FACT CARDS_FACT COUNT SAME_CARDS "
-    "ADD SUBTRACT MULTIPLY DIVIDE FLOOR_DIVIDE MODULO EQUAL LESS AT_MOST AND OR NOT",
-)
 _ARITHMETIC = {
     **{ast.Add: Op.ADD, ast.Sub: Op.SUBTRACT, ast.Mult: Op.MULTIPLY},
     **{ast.Div: Op.DIVIDE, ast.FloorDiv: Op.FLOOR_DIVIDE, ast.Mod: Op.MODULO},
 }
 _HINTS = {Type.CARDS: " Try its .rank or .size.", Type.SEAT: " Try me.dealt.has(...), say."}
 _NUMERIC = (Type.NUMBER, Type.TRUTH)
-_LAST_STAGE_AT = {"grand": Stage.FIRST_EIGHT, "exchange": Stage.DEALT}
-# What a word processor, a chat or a second line makes of quotes, spaces and minus signs.
-_TYPOGRAPHY = str.maketrans("\u2018\u2019\u201c\u201d\u201e\xa0\n\r\t\u2212", '\'\'"""    -')
-_SLIPS = {
-    "&&": "Write `and`.",
-    "||": "Write `or`.",
-    "!": "Write `not`, or `!=`.",
-    "=": "Compare with `==`.",
-}
-
-
-class Step(NamedTuple):
-    """`a` and `b` are earlier steps, but for a fact `b` is its code."""
-
-    op: int
-    a: int = 0
-    b: int = 0
-    cards: int = 0
-    number: float = 0.0
-
-
-@dataclass(frozen=True)
-class Expression:
-    """Its value is that of its last step."""
-
-    text: str
-    steps: tuple[Step, ...]
-    type: Type
-    stage: Stage  # the latest of its facts'
-    sees_hidden: bool
-
-    def word_for(self, number: float, names: Sequence[str]) -> bool | int | float | str | None:
-        """A value as JSON holds it."""
-        if not math.isfinite(number):
-            return None
-        if self.type is Type.NUMBER:
-            return int(number) if number.is_integer() else number
-        return bool(number) if self.type is Type.TRUTH else WORDS.get(self.type, names)[int(number)]
-
-    def rank_of(self, value: Any) -> tuple[bool, Any]:
-        """For sorting such values: words in the order of the game, and a missing one last."""
-        if value is None:
-            return True, 0
-        return False, WORDS[self.type].index(value) if self.type in WORDS else value
+_BEFORE_THE_EXCHANGE = ("grand", "exchange")
+_OTHER_WORDS = {(Type.KIND, "none"): "pass", (Type.CALL, "grand_tichu"): "grand"}
 
 
 class Scope(NamedTuple):
@@ -108,7 +56,10 @@ USES = {
 def parse(text: str, scope: Scope, names: list[str], use: str) -> Expression:
     """Players' names in it are added to `names`."""
     parser = _Parser(text, scope, names)
-    value = parser.typed(parser.tree(), *USES[use])
+    tree = parser.text.tree()
+    if use == "breakdown" and getattr(tree, "attr", "").startswith(("gave_", "got_")):
+        return parser.expression(text, parser.face(tree))
+    value = parser.typed(tree, *USES[use])
     if use == "measure" and value.type is Type.CALL:
         value = parser.joined(Op.AND, [value])
     return parser.expression(text, value)
@@ -125,7 +76,7 @@ def part_before_play(condition: Expression, names: list[str]) -> Expression:
         trial.value(node)
         return [node] if trial.stage <= Stage.DEALT else []
 
-    early = parser.joined(Op.AND, map(parser.value, early_parts(parser.tree())))
+    early = parser.joined(Op.AND, map(parser.value, early_parts(parser.text.tree())))
     return parser.expression(condition.text, early)
 
 
@@ -136,46 +87,16 @@ class _Value(NamedTuple):
 
 class _Parser:
     def __init__(self, text: str, scope: Scope, names: list[str]) -> None:
-        self._text, self._scope, self._names = text.translate(_TYPOGRAPHY).strip(), scope, names
-        self._depth = 0
+        self.text, self._scope, self._names = ConditionText(text), scope, names
+        self._error, self._depth = self.text.error, 0
+        # A chain of comparisons uses an operand twice, which nesting would multiply.
+        self._values: dict[ast.expr, _Value] = {}
         self.steps: list[Step] = []
         self.stage, self.sees_hidden = Stage.FIRST_EIGHT, False
 
-    def tree(self) -> ast.expr:
-        if len(self._text) > MAX_LENGTH:
-            raise InputError(f"it is longer than the limit of {MAX_LENGTH:,} characters.")
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self._text, mode="eval").body
-        except SyntaxError as error:
-            start = min((error.offset or len(self._text) + 1) - 1, len(self._text))
-            rest = (
-                self._text[start:]
-                if self._text[start - 1 : start + 1] not in _SLIPS
-                else self._text[start - 1 :]
-            )
-            hint = next((one for slip, one in _SLIPS.items() if rest.startswith(slip)), "")
-            raise self._pointing(
-                f"{error.msg.partition('.')[0]}. {hint}", start, start + 1
-            ) from None
-        except (ValueError, RecursionError, MemoryError):
-            raise self._pointing("this cannot be read.", 0, len(self._text)) from None
-
-    def _pointing(self, problem: str, start: int, stop: int) -> InputError:
-        before, marked = printable(self._text[:start]), printable(self._text[start:stop])
-        marks = " " * len(before) + "^" * max(len(marked), 1)
-        return InputError(f"{problem.strip()}\n  {printable(self._text)}\n  {marks}")
-
-    def _error(self, node: ast.expr, problem: str) -> InputError:
-        encoded = self._text.encode()  # a node counts bytes
-        start, stop = (len(encoded[:at].decode()) for at in (node.col_offset, node.end_col_offset))
-        is_attribute = isinstance(node, ast.Attribute) and problem.startswith(("unknown", "a set"))
-        return self._pointing(
-            problem, stop - len(getattr(node, "attr", "")) if is_attribute else start, stop
-        )
-
     def _unknown(self, node: ast.expr, what: str, word: str, known: Iterable[str]) -> InputError:
-        return self._error(node, f"unknown {what} {word!r:.40}. {did_you_mean(word, known)}")
+        problem = f"unknown {what} {word!r:.40}. {did_you_mean(word, known)}"
+        return self._error(node, problem, getattr(node, "attr", ""))
 
     def _add(self, kind: Type, op: Op, a: int = 0, b: int = 0) -> _Value:
         self.steps.append(Step(op, a, b))
@@ -200,14 +121,20 @@ class _Parser:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise self._error(node, f"this is nested more deeply than the limit of {MAX_DEPTH}.")
-        value = self._form(node)
+        if node not in self._values:
+            self._values[node] = self._form(node)
         self._depth -= 1
-        return value
+        return self._values[node]
+
+    def face(self, node: ast.expr) -> _Value:
+        return self._add(Type.FACE, Op.FACE, self.typed(node, Type.CARDS).step)
 
     def _form(self, node: ast.expr) -> _Value:
         match node:
             case ast.Constant(int() | float() as number) if abs(number) <= LARGEST_NUMBER:
                 return self._constant(Type.TRUTH if type(number) is bool else Type.NUMBER, number)
+            case ast.Constant(int() | float()):
+                raise self._error(node, f"this is beyond the limit of {LARGEST_NUMBER:.0e}.")
             case ast.Constant(str()):
                 raise self._error(node, "quoted text needs something to be compared with.")
             case ast.Name(name) if name in SEATS:
@@ -260,7 +187,7 @@ class _Parser:
     def _fact(self, node: ast.Attribute) -> _Value:
         of, name = self.typed(node.value, Type.SEAT, Type.CARDS), node.attr
         if of.type is Type.CARDS and name in ("has", "count"):
-            raise self._error(node, f"a set's {name} takes cards in quotes, as in {name}('A').")
+            raise self._error(node, f"say which cards, as in {name}('A').", name)
         known = CARDS_FACTS if of.type is Type.CARDS else tuple(SEAT_FACTS)
         if of.type is Type.SEAT and name in ("has", "count", *CARDS_FACTS) and name not in known:
             raise self._error(node, f"say of which cards, as in me.dealt.{name} or me.held.{name}.")
@@ -279,7 +206,7 @@ class _Parser:
             raise self._error(
                 node, "this is a fact of a decision. Of a deal, ask for dealt or held."
             )
-        is_unsettled = fact.stage is Stage.EXCHANGED and at in _LAST_STAGE_AT
+        is_unsettled = fact.stage is Stage.EXCHANGED and at in _BEFORE_THE_EXCHANGE
         if at is not None and (fact.stage is Stage.END or is_unsettled):
             raise self._error(node, "this is settled only later, and the choice may change it.")
         is_dealt_later = at == "grand" and fact.stage is Stage.DEALT
@@ -308,62 +235,70 @@ class _Parser:
         return self._add(known[name], Op.TABLE_FACT if is_table else Op.CHOICE_FACT, b=code)
 
     def _cards_named(self, cards: _Value, asked: str, node: ast.expr) -> _Value:
-        def count(some: int) -> _Value:
-            return self._add(
-                Type.NUMBER, Op.COUNT, cards.step, self._constant(Type.CARDS, cards=some).step
-            )
+        def count(some: _Value) -> _Value:
+            return self._add(Type.NUMBER, Op.COUNT, cards.step, some.step)
 
-        def at_least(some: int, least: int) -> _Value:
-            needed = self._constant(Type.NUMBER, least)
-            return self._add(Type.TRUTH, Op.AT_MOST, needed.step, count(some).step)
+        def at_least(some: _Value, least: _Value) -> _Value:
+            return self._add(Type.TRUTH, Op.AT_MOST, least.step, count(some).step)
 
-        if (
-            not isinstance(node, ast.Constant)
-            or not isinstance(node.value, str)
-            or not node.value.strip()
-        ):
-            raise self._error(node, f"name the cards in quotes, as in {asked}('Dragon A').")
+        def named(some: int) -> _Value:
+            return self._constant(Type.CARDS, cards=some)
+
+        if not isinstance(node, ast.Constant | ast.Name):
+            some = self.typed(node, Type.CARDS, Type.NUMBER)
+            if some.type is Type.NUMBER:
+                some = self._add(Type.CARDS, Op.OF_RANK, some.step)
+                least = self._constant(Type.NUMBER, 1)
+            else:
+                least = self._add(Type.NUMBER, Op.CARDS_FACT, some.step, CARDS_FACTS.index("size"))
+            return count(some) if asked == "count" else at_least(some, least)
+        text = getattr(node, "value", None)
         try:
-            needs = needs_of(node.value)
+            needs = [need for need in needs_of(text) if need[1]] if isinstance(text, str) else []
         except InputError as error:
             raise self._error(node, str(error)) from None
+        if not needs:
+            raise self._error(node, f"name the cards in quotes, as in {asked}('Dragon A').")
         if asked == "count":
-            return count(any_of(node.value))
-        return self.joined(Op.AND, (at_least(*need) for need in needs if need[1]))
+            return count(named(any_of(str(text))))
+        enough = (at_least(named(some), self._constant(Type.NUMBER, n)) for some, n in needs)
+        return self.joined(Op.AND, enough)
 
     def _compared(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> _Value:
-        if isinstance(op, ast.NotIn | ast.NotEq):
-            return self._negated(
-                self._compared(left, ast.In() if type(op) is ast.NotIn else ast.Eq(), right)
-            )
+        is_denied = isinstance(op, ast.NotIn | ast.NotEq)
         if isinstance(op, ast.Is | ast.IsNot):
             raise self._error(right, "compare with == or !=, not with `is`.")
-        if isinstance(op, ast.In) and isinstance(right, ast.Tuple | ast.List | ast.Set):
-            return self.joined(Op.OR, (self._equal(left, one) for one in right.elts))
-        if isinstance(op, ast.In):
-            return self._cards_named(self.typed(right, Type.CARDS), "has", left)
-        if isinstance(op, ast.Eq):
-            return self._equal(left, right)
+        if isinstance(op, ast.Eq | ast.NotEq):
+            return self._equal(left, right, is_denied)
+        if isinstance(op, ast.In | ast.NotIn):
+            if isinstance(right, ast.Tuple | ast.List | ast.Set):
+                each = (self._equal(left, one, is_denied) for one in right.elts)
+                return self.joined(Op.AND if is_denied else Op.OR, each)
+            if isinstance(right, ast.Constant):
+                raise self._error(right, "this is one value, not a list. Compare with `==`.")
+            has = self._cards_named(self.typed(right, Type.CARDS), "has", left)
+            return self._negated(has) if is_denied else has
         sides = [self.typed(side, *_NUMERIC).step for side in (left, right)]
         a, b = reversed(sides) if isinstance(op, ast.Gt | ast.GtE) else sides
         return self._add(
             Type.TRUTH, Op.LESS if isinstance(op, ast.Lt | ast.Gt) else Op.AT_MOST, a, b
         )
 
-    def _equal(self, left: ast.expr, right: ast.expr) -> _Value:
+    def _equal(self, left: ast.expr, right: ast.expr, is_denied: bool) -> _Value:
         left, right = (right, left) if isinstance(left, ast.Constant) else (left, right)
         a, constant = self.value(left), right.value if isinstance(right, ast.Constant) else None
         if isinstance(constant, str):
             b = self._word(a.type, constant, right)
         elif a.type is Type.CALL and isinstance(constant, bool):
             a, b = self._negated(a), self._constant(Type.TRUTH, not constant)
-        elif a.type is Type.SEAT and type(constant) is int:  # counted from `me`, as a view counts
-            b = self.value(right)
+        elif a.type is Type.SEAT and type(constant) is int and constant < len(SEATS):
+            b = self.value(right)  # counted from `me`, as a view counts
         else:
             b = self.typed(right, *((a.type,) if a.type not in _NUMERIC else _NUMERIC))
-        return self._add(
-            Type.TRUTH, Op.SAME_CARDS if a.type is Type.CARDS else Op.EQUAL, a.step, b.step
-        )
+        if a.type is Type.CARDS:
+            a = self._add(Type.NUMBER, Op.DIFFERENT_CARDS, a.step, b.step)
+            b = self._constant(Type.NUMBER)
+        return self._add(Type.TRUTH, Op.UNEQUAL if is_denied else Op.EQUAL, a.step, b.step)
 
     def _word(self, kind: Type, word: str, node: ast.expr) -> _Value:
         if kind is Type.NAME:
@@ -373,7 +308,7 @@ class _Parser:
             hint = f"Write has({word!r:.40})." if kind is Type.CARDS else "A Jack is 11, an Ace 14."
             raise self._error(node, f"{kind.value} cannot be compared with text. {hint}")
         folded = word.strip().casefold().replace(" ", "_")
-        folded = "pass" if kind is Type.KIND and folded == "none" else folded
+        folded = _OTHER_WORDS.get((kind, folded), folded)
         if folded not in WORDS[kind]:
             raise self._unknown(node, "word", word, WORDS[kind])
         return self._constant(kind, WORDS[kind].index(folded))

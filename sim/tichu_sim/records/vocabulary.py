@@ -5,6 +5,7 @@ This module names them, and `facts` works them out. A fact's code is its place i
 """
 
 import re
+from collections.abc import Iterable
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
@@ -23,11 +24,17 @@ class Type(Enum):
     CALL = "a call"
     KIND = "a kind of play"
     NAME = "a player's name"
+    FACE = "a card"  # without its suit
 
 
 SEATS = ("me", "next", "partner", "previous")
 # The values of these types are indices into their words. The first counts as false.
-WORDS = {Type.SEAT: SEATS, Type.CALL: ("none", "tichu", "grand"), Type.KIND: PLAY_KINDS}
+WORDS = {
+    Type.SEAT: SEATS,
+    Type.CALL: ("none", "tichu", "grand"),
+    Type.KIND: PLAY_KINDS,
+    Type.FACE: ("Dog", "Mahjong", *map(str, range(2, 11)), *"JQKA", "Phoenix", "Dragon"),
+}
 
 
 class Stage(IntEnum):
@@ -74,12 +81,13 @@ SEAT_FACTS = {
     "hand": Fact(Type.CARDS, Stage.NOW, ("me",)),
     "cards_left": Fact(Type.NUMBER, Stage.NOW),
 }
-CARDS_FACTS = ("size", "bombs", "plays", "rank", "points")  # all numbers
+CARDS_FACTS = ("size", "bombs", "plays", "rank", "lowest", "points")  # all numbers
 TABLE_FACTS = {
     "kind": Type.KIND,
     "rank": Type.NUMBER,
     "cards": Type.CARDS,
     "owner": Type.SEAT,
+    "played": Type.CARDS,
     "points": Type.NUMBER,
     "wish": Type.NUMBER,
     "move": Type.NUMBER,
@@ -97,7 +105,7 @@ CHOICE_FACTS = {
     "to_previous": (Type.CARDS, ("exchange",)),
     "gift": (Type.SEAT, ("gift",)),
 }
-MISSING = -1  # as a call's move, or as the owner of no play
+MISSING = -1  # as the move of no call, the owner of no play, or a gift before the exchange
 
 _BARE_RANK = re.compile(r"10|[2-9tjqka]", re.IGNORECASE)
 
@@ -117,3 +125,7 @@ def any_of(text: str) -> Cards:
     for some, _ in needs_of(text):
         cards |= some
     return cards
+
+
+def codes(table: Iterable[str], names: str) -> list[int]:
+    return [list(table).index(name) for name in names.split()]

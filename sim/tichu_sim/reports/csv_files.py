@@ -18,9 +18,10 @@ def csv_bytes(rows: Sequence[Mapping[str, Any]]) -> bytes:
     """Rows of plain values. The columns are their keys, in order of appearance."""
     columns = list(dict.fromkeys(key for row in rows for key in row))
     buffer = io.StringIO()
-    csv.writer(buffer).writerow(map(_cell, columns))
     # All text is quoted: some spreadsheets split at semicolons too, which would start a new cell.
     writer = csv.writer(buffer, quoting=csv.QUOTE_NONNUMERIC)
+    is_plain = not any(";" in column for column in columns)
+    (csv.writer(buffer) if is_plain else writer).writerow(map(_cell, columns))
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
     text = buffer.getvalue()
     # Excel needs the byte order mark to see UTF-8; simple readers are better off without it.

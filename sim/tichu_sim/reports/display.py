@@ -64,6 +64,13 @@ def points(estimate: Interval) -> str:
     return plus_minus([estimate], signed=True)[0]
 
 
+def against_zero(estimate: Interval) -> str:
+    """`value ±reach`, with enough decimals that an interval clear of 0 is shown clear of it."""
+    margin = abs(estimate["value"]) - reach(estimate)
+    decimals = max(_decimals([reach(estimate)]), _decimals([2 * margin]) if margin > 0 else 0)
+    return _cell(estimate, decimals, "", is_percent=False)
+
+
 def percent(estimate: Interval) -> str:
     """For a sentence, where "100% ±22" would read as nonsense."""
     if estimate["value"] == 1:

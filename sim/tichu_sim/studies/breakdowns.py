@@ -7,9 +7,9 @@ decisions of one deal, which depend on each other, never count as independent.
 import io
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +17,14 @@ from numpy.typing import NDArray
 from tichu_sim.errors import InputError
 from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.records.evaluator import Program, evaluate
-from tichu_sim.records.language import Expression
+from tichu_sim.records.expressions import Expression
 
 BUCKETS = 256
 MAX_ROWS = 1000
 
 Value: TypeAlias = bool | int | float | str | None
 ByBucket: TypeAlias = NDArray[np.float64]
+T = TypeVar("T")
 
 
 class Cells(NamedTuple):
@@ -32,6 +33,13 @@ class Cells(NamedTuple):
     keys: NDArray[np.float64]  # [row, by]
     sums: NDArray[np.float64]  # [row, bucket, column]
     used: NDArray[np.int64]  # of the rows
+
+
+@kernel
+def deal_number(index: int) -> int:
+    """A tournament's deal with cards of its own. Of each pair one is taken, so that every seat
+    speaks first equally often."""
+    return 2 * index + (index >> 1 & 1)
 
 
 def new_cells(by: Sequence[Expression], columns: Sequence[str]) -> Cells:
@@ -131,3 +139,13 @@ def spelled(value: Value) -> str:
     if value is None or isinstance(value, bool):
         return {None: "none", True: "yes", False: "no"}[value]
     return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def label_of(values: Sequence[Value]) -> str:
+    return ", ".join(map(spelled, values))
+
+
+def largest(rows: Sequence[T], size: Callable[[T], int], most: int) -> list[T]:
+    """The rows that a page has room for, in their own order."""
+    kept = sorted(range(len(rows)), key=lambda at: -size(rows[at]))[:most]
+    return [rows[at] for at in sorted(kept)]

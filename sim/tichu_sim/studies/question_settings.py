@@ -10,7 +10,8 @@ from tichu_sim.runs.schema import ONE_OR_MORE
 from tichu_sim.runs.settings import SEVERAL, option
 
 if TYPE_CHECKING:
-    from tichu_sim.records.language import Expression, Scope
+    from tichu_sim.records.expressions import Expression
+    from tichu_sim.records.language import Scope
 
 MAX_BREAKDOWNS = 4
 DEFAULT_STRATEGY = "neural"

@@ -27,16 +27,17 @@ from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.records.evaluator import Program, assemble, holds
 from tichu_sim.records.facts import MOVE, context_on_stack, margin, table_fact
 from tichu_sim.runs.pairings import TeamsJob
-from tichu_sim.studies.breakdowns import BUCKETS, Cells, Sums, new_cells, row_for
+from tichu_sim.studies.breakdowns import BUCKETS, Cells, Sums, deal_number, new_cells, row_for
 from tichu_sim.studies.experiment.forcing import NO_FIT, fits, forced
 from tichu_sim.studies.experiment.settings import Question
 from tichu_sim.workers.jobs import Heartbeat
 
 WHEN, BY = range(2)  # the program: these, and then the options
-# The columns. FIRSTS counts the times that a team faced the decision for the first time in a deal.
-DECISIONS, FIRSTS, OPTIONS = range(3)
-CHANGED, UNFIT, GAIN = range(3)  # of each option
+# The columns. HANDS and TEAMS count the seats and the teams that faced the decision in a deal.
+DECISIONS, HANDS, TEAMS, OPTIONS = range(4)
 _PER_OPTION = ("changed", "unfit", "gain")
+CHANGED, UNFIT, GAIN = range(len(_PER_OPTION))
+_NO_HABIT = -1
 
 # The first fork of a chunk in which an option gained, or lost.
 EXAMPLE = struct(
@@ -46,6 +47,7 @@ EXAMPLE = struct(
 )
 _PROGRESS = struct(
     ("knows_usual", state.INT),
+    ("asked", state.INT),  # a bit for each seat that has faced the decision
     ("first_rows", state.INT, 2),  # by team: 1 + the row of its first decision; 0 before that
     ("habits", state.INT, 2),  # by team: a bit for each option that it has played as a habit
 )
@@ -55,6 +57,7 @@ _progress_on_stack = record_on_stack(_PROGRESS)
 class Design(NamedTuple):
     decisions: int  # a bit for each of the engine's
     always: bool
+    once: bool
     program: Program
     cells: Cells
     examples: NDArray[Any]  # [option, whether it lost]
@@ -63,18 +66,18 @@ class Design(NamedTuple):
 def columns_of(question: Question) -> list[str]:
     return [
         "decisions",
-        "firsts",
+        "hands",
+        "teams",
         *(f"{c} {name}" for name in question.options for c in _PER_OPTION),
     ]
 
 
 @dataclass(frozen=True)
 class ExperimentJob(TeamsJob[bytes]):
-    """Number n is a tournament's deal 2n: deal 2n + 1 would only mirror it."""
-
     question: Question
     at: str
     always: bool
+    once: bool
     name: str
 
     def warm_up(self) -> None:
@@ -91,10 +94,11 @@ class ExperimentJob(TeamsJob[bytes]):
             assemble(when, *by, *options.values()),
             np.zeros((len(options), 2), EXAMPLE),
         )
-        design = Design(decisions, self.always, program, new_cells(by, columns), examples)
+        cells = new_cells(by, columns)
+        design = Design(decisions, self.always, self.once, program, cells, examples)
         with lineup.blaming():
             _try_deals(lineup.board, self.seed, first, count, names.index(self.name), design)
-        sums = Sums.of(design.cells, by, columns, names).count_deals(first, count)
+        sums = Sums.of(cells, by, columns, names).count_deals(first, count)
         sums.notes = [
             {"option": name}
             | {key: int(one[key]) for key in ("deal", "seat", "move", "gain")}
@@ -114,13 +118,16 @@ def _try_deals(
     for seat in range(state.SEATS):
         context.players[seat] = player
     for number in range(first, first + count):
-        context.number = 2 * number
+        context.number = deal_number(number)
         begin_deal(board, seed, context.number, False)
         clear_record(progress)
         while _play_to_decision(board, context, design):
             asked = board.seats[board.deal.actor]
             own = ask(board, asked)
-            _try_options(board, usual, own, context, progress, design, number % BUCKETS)
+            if not (design.once and progress.asked >> asked.number & 1):
+                row = _count_decision(board.deal, context, progress, design, number % BUCKETS)
+                sums = design.cells.sums[row, number % BUCKETS]
+                _try_options(board, usual, own, context, progress, design, sums)
             answer_question(board, asked, own)
 
 
@@ -141,6 +148,26 @@ def _play_to_decision(board: Record, context: Record, design: Design) -> bool:
 
 
 @kernel
+def _count_decision(
+    deal: Record, context: Record, progress: Record, design: Design, bucket: int
+) -> int:
+    """Returns its row. All of a habit goes to the row of the team's first."""
+    me, team = deal.actor, team_of(deal.actor)
+    row = progress.first_rows[team] - 1
+    is_first = row < 0
+    if is_first or not design.always:
+        row = row_for(design.cells, design.program, BY, deal, context)
+    if is_first:
+        progress.first_rows[team] = 1 + row
+    sums = design.cells.sums[row, bucket]
+    sums[DECISIONS] += 1
+    sums[HANDS] += 1 - (progress.asked >> me & 1)
+    sums[TEAMS] += is_first
+    progress.asked |= 1 << me
+    return row
+
+
+@kernel
 def _try_options(
     board: Record,
     usual: Record,
@@ -148,32 +175,29 @@ def _try_options(
     context: Record,
     progress: Record,
     design: Design,
-    bucket: int,
+    sums: NDArray[np.float64],
 ) -> None:
-    me, program, cells, copy = board.deal.actor, design.program, design.cells, board_on_stack()
-    row, team = row_for(cells, program, BY, board.deal, context), team_of(me)
-    cells.sums[row, bucket, DECISIONS] += 1
-    if not progress.first_rows[team]:
-        progress.first_rows[team] = 1 + row
-        cells.sums[row, bucket, FIRSTS] += 1
+    me, program, copy = board.deal.actor, design.program, board_on_stack()
     for option in range(len(design.examples)):
-        wanted, column = BY + cells.keys.shape[1] + option, OPTIONS + (GAIN + 1) * option
+        wanted, column = (
+            BY + design.cells.keys.shape[1] + option,
+            OPTIONS + len(_PER_OPTION) * option,
+        )
         context.me = me
         if fits(program, wanted, board.deal, board.seats[me], context, own):
             continue
         fork(copy, board)
         pose_question(copy)
         answer = forced(program, wanted, copy, context, own)
-        cells.sums[row, bucket, column + (UNFIT if answer == NO_FIT else CHANGED)] += 1
+        sums[column + (UNFIT if answer == NO_FIT else CHANGED)] += 1
         # A habit's deal is the usual one until its first change, and is played from there.
-        if answer == NO_FIT or progress.habits[team] >> option & 1:
+        if answer == NO_FIT or progress.habits[team_of(me)] >> option & 1:
             continue
-        progress.habits[team] |= design.always << option
+        progress.habits[team_of(me)] |= design.always << option
         _finish_usual(board, usual, own, progress)
-        _finish(copy, answer, wanted if design.always else NO_FIT, context, design)
+        _finish(copy, answer, wanted if design.always else _NO_HABIT, context, design)
         gain = margin(copy.deal, me) - margin(usual.deal, me)
-        credited = progress.first_rows[team] - 1 if design.always else row
-        cells.sums[credited, bucket, column + GAIN] += gain
+        sums[column + GAIN] += gain
         example = design.examples[option, int(gain < 0)]
         if gain and not example.gain:
             example.deal, example.seat, example.gain = context.number, me, gain
@@ -194,10 +218,10 @@ def _finish_usual(board: Record, usual: Record, own: int, progress: Record) -> N
 
 @kernel
 def _finish(board: Record, answer: int, habit: int, context: Record, design: Design) -> None:
-    """Answer and play on. Unless `habit` is NO_FIT, the actor's team keeps to that option."""
+    """Answer and play on. Unless `habit` is _NO_HABIT, the actor's team keeps to that option."""
     team, program = team_of(board.deal.actor), design.program
     answer_question(board, board.seats[board.deal.actor], answer)
-    while habit != NO_FIT and _play_to_decision(board, context, design):
+    while habit != _NO_HABIT and _play_to_decision(board, context, design):
         seat = board.seats[board.deal.actor]
         answer = ask(board, seat)
         if team_of(seat.number) == team and not fits(

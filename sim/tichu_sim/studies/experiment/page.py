@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from math import ceil, floor
 from typing import Any
 
 from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
-from tichu_sim.reports.display import Column, Interval, Table, plus_minus
+from tichu_sim.reports.display import Column, Interval, Table, against_zero, percent, plus_minus
 from tichu_sim.reports.page import (
     Alert,
     Block,
@@ -21,7 +22,7 @@ from tichu_sim.reports.page import (
     in_report,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.breakdowns import Value, spelled
+from tichu_sim.studies.breakdowns import Value, label_of, largest, spelled
 from tichu_sim.studies.experiment.summary import Example, Option, Row, Summary
 from tichu_sim.text import counted, shorten
 
@@ -50,6 +51,8 @@ def page(summary: Summary) -> Page:
         f"{counted(summary['deals'], 'deal')} with {summary['strategy']} in all seats."
     )
     blocks: list[Block] = [Text(overview), *status_alerts(summary)]
+    if summary["fault"] and summary["at"] in ("play", "bomb"):
+        blocks.append(Alert("To force an option, only the plays that meet it are offered."))
     blocks += [
         Alert(
             f"{text} looks at cards that the seat cannot see, so no player can act on those rows."
@@ -70,7 +73,9 @@ def page(summary: Summary) -> Page:
 
 def flat_options(options: Sequence[Option]) -> Rows:
     return [
-        {"option": one["name"]} | flatten(one, ["changed", "points"], ["unfit"]) for one in options
+        {"option": one["name"]}
+        | flatten(one, ["changed", "points", "points_if_changed"], ["unfit"])
+        for one in options
     ]
 
 
@@ -82,13 +87,15 @@ def flat_rows(summary: Summary) -> Rows:
     ]
 
 
-def _per(summary: Summary) -> str:
-    return "per deal" if summary["always"] else "each time"
+def _per(summary: Summary, *, of_rows: bool = False) -> str:
+    if not summary["always"]:
+        return "each time"
+    return "per such deal" if of_rows else "per deal"
 
 
 def _amount(points: Interval, sign: int = 1) -> str:
     low, high = sorted(sign * points[end] for end in ("low", "high"))
-    return plus_minus([{"value": sign * points["value"], "low": low, "high": high}])[0] + " points"
+    return against_zero({"value": sign * points["value"], "low": low, "high": high}) + " points"
 
 
 def _quoted(option: Option) -> str:
@@ -119,14 +126,38 @@ def _findings(summary: Summary) -> Iterator[str]:
         elif points["low"] == points["high"]:
             yield f"{name} never changed {own}, so it gains nothing."
         else:
-            span = f"{points['low']:+z.1f} to {points['high']:+z.1f} points {per}"
+            span = f"{floor(points['low']):+} to {ceil(points['high']):+} points {per}"
             yield f"{name} is too close to {own} to tell ({span})."
+    yield from _leaders(summary)
     for at, option in enumerate(summary["options"] if summary["by"] else ()):
         yield from _by_rows(summary, _quoted(option), at)
+    own_shares = [f"{_quoted(o)} in {percent(o['own'])}" for o in summary["options"] if o["own"]]
+    if own_shares:
+        shares = ", ".join(own_shares)
+        yield f"By itself, {summary['strategy']} chooses {shares} of these decisions."
     for option in summary["options"]:
         if option["unfit"]:
             times = counted(option["unfit"], "decision")
-            yield f"At {times} no legal answer met {_quoted(option)}, so {own} stood."
+            yield f"At {times} no legal answer met {_quoted(option)}, so {own} stood, for 0 points."
+    if summary["decisions"] > summary["hands"] and not summary["always"]:
+        yield (
+            f"These decisions came from {counted(summary['hands'], 'hand')}, and a hand that "
+            "faced several counts at each. With --once, only its first counts."
+        )
+
+
+def _leaders(summary: Summary) -> Iterator[str]:
+    """For each option, the largest row in which it beats the others and the strategy's choice."""
+    led: dict[str, list[Row]] = {}
+    for row in summary["rows"] if summary["by"] else ():
+        if (lead := row["lead_of_best"]) and lead["low"] > 0:
+            name, points = _best(row["options"])[0]
+            led.setdefault(name, []).extend([row] * (points["low"] > 0))
+    for name, rows in led.items():
+        if rows:
+            row = max(rows, key=lambda one: one["decisions"])
+            others = f", and in {counted(len(rows) - 1, 'other row')}" * (len(rows) > 1)
+            yield f"{name} is clearly the best option where {_where(summary, row)}{others}."
 
 
 def _by_rows(summary: Summary, name: str, at: int) -> Iterator[str]:
@@ -135,10 +166,14 @@ def _by_rows(summary: Summary, name: str, at: int) -> Iterator[str]:
     for verb, sign, end in (("gains", 1, "low"), ("loses", -1, "high")):
         if clear := [one for one in found if sign * one[0][end] > 0]:
             points, row = max(clear, key=lambda one: sign * one[0][end])
-            where = " and ".join(map(_in_words, summary["by"], row["by"]))
             others = f" It clearly {verb} in {counted(len(clear) - 1, 'other row')} too."
-            amount = f"{_amount(points, sign)} {_per(summary)}"
-            yield f"Where {where}, {name} {verb} {amount}.{others * (len(clear) > 1)}"
+            others *= len(clear) > 1
+            amount = f"{_amount(points, sign)} {_per(summary, of_rows=True)}"
+            yield f"Where {_where(summary, row)}, {name} {verb} {amount}.{others}"
+
+
+def _where(summary: Summary, row: Row) -> str:
+    return " and ".join(map(_in_words, summary["by"], row["by"]))
 
 
 def _in_words(by: str, value: Value) -> str:
@@ -148,28 +183,25 @@ def _in_words(by: str, value: Value) -> str:
     return f"{whole} is {spelled(value)}"
 
 
-def _label(row: Row) -> str:
-    return ", ".join(map(spelled, row["by"]))
-
-
 def _largest(summary: Summary) -> list[Row]:
-    """The rows with the most decisions, in their own order."""
-    rows = summary["rows"]
-    kept = sorted(range(len(rows)), key=lambda at: -rows[at]["decisions"])[:_ROWS_SHOWN]
-    return [rows[at] for at in sorted(kept)]
+    return largest(summary["rows"], lambda row: row["decisions"], _ROWS_SHOWN)
 
 
 def _options_table(summary: Summary) -> Table:
     options = summary["options"]
     columns = [
         Column("Option", [one["name"] for one in options], is_text=True),
-        Column("Its answer meets", list(summary["conditions"].values()), is_text=True),
-        Column("Changed %", plus_minus((one["changed"] for one in options), percent=True)),
         Column("Points", plus_minus((one["points"] for one in options), signed=True)),
+        Column("Changed %", plus_minus((one["changed"] for one in options), percent=True)),
     ]
+    if not summary["always"]:
+        if_changed = plus_minus((one["points_if_changed"] for one in options), signed=True)
+        columns.append(Column("Points if changed", if_changed))
+    conditions = list(summary["conditions"].values())
+    columns.append(Column("Its answer meets", conditions, is_text=True, is_detail=True))
     note = (
-        f"Changed: the decisions at which the option differs from {summary['strategy']}'s own "
-        f"choice. Points: what the team gains by it {_per(summary)}, changed or not."
+        f"Points: what the team gains by the option {_per(summary)}, changed or not. Changed: "
+        f"the decisions at which it differs from {summary['strategy']}'s own choice."
     )
     return Table("Options", columns, note)
 
@@ -187,13 +219,13 @@ def _rows_table(summary: Summary) -> Table:
     note = "A deal counts in the row of the team's first such decision. " * summary["always"]
     if len(rows) < len(summary["rows"]):
         note += f"The {len(rows)} largest rows. tables/rows.csv has all {len(summary['rows']):,}."
-    return Table(f"Points gained {_per(summary)}", columns, note.strip())
+    return Table(f"Points gained {_per(summary, of_rows=True)}", columns, note.strip())
 
 
 def _example(example: Example, summary: Summary) -> list[Link]:
     where = f"at move {example['move']}" if example["move"] else "before the play"
     return [
-        Link(f"{example['option']} {'gains' if example['gain'] > 0 else 'loses'} ", None),
+        Link(f'"{example["option"]}" {"gains" if example["gain"] > 0 else "loses"} ', None),
         Link(
             f"{abs(example['gain'])} points in deal {example['deal']}, "
             f"for seat {example['seat']} {where}: ",
@@ -216,7 +248,7 @@ def _method(summary: Summary) -> Iterator[str]:
     yield (
         f"Each deal is forked where a seat faces the decision. {how} Both forks are played out on "
         "the same cards and chance, and the gain is the change in the team's points minus its "
-        "opponents'. The other seats do not know of the habit, and do not adapt to it."
+        "opponents'. The other seats do not know of the experiment, and do not adapt to it."
     )
     yield (
         "The deal is the unit of every interval. Those of the points are widened so that the "
@@ -229,7 +261,9 @@ def _draw(summary: Summary) -> Figures:
     if not summary["decisions"]:
         return {"points": None}
     rows = _largest(summary) if summary["by"] else []
-    groups = [("all decisions", summary["options"]), *((_label(r), r["options"]) for r in rows)]
+    groups = [(label_of(row["by"]), row["options"]) for row in rows]
+    if not (rows and summary["always"]):  # a habit's rows are per such deal, and not per deal
+        groups.insert(0, ("all decisions", summary["options"]))
     count = len(summary["options"])
     by = f"By {shorten(', '.join(summary['by']), 70)}. " * bool(rows)
     figure = style.new_figure(
@@ -249,6 +283,6 @@ def _draw(summary: Summary) -> Figures:
     axes.axvline(0, color=style.MUTED, linewidth=1, zorder=1)
     axes.set_yticks(range(len(groups)), style.plot_labels(label for label, _ in groups))
     axes.set_ylim(len(groups) - 0.5, -0.5)
-    style.tidy(axes, x=f"Points {_per(summary)}", grid="both")
+    style.tidy(axes, x=f"Points {_per(summary, of_rows=bool(rows))}", grid="both")
     style.legend(axes, loc="upper left", bbox_to_anchor=(1, 1))
     return {"points": figure}

@@ -57,7 +57,12 @@ class ExperimentRun(Run[ExperimentSettings]):
         settings = self.settings
         table = (settings.strategy.spec,) * SEATS, settings.rules, settings.seed, None
         job = ExperimentJob(
-            *table, settings.question(), str(settings.at), settings.always, self._name
+            *table,
+            settings.question(),
+            str(settings.at),
+            settings.always,
+            settings.once,
+            self._name,
         )
         return [Series("deals", job, settings.deals, step=1)]
 
@@ -77,7 +82,7 @@ class ExperimentRun(Run[ExperimentSettings]):
             summary["examples"], first_examples(self._sums(), self.settings), strict=True
         ):
             for line, other, word in (("tried", "usual", "with"), ("usual", "tried", "without")):
-                title = f"Deal {example['deal']}, {word} {example['option']}"
+                title = f'Deal {example["deal"]}, {word} "{example["option"]}"'
                 named = NamedDeal(title, record_from_json(note[line]), (self._name,) * SEATS)
                 twin = page_of(example, summary, other).partition("/")[2]
                 links = {"The other choice": twin, "The report": "../report.html"}

@@ -17,7 +17,7 @@ from tichu_sim.studies.question_settings import (
 )
 
 if TYPE_CHECKING:
-    from tichu_sim.records.language import Expression
+    from tichu_sim.records.expressions import Expression
 
 Decision = Literal["grand", "tichu", "exchange", "play", "bomb", "wish", "gift"]
 MAX_OPTIONS = 8
@@ -61,6 +61,9 @@ class ExperimentSettings(settings.Settings):
     always: bool = settings.option(
         False, "a team keeps the option as a habit for the whole deal", **settings.SWITCH
     )
+    once: bool = settings.option(
+        False, "only the first such decision of each seat in a deal", **settings.SWITCH
+    )
     by: Breakdowns = by_option()
     strategy: LoneEntry = settings.option(
         LoneEntry(source=DEFAULT_STRATEGY), "plays all seats", "A"
@@ -84,6 +87,8 @@ class ExperimentSettings(settings.Settings):
             raise InputError(f"at: name the decision, one of {', '.join(get_args(Decision))}.")
         if not 0 < len(self.option) <= MAX_OPTIONS:
             raise InputError(f"option: give 1 to {MAX_OPTIONS}, as in --option call=choice.call.")
+        if self.once and self.always:
+            raise InputError("once: a habit is kept at every decision. Leave out once or always.")
         for name, text in self.option.items():
             if not _NAME.fullmatch(name) or text.startswith("="):
                 raise InputError(

@@ -1,6 +1,7 @@
 """What an experiment found, as JSON. docs/questions.md describes each key."""
 
 from collections.abc import Mapping
+from functools import partial
 from math import comb
 from typing import Any, TypedDict
 
@@ -21,6 +22,8 @@ class Option(TypedDict):
     name: str
     changed: Interval | None
     points: Interval | None
+    points_if_changed: Interval | None  # None for a habit
+    own: Interval | None  # the share of decisions at which the strategy's own answer meets it
     unfit: int  # the decisions at which no legal answer met its condition
 
 
@@ -44,12 +47,14 @@ class Summary(Status):
     at: str
     when: str
     always: bool
+    once: bool
     conditions: dict[str, str]
     by: list[str]
     hidden: list[str]  # those of `by` that look at cards which the seat cannot see
     strategy: str
     seed: int
     deals: int
+    hands: int  # that faced the decision
     decisions: int
     options: list[Option]
     lead_of_best: Interval | None
@@ -60,23 +65,25 @@ class Summary(Status):
 def summarize(sums: Sums, settings: ExperimentSettings, strategy: str, status: Status) -> Summary:
     question = settings.question()
     whole = {column: sums.total(column) for column in columns_of(question)}
-    overall = _row([], whole | {"teams": 2 * sums.deals}, settings, ALPHA)
+    overall = _row([], whole, settings, ALPHA, teams=2 * sums.deals)
     parts = sums.in_order(question.by) if question.by else []
     return {
         **status,
         "at": str(settings.at),
         "when": settings.when,
         "always": settings.always,
+        "once": settings.once,
         "conditions": settings.option,
         "by": list(settings.by),
         "hidden": [one.text for one in question.by if one.sees_hidden],
         "strategy": strategy,
         "seed": settings.seed,
         "deals": int(sums.deals.sum()),
+        "hands": int(whole["hands"].sum()),
         "decisions": overall["decisions"],
         "options": overall["options"],
         "lead_of_best": overall["lead_of_best"],
-        "rows": [_row(key, row, settings, ALPHA / len(parts)) for key, row in parts]
+        "rows": [_row(key, row, settings, ALPHA / len(parts), row["teams"]) for key, row in parts]
         if question.by
         else [overall],
         "examples": [
@@ -100,13 +107,19 @@ def first_examples(sums: Sums, settings: ExperimentSettings) -> list[dict[str, A
 
 
 def _row(
-    key: list[Value], sums: Mapping[str, ByBucket], settings: ExperimentSettings, alpha: float
+    key: list[Value],
+    sums: Mapping[str, ByBucket],
+    settings: ExperimentSettings,
+    alpha: float,
+    teams: ByBucket,
 ) -> Row:
     """All its intervals of `points` hold together but for a chance of `alpha`."""
     names, decisions = list(settings.option), sums["decisions"]
-    occasions = sums.get("teams", sums["firsts"]) if settings.always else decisions
+    occasions = teams if settings.always else decisions
 
-    def gain(points: ByBucket, changes: float, alpha: float) -> Interval | None:
+    def gain(
+        points: ByBucket, changes: float, alpha: float, occasions: ByBucket = occasions
+    ) -> Interval | None:
         if not changes:
             return dict(ZERO) if occasions.any() else None
         unseen = (
@@ -115,23 +128,26 @@ def _row(
         return to_json(ratio(points, occasions, unseen=unseen, alpha=alpha))
 
     gains, changed = ({name: sums[f"{c} {name}"] for name in names} for c in ("gain", "changed"))
-    deals = int(np.ceil(sums["firsts"] / 2).sum())  # at least so many had such a decision
+    deals = int(
+        np.maximum(np.ceil(sums["teams"] / 2), decisions > 0).sum()
+    )  # at least so many had such a decision
     best, *others = sorted(names, key=lambda name: -gains[name].sum())
     lead = None
     if others:  # the two were picked from all pairs
         changes = changed[best].sum() + changed[others[0]].sum()
         lead = gain(gains[best] - gains[others[0]], changes, alpha / comb(len(names), 2))
-    return {
-        "by": key,
-        "decisions": int(decisions.sum()),
-        "options": [
-            {
-                "name": name,
-                "changed": to_json(grouped_proportion(changed[name], decisions, units=deals)),
-                "points": gain(gains[name], changed[name].sum(), alpha / len(names)),
-                "unfit": int(sums[f"unfit {name}"].sum()),
-            }
-            for name in names
-        ],
-        "lead_of_best": lead,
-    }
+
+    def option(name: str) -> Option:
+        unfit, changes = sums[f"unfit {name}"], changed[name]
+        found = partial(gain, gains[name], changes.sum(), alpha / len(names))
+        return {
+            "name": name,
+            "changed": to_json(grouped_proportion(changes, decisions, units=deals)),
+            "points": found(),
+            "points_if_changed": None if settings.always else found(changes),
+            "own": to_json(grouped_proportion(decisions - changes - unfit, decisions, units=deals)),
+            "unfit": int(unfit.sum()),
+        }
+
+    options = [option(name) for name in names]
+    return {"by": key, "decisions": int(decisions.sum()), "options": options, "lead_of_best": lead}

@@ -25,7 +25,7 @@ from tichu_sim.records.facts import context_on_stack
 from tichu_sim.records.language import part_before_play
 from tichu_sim.records.vocabulary import Stage
 from tichu_sim.runs.pairings import TeamsJob
-from tichu_sim.studies.breakdowns import BUCKETS, Cells, Sums, new_cells, row_for
+from tichu_sim.studies.breakdowns import BUCKETS, Cells, Sums, deal_number, new_cells, row_for
 from tichu_sim.studies.simulate.settings import Question
 from tichu_sim.workers.jobs import Heartbeat
 
@@ -33,6 +33,7 @@ from tichu_sim.workers.jobs import Heartbeat
 BEFORE_PLAY, GIVEN, BY = range(3)
 # Values are rounded to this, so that their sums are exact however the deals are cut into chunks.
 _GRAIN = 2.0**-20
+LEFT_OUT = ("illegal", "incomplete")  # the statuses of logged deals that do not count
 
 
 def columns_of(question: Question) -> list[str]:
@@ -50,8 +51,6 @@ def _program(question: Question) -> Program:
 
 @dataclass(frozen=True)
 class SimulationJob(TeamsJob[bytes]):
-    """Number n is a tournament's deal 2n: deal 2n + 1 would only mirror it."""
-
     question: Question
     name: str
 
@@ -90,9 +89,8 @@ class LogCounter:
         cells, program = new_cells(self.question.by, columns), _program(self.question)
         _count_logged(judged.deals, judged.numbers, kept, players, first, program, cells)
         sums = Sums.of(cells, self.question.by, columns, list(codes)).count_deals(first, len(kept))
-        left_out = ("illegal", "incomplete")
         sums.notes = [
-            {one: int((judged.statuses == STATUSES.index(one)).sum()) for one in left_out}
+            {one: int((judged.statuses == STATUSES.index(one)).sum()) for one in LEFT_OUT}
         ]
         return sums
 
@@ -113,7 +111,7 @@ def _play_and_count(
     for seat in range(SEATS):
         context.players[seat] = player
     for number in range(first, first + count):
-        context.number = 2 * number
+        context.number = deal_number(number)
         begin_deal(board, seed, context.number, False)
         if _may_count(board.deal, context, program):
             if plays:

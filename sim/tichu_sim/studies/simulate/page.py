@@ -1,6 +1,6 @@
 """What a simulation says."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from tichu_sim.reports.page import (
     in_report,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.breakdowns import spelled
+from tichu_sim.studies.breakdowns import label_of, largest, spelled
 from tichu_sim.studies.simulate.summary import Counts, Row, Summary
 from tichu_sim.text import counted, shorten
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _ROWS_SHOWN = 40
 _METHOD = (
-    "Every seat of every deal is a hand, and is called `me` in turn. The four hands of a deal "
+    'Every seat of every deal is a hand, and is called "me" in turn. The four hands of a deal '
     "depend on each other, so the deal is the unit of every interval. Each interval holds on its "
     "own with a chance of 95%: among many rows, expect a few to miss."
 )
@@ -88,24 +88,31 @@ def _findings(summary: Summary) -> Iterator[str]:
                 yield f"In {name}, {text} is true for {percent(found)} of these hands."
             elif found:
                 yield f"In {name}, {text} is {plus_minus([found])[0]} on average."
+    asked = " ".join([summary["given"], *summary["by"]])
+    if any(text.endswith(".made") for text in summary["rates"]) and ".call" not in asked:
+        yield (
+            "A hand that did not call counts as not made. For how often a call is made, "
+            "add a condition such as me.call."
+        )
+    if ".player" in asked and not any(counts["hands"] for counts in sources(summary).values()):
+        yield "A player's name must be spelled exactly. A breakdown by me.player lists the names."
 
 
-def _largest(counts: Counts) -> list[Row]:
-    """The rows with the most hands, in their own order."""
-    rows = counts["rows"]
-    kept = sorted(range(len(rows)), key=lambda at: -rows[at]["hands"])[:_ROWS_SHOWN]
-    return [rows[at] for at in sorted(kept)]
+def _largest(rows: Sequence[Row]) -> list[Row]:
+    return largest(rows, lambda row: row["hands"], _ROWS_SHOWN)
 
 
 def _table(summary: Summary, name: str, counts: Counts) -> Table:
-    rows = _largest(counts)
+    rows = _largest(counts["rows"])
     columns = [
         Column(text, [spelled(row["by"][at]) for row in rows], is_text=True)
         for at, text in enumerate(summary["by"])
     ]
     columns.append(Column("Hands", [f"{row['hands']:,}" for row in rows]))
     if summary["by"]:
-        columns.append(Column("Of these %", plus_minus((r["share"] for r in rows), percent=True)))
+        columns.append(
+            Column("Share of hands %", plus_minus((r["share"] for r in rows), percent=True))
+        )
     for text in counts["overall"]:
         is_rate = text in summary["rates"]
         cells = plus_minus((row["measures"][text] for row in rows), percent=is_rate)
@@ -117,9 +124,10 @@ def _table(summary: Summary, name: str, counts: Counts) -> Table:
 def _draw(summary: Summary) -> Figures:
     """Figure 0 has the shares of the rows, and the others a measure each."""
     texts = [None, *summary["overall"]]
+    has_hands = any(counts["hands"] for counts in sources(summary).values())
     return {
         f"measure-{at}": _figure(summary, text)
-        if summary["hands"] and summary["by"] and (text or len(texts) == 1)
+        if has_hands and summary["by"] and (text or len(texts) == 1)
         else None
         for at, text in enumerate(texts)
     }
@@ -127,12 +135,13 @@ def _draw(summary: Summary) -> Figures:
 
 def _figure(summary: Summary, measure: str | None) -> "Figure":
     def estimates(counts: Counts) -> Mapping[str, Interval | None]:
-        rows = {", ".join(map(spelled, row["by"])): row for row in counts["rows"]}
+        rows = {label_of(row["by"]): row for row in counts["rows"]}
         return {
             key: row["measures"][measure] if measure else row["share"] for key, row in rows.items()
         }
 
-    labels = [", ".join(map(spelled, row["by"])) for row in _largest(summary)]
+    shown = (row for counts in sources(summary).values() for row in _largest(counts["rows"]))
+    labels = list(dict.fromkeys(label_of(row["by"]) for row in shown))
     is_rate, several = measure is None or measure in summary["rates"], sources(summary)
     figure = style.new_figure(
         shorten(measure or "The share of the hands", 70),
@@ -148,5 +157,6 @@ def _figure(summary: Summary, measure: str | None) -> "Figure":
     axes.set_yticks(range(len(labels)), style.plot_labels(labels))
     axes.set_ylim(len(labels) - 0.5, -0.5)
     style.tidy(axes, x="% of hands" if is_rate else "Mean", grid="both")
-    style.legend(axes)
+    if len(several) > 1:
+        style.legend(axes, loc="upper left", bbox_to_anchor=(1, 1))
     return figure

@@ -18,7 +18,7 @@ from tichu_sim.studies.question_settings import (
 )
 
 if TYPE_CHECKING:
-    from tichu_sim.records.language import Expression
+    from tichu_sim.records.expressions import Expression
 
 MAX_MEASURES = 16
 DEFAULT_DEALS = 100_000

@@ -85,8 +85,8 @@ def _measures(row: Mapping[str, ByBucket], question: Question) -> dict[str, Inte
         tops, hands = row[f"sum {one.text}"], row[f"count {one.text}"]
         if one.type is Type.TRUTH:
             found[one.text] = _rate(tops, hands)
-        else:  # a kind of hand that the sample missed is taken to differ by 1
-            unseen = unseen_share(max(_fewest_deals(hands), 1))
+        else:  # a kind of hand that the sample missed is taken to differ by one unit
+            unseen = one.unit * unseen_share(max(_fewest_deals(hands), 1))
             found[one.text] = to_json(ratio(tops, hands, unseen=unseen))
     return found
 
