@@ -7,6 +7,7 @@ import tichu_sim as ts
 from running import play, write_bot
 from tichu_sim.cli.main import main
 from tichu_sim.plugins.players import PlayerSpec, build_player
+from tichu_sim.plugins.weight_files import load_weights, unflatten
 
 # It calls Grand Tichu on every hand if its last number is positive.
 BOLD = """
@@ -121,3 +122,18 @@ def test_tuned_parameters_keep_the_weights_that_they_were_fitted_with(tmp_path, 
     small = {"deals": 4, "generations": 1, "check": 4, "workers": 0}
     tuning = ts.tune(rash, out=tmp_path / "fit", **small)
     assert (play(tmp_path / "run", [tuning.file, "greedy"]).deals["call_0"] == "grand").all()
+
+
+def test_weights_in_fixed_point_lie_two_to_an_item(tmp_path):
+    shapes = {"unused": (2, 3), "nerve": (2,)}
+    declared = ts.Weights("", version="bold-1", shapes=shapes, fraction_bits=12)
+    unused = np.arange(6).reshape(2, 3)
+    np.savez(tmp_path / "a.npz", version="bold-1", unused=unused, nerve=[-1, 0.3])
+    flat = load_weights("bold", declared, tmp_path / "a.npz")
+    assert declared.start("nerve") == 3 and flat[3:].view(np.int16).tolist() == [-4096, 1229]
+    assert unflatten(declared, flat)["unused"].tolist() == [[0, 1, 2], [3, 4, 5]]
+    np.savez(tmp_path / "b.npz", version="bold-1", unused=np.full((2, 3), 9), nerve=[0, 0])
+    with pytest.raises(ts.InputError, match="'unused' holds numbers beyond ±8"):
+        load_weights("bold", declared, tmp_path / "b.npz")
+    with pytest.raises(ts.InputError, match="must be even"):
+        ts.Weights("", version="", shapes={"odd": (3,)}, fraction_bits=12)

@@ -1,38 +1,45 @@
-"""The buffers that compiled code writes, and what PyTorch makes of them."""
+"""The buffers that compiled code writes, and what the learner makes of them."""
 
 import numpy as np
 import pytest
 import torch
 
+from reference import networks
 from seats import lineup, player
 from tichu_sim import Rules
 from tichu_sim.plugins.seating import Player
-from tichu_sim.studies.train import models
+from tichu_sim.studies.train.arrays import FIRST_WEIGHTS, read_policy
 from tichu_sim.studies.train.critic import value_of
 from tichu_sim.studies.train.jobs import Practice, Side
 from tichu_sim.studies.train.learner import Learner, batches
 from tichu_sim.studies.train.muon import Muon
 from tichu_sim.studies.train.recorder import IMITATION, ROLLOUTS, SELF_PLAY
 from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, joined
-from tichu_strategies.neural.network import ROOM
+from tichu_strategies import neural2
 from tichu_strategies.neural.questions import TICHU, TOPICS
+from tichu_strategies.neural2.network import ROOM
 
 
 @pytest.fixture
 def learner():
-    return Learner(1, player("neural").weights)
+    return Learner(1, read_policy(FIRST_WEIGHTS.file, 1))
 
 
-def record(learner, method, deals, teacher="neural", first=0, trace=0.9):
-    job = Practice((Side(), Side()), Rules(), 1, method, 2, 0, *learner.weights(), trace)
-    return joined(job.run([player(teacher)] * 2, None, first, deals).value)
+def record(learner, method, deals, teacher=None, first=0, trace=0.9, games=0.5):
+    """The learner plays, unless there is a teacher."""
+    side = Side() if teacher else Side(weights=learner.weights()[0])
+    job = Practice((side, side), Rules(), 1, method, *learner.weights(), trace, games)
+    return joined(job.run([player(teacher or "greedy")] * 2, None, first, deals).value)
+
+
+def whole(buffer):
+    return batches(buffer)(slice(0, len(buffer.decisions)))
 
 
 def log_chances(learner, buffer):
-    with torch.no_grad():
-        return np.concatenate(
-            [learner.judge(one)[0][one.importances > 0] for one in batches(buffer)]
-        )
+    batch, twin = whole(buffer), networks.twin_of(learner.policy)
+    scores = networks.scores(twin, batch.situations, batch.options, batch.owners)
+    return batch.log_softmax(scores.detach().numpy())
 
 
 def test_compiled_inference_matches_pytorch(learner):
@@ -52,18 +59,50 @@ def test_the_hooks_take_the_option_that_pytorch_scores_highest(learner):
 
 
 def test_the_compiled_critic_matches_pytorch(learner):
-    rows, room = record(learner, SELF_PLAY, 10).positions, np.empty(ROOM, np.float32)
-    expected = models.position_values(learner.critic.parameters, torch.from_numpy(rows))
+    rows, room = record(learner, SELF_PLAY, 10).positions, np.empty(ROOM, np.int16)
+    expected = networks.values(networks.twin_of(learner.critic), rows)
     critic = learner.weights()[1]
     found = [value_of(critic, row, room) for row in rows]
     np.testing.assert_allclose(found, expected.detach(), atol=1e-4)
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_the_sparse_gradients_are_those_of_autograd(threads):
+    learner = Learner(1, None, threads)
+    buffer, generator = record(learner, SELF_PLAY, 25), np.random.default_rng(1)
+    batch, batch_of = whole(buffer), batches(buffer)
+    by_option = generator.normal(size=len(buffer.options)).astype(np.float32)
+    by_position = generator.normal(size=len(buffer.positions)).astype(np.float32)
+    assert len(buffer.decisions) > 1100  # so that each thread has rows
+
+    def of_policy(backprop, rows):
+        part = batch_of(rows)
+        backprop.scores(part.situations, part.options, part.owners)
+        backprop.learn_scores(by_option[batch.starts[rows.start] :][: len(part.options)], None)
+
+    def of_critic(backprop, rows):
+        backprop.values(buffer.positions[rows])
+        backprop.learn_values(by_position[rows])
+
+    policy, critic = networks.twin_of(learner.policy), networks.twin_of(learner.critic)
+    scores = networks.scores(policy, batch.situations, batch.options, batch.owners)
+    scores.backward(torch.tensor(by_option))
+    networks.values(critic, buffer.positions).backward(torch.tensor(by_position))
+    for twin, found in (
+        (policy, learner.policy.gradients(of_policy, slice(0, len(buffer.decisions)))),
+        (critic, learner.critic.gradients(of_critic, slice(0, len(buffer.positions)))),
+    ):
+        for name, parameter in twin.items():
+            if parameter.grad is not None:
+                scale = float(parameter.grad.abs().max())
+                np.testing.assert_allclose(found[name], parameter.grad, atol=1e-4 * scale)
+
+
 @pytest.mark.parametrize("method", [IMITATION, SELF_PLAY, ROLLOUTS])
 def test_a_tape_does_not_depend_on_how_its_deals_are_shared_out(learner, method):
     parts = joined([record(learner, method, 3), record(learner, method, 5, first=3)])
-    for whole, pieced in zip(record(learner, method, 8), parts, strict=True):
-        assert np.array_equal(whole, pieced)
+    for entire, pieced in zip(record(learner, method, 8), parts, strict=True):
+        assert np.array_equal(entire, pieced)
 
 
 @pytest.mark.parametrize("method", [SELF_PLAY, ROLLOUTS])
@@ -78,7 +117,7 @@ def test_a_step_makes_the_better_options_likelier(learner, method):
 
 def test_the_critic_never_judges_a_call_nor_anything_at_a_trace_of_one(learner):
     def advantages(trace):
-        buffer = record(learner, SELF_PLAY, 20, trace=trace)
+        buffer = record(learner, SELF_PLAY, 20, trace=trace, games=0)
         return buffer.outcomes["advantage"][buffer.outcomes["credit"] == 1], buffer.decisions[
             "topic"
         ]
@@ -88,7 +127,7 @@ def test_the_critic_never_judges_a_call_nor_anything_at_a_trace_of_one(learner):
     assert calls.any() and np.allclose(trusting[calls], wary[calls], atol=1e-4)
     assert not np.allclose(trusting[~calls], wary[~calls], atol=0.1)
 
-    learner.critic.parameters["value"].data.zero_()  # what is left is the final score
+    learner.critic.assign({"value": np.zeros(64)})  # what is left is the final score
     points = advantages(1)[0] * POINTS_PER_UNIT
     assert points.std() > 50 and np.allclose(points, 10 * np.round(points / 10), atol=0.01)
 
@@ -104,7 +143,7 @@ def test_imitation_comes_to_play_like_the_teacher():
     for first in range(0, 1500, 60):
         learner.imitate(record(learner, IMITATION, 60, "greedy", first), 1e-2)
     assert before < 0.4 and agreement() > 0.75
-    pupil = Player(player("neural").strategy, weights=learner.weights()[0])
+    pupil = Player(neural2.strategy, weights=learner.weights()[0])
     assert (lineup(pupil, "random").play_deals(0, 200)["score"] @ [1, -1]).mean() > 100
 
 

@@ -11,7 +11,7 @@ from tichu_sim.errors import InputError
 from tichu_sim.files import PathArgument
 from tichu_sim.plugins.loading import installed, load
 from tichu_sim.plugins.strategy import HOOKS, Param, declared_params
-from tichu_sim.plugins.versions import BUILT_INS, split
+from tichu_sim.plugins.versions import BUILT_INS, require_weights, split
 from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.terminal import Printer
 from tichu_sim.text import counted
@@ -58,6 +58,7 @@ def _describe_installed(name: str) -> dict[str, Any]:
 def _describe(source: str) -> dict[str, Any]:
     if Path(source).suffix.lower() in (".npz", ".toml"):
         raise InputError(f"{source}: name the strategy itself, or its .py file.")
+    require_weights(source)
     loaded = load(source)
     strategy = loaded.strategy
     return {

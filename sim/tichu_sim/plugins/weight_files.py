@@ -32,19 +32,26 @@ def load_weights(strategy: str, declared: Weights | None, file: str | None = Non
             )
         arrays = {name: stored[name] for name in declared.shapes if name in stored}
     for name, shape in declared.shapes.items():
-        if problem := _problem_with(arrays.get(name), shape):
+        if problem := _problem_with(arrays.get(name), shape, declared.fraction_bits):
             raise InputError(f"{path}: not weights for {strategy}: the array {name!r} {problem}.")
     return flatten(declared, arrays)
 
 
 def flatten(declared: Weights, arrays: Mapping[str, NDArray[Any]]) -> FlatWeights:
     parts = [arrays[name].ravel() for name in declared.shapes]
-    return np.concatenate([np.zeros(0), *parts], dtype=np.float32)
+    flat = np.concatenate([np.zeros(0), *parts], dtype=np.float32)
+    if declared.fraction_bits is None:
+        return flat
+    flat *= 1 << declared.fraction_bits
+    return np.rint(flat, out=flat).clip(-0x8000, 0x7FFF, out=flat).astype(np.int16).view(np.float32)
 
 
 def unflatten(declared: Weights, flat: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    per_item = 1
+    if declared.fraction_bits is not None:
+        flat, per_item = flat.view(np.int16) / np.float32(1 << declared.fraction_bits), 2
     return {
-        name: flat[declared.start(name) :][: math.prod(shape)].reshape(shape)
+        name: flat[per_item * declared.start(name) :][: math.prod(shape)].reshape(shape)
         for name, shape in declared.shapes.items()
     }
 
@@ -93,7 +100,9 @@ def _text(stored: Mapping[str, NDArray[Any]], key: str) -> str | None:
     return str(stored[key]) if key in stored else None
 
 
-def _problem_with(array: NDArray[Any] | None, shape: tuple[int, ...]) -> str | None:
+def _problem_with(
+    array: NDArray[Any] | None, shape: tuple[int, ...], fraction_bits: int | None
+) -> str | None:
     if not isinstance(array, np.ndarray):
         return "is missing"
     if array.shape != shape:
@@ -102,4 +111,6 @@ def _problem_with(array: NDArray[Any] | None, shape: tuple[int, ...]) -> str | N
         return f"holds {array.dtype.name}, not real numbers"
     if not (np.abs(array.astype(np.float64)) <= np.finfo(np.float32).max).all():
         return "holds numbers that are not finite"
+    if fraction_bits is not None and np.abs(array).max() > (most := 1 << 15 - fraction_bits):
+        return f"holds numbers beyond ±{most}"
     return None

@@ -17,7 +17,7 @@ from annotated_types import Len
 from tichu_sim.errors import InputError, instead_of
 from tichu_sim.files import PathArgument
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
-from tichu_sim.plugins.versions import pinned, unversioned
+from tichu_sim.plugins.versions import pinned, require_weights, unversioned
 from tichu_sim.runs.schema import FORMAT, Count, Read, Schema, SchemaT, plain, validate
 
 if TYPE_CHECKING:
@@ -167,6 +167,8 @@ def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
     if not isinstance(source, str | os.PathLike):
         raise InputError("needs a source: a strategy's name, or the path of its file.")
     source = _resolve_source(os.fspath(source), base)
+    if not table.get("weights"):
+        require_weights(source)
     if source != unversioned(source) and not table.get("partner"):
         table = {"name": source} | table  # one that is asked for by version is shown with it
     return table | {"source": source}

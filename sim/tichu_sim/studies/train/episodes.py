@@ -1,36 +1,23 @@
-"""Play training deals: the learner samples its choices, which go into a rollout buffer."""
+"""Play training deals: draw their rules and scores, and put the learner's questions to it."""
 
-import math
-from typing import NamedTuple
+from typing import Any
+
+from numpy.typing import NDArray
 
 from tichu_sim.engine.board import answer_question, ask, pose_question
-from tichu_sim.engine.cards import cards_of_rank, rank_of
 from tichu_sim.engine.deal import gift_in, pack_gifts
 from tichu_sim.engine.loops import begin_deal
-from tichu_sim.engine.scoring import team_of
 from tichu_sim.engine.state import EXCHANGE, OVER, PLAY
 from tichu_sim.engine.streams import STUDY, draw_below, draw_fraction, open_stream
 from tichu_sim.engine.view.numba_type import view_at
 from tichu_sim.jit.dispatcher import Record, kernel
-from tichu_sim.jit.intrinsics import address_of
-from tichu_sim.studies.train.critic import describe_position, value_of
-from tichu_sim.studies.train.recorder import (
-    IMITATION,
-    MOST_OPTIONS,
-    MOST_STEPS,
-    NOT_KEPT,
-    ROLLOUTS,
-    SELF_PLAY,
-    credit_steps,
-    roll_out,
-    rollout_credit,
-)
+from tichu_sim.jit.intrinsics import address_of, copy_record
+from tichu_sim.studies.train.choices import Networks, pick
+from tichu_sim.studies.train.games import draw_score
+from tichu_sim.studies.train.recorder import IMITATION, MOST_OPTIONS, MOST_STEPS, credit_steps
 from tichu_sim.studies.train.rollout_buffer import RolloutBuffer
 from tichu_strategies.neural import questions
-from tichu_strategies.neural.network import Floats, read_situation, score_option
-from tichu_strategies.neural.options import describe_option
-from tichu_strategies.neural.questions import Question, option_at, option_count
-from tichu_strategies.neural.situation import describe_situation
+from tichu_strategies.neural.questions import Question
 
 # By the engine's decision.
 TOPIC_BY_DECISION = (
@@ -38,24 +25,15 @@ TOPIC_BY_DECISION = (
     *(questions.PLAY, questions.BOMB, questions.TICHU, questions.WISH, questions.GIFT),
 )
 
-# Call studies force calls on weak hands, and seats in rollouts do not know their gifts. The learner
-# must have met both: these are the shares of calls, and of deals, in which it does.
-FORCED_CALLS, FORGETFUL_DEALS = 0.003, 0.1
-# The critic learns from this share of the positions, for neighbours are much alike.
-POSITIONS_KEPT = 0.25
-ROLLED_OUT = 0.2
-
-
-class Networks(NamedTuple):
-    policy: Floats
-    critic: Floats
-    room: Floats
+# Seats in rollouts do not know their gifts, and the learner must have met that.
+FORGETFUL_DEALS = 0.1
 
 
 @kernel
 def record_deals(
     board: Record,
     recorder: Record,
+    variants: NDArray[Any],
     nets: Networks,
     buffer: RolloutBuffer,
     seed: int,
@@ -66,32 +44,44 @@ def record_deals(
     recorder.decisions = recorder.options = recorder.positions = 0
     for number in range(first, stop):
         recorder.last_option = recorder.options + MOST_OPTIONS
-        rows = max(recorder.decisions, recorder.positions) + MOST_STEPS + 1
-        if rows > len(buffer.decisions) or recorder.last_option + MOST_OPTIONS > len(
-            buffer.options
-        ):
+        has_rows = recorder.decisions + MOST_STEPS < len(buffer.decisions)
+        if not has_rows or recorder.last_option + MOST_OPTIONS > len(buffer.options):
             return number
         open_stream(recorder.stream, seed, number, STUDY)
+        draw_rules(board.deal.table, variants, recorder.stream)
         # One deal of each swapped pair, so that no cards come twice and every seat starts.
         begin_deal(board, seed, 2 * number + (number >> 1 & 1), False)
+        table = board.deal.table
+        table.in_game = draw_fraction(recorder.stream) < recorder.games
+        table.game_score[0] = table.game_score[1] = 0
+        if table.in_game:
+            draw_score(table, nets.games, recorder.stream)
         record_deal(board, recorder, nets, buffer)
     return stop
 
 
 @kernel
+def draw_rules(table: Record, variants: NDArray[Any], stream: Record) -> None:
+    drawn, index = draw_fraction(stream), 0
+    while variants[index].until <= drawn:
+        index += 1
+    copy_record(table.rules, variants[index].rules)
+
+
+@kernel
 def record_deal(board: Record, recorder: Record, nets: Networks, buffer: RolloutBuffer) -> None:
-    deal, recorder.step_count = board.deal, 0
+    deal, recorder.step_count, recorder.distance = board.deal, 0, 0
     is_forgetful = draw_fraction(recorder.stream) < FORGETFUL_DEALS
     forgotten = draw_below(recorder.stream, 1 << 12) if is_forgetful else 0
     while deal.decision != OVER:
         seat = pose_question(board)
-        if team_of(seat.number) >= recorder.teams or not is_a_choice(seat):
+        if recorder.styles[seat.number] or not is_a_choice(seat):
             answer_question(board, seat, ask(board, seat))
             continue
         if forgotten and deal.table.now.exchanged:
             forget_gifts(seat, forgotten >> 3 * seat.number)
         answer_question(board, seat, decide(board, seat, recorder, nets, buffer))
-    credit_steps(recorder, buffer, deal)
+    credit_steps(recorder, buffer, deal, nets.games)
 
 
 @kernel
@@ -125,131 +115,3 @@ def decide(
     return pack_gifts(
         to_next, to_partner, pick(board, recorder, nets, buffer, question, gift_in(taught, 2))
     )
-
-
-@kernel
-def pick(
-    board: Record,
-    recorder: Record,
-    nets: Networks,
-    buffer: RolloutBuffer,
-    question: Question,
-    taught: int,
-) -> int:
-    """Answer a question. Its rows go past the buffer's used part, and are kept or not."""
-    view, first = view_at(address_of(board.seats[board.deal.actor])), recorder.options
-    count = write_options(view, recorder, nets, buffer, question)
-    weight = 1.0
-    if recorder.method == IMITATION:
-        index, option = index_of(view, question, taught), taught
-    else:
-        index = sample(recorder, buffer, count)
-        if recorder.method == SELF_PLAY:
-            weight = weight_of(recorder, buffer.outcomes[first + index])
-        else:
-            weight = roll_out_options(board, recorder, buffer, question, count)
-        if questions.is_call(question.topic) and draw_fraction(recorder.stream) < FORCED_CALLS:
-            index, weight = 1, 0.0
-        option = option_at(view, question, index)
-    if recorder.step_count < MOST_STEPS and first + count <= recorder.last_option:
-        step = note_step(board, recorder, nets, buffer, question)
-        if weight:
-            if recorder.method != ROLLOUTS:
-                buffer.outcomes[first + index].credit, step.outcome = 1, first + index
-            row = buffer.decisions[recorder.decisions]
-            row.topic, row.option_count, row.weight = question.topic, count, weight
-            recorder.decisions += 1
-            recorder.options += count
-    return option
-
-
-@kernel
-def write_options(
-    view: Record, recorder: Record, nets: Networks, buffer: RolloutBuffer, question: Question
-) -> int:
-    """Describe the situation and each option, with the policy's chance of taking it."""
-    situation, first = buffer.situations[recorder.decisions], recorder.options
-    outlook, count = describe_situation(situation, view, question), option_count(view, question)
-    read_situation(nets.policy, situation, nets.room)
-    best, total = -math.inf, 0.0
-    for index in range(count):
-        row, outcome = buffer.options[first + index], buffer.outcomes[first + index]
-        describe_option(row, view, question.topic, outlook, option_at(view, question, index))
-        outcome.log_chance = score_option(nets.policy, row, nets.room)
-        outcome.credit = outcome.advantage = 0
-        best = max(best, outcome.log_chance)
-    for index in range(first, first + count):
-        total += math.exp(buffer.outcomes[index].log_chance - best)
-    for index in range(first, first + count):
-        buffer.outcomes[index].log_chance -= best + math.log(total)
-    return count
-
-
-@kernel
-def index_of(view: Record, question: Question, answer: int) -> int:
-    """The option that a teacher's answer amounts to: any card of the rank will do for a gift."""
-    is_card = questions.is_exchange(question.topic)
-    for index in range(option_count(view, question)):
-        option = option_at(view, question, index)
-        if option == answer or (is_card and option & cards_of_rank(rank_of(answer))):
-            return index
-    raise AssertionError("a legal answer is among the options")
-
-
-@kernel
-def sample(recorder: Record, buffer: RolloutBuffer, count: int) -> int:
-    left = draw_fraction(recorder.stream)
-    for index in range(count - 1):
-        left -= math.exp(buffer.outcomes[recorder.options + index].log_chance)
-        if left < 0:
-            return index
-    return count - 1
-
-
-@kernel
-def weight_of(recorder: Record, chosen: Record) -> float:
-    """A choice that was nearly certain teaches little: keep few of those, and weigh them up."""
-    share = min(max(2 * (1 - math.exp(chosen.log_chance)), 0.02), 1.0)
-    return 1 / share if draw_fraction(recorder.stream) < share else 0.0
-
-
-@kernel
-def roll_out_options(
-    board: Record, recorder: Record, buffer: RolloutBuffer, question: Question, count: int
-) -> float:
-    """Now and then, give each likely option its centred result. Returns the decision's weight."""
-    view, outcomes = view_at(address_of(board.seats[board.deal.actor])), buffer.outcomes
-    first, likely, total, credits = recorder.options, 0, 0.0, 0.0
-    for index in range(first, first + count):
-        likely += rollout_credit(outcomes[index]) > 0
-    is_whole_answer = not questions.is_exchange(question.topic)
-    if likely < 2 or not is_whole_answer or draw_fraction(recorder.stream) >= ROLLED_OUT:
-        return 0.0
-    for index in range(count):
-        outcome = outcomes[first + index]
-        outcome.credit = rollout_credit(outcome)
-        if outcome.credit:
-            outcome.advantage = roll_out(board, option_at(view, question, index))
-            total += outcome.credit * outcome.advantage
-            credits += outcome.credit
-    for index in range(first, first + count):
-        outcomes[index].advantage -= total / credits
-    return 1.0
-
-
-@kernel
-def note_step(
-    board: Record, recorder: Record, nets: Networks, buffer: RolloutBuffer, question: Question
-) -> Record:
-    step = recorder.steps[recorder.step_count]
-    recorder.step_count += 1
-    step.team, step.outcome, step.position = team_of(board.deal.actor), NOT_KEPT, NOT_KEPT
-    step.is_call, step.value = questions.is_call(question.topic), 0
-    if recorder.method != ROLLOUTS:
-        row, situation = buffer.positions[recorder.positions], buffer.situations[recorder.decisions]
-        describe_position(row, situation, board.deal, question, recorder.opponent)
-        step.value = value_of(nets.critic, row, nets.room)
-        if draw_fraction(recorder.stream) < POSITIONS_KEPT:
-            step.position = recorder.positions
-            recorder.positions += 1
-    return step

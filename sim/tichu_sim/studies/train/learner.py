@@ -1,188 +1,161 @@
 """Learn from buffers: cross-entropy in imitation, PPO's clipped objective afterwards."""
 
-import io
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from tichu_sim.plugins.weight_files import FlatWeights, flatten, opened_arrays
-from tichu_sim.studies.train import models
+from tichu_sim.plugins.weight_files import FlatWeights
+from tichu_sim.plugins.weights import Weights
+from tichu_sim.studies.train.arrays import Arrays, fresh
 from tichu_sim.studies.train.critic import CRITIC
-from tichu_sim.studies.train.muon import Muon
+from tichu_sim.studies.train.gradients import Floats, Rows
+from tichu_sim.studies.train.models import GUESS, Backprop
+from tichu_sim.studies.train.network import Network
 from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, RolloutBuffer
+from tichu_sim.studies.train.side_targets import TARGET_WIDTH
 from tichu_strategies.neural import questions
-from tichu_strategies.neural.network import WEIGHTS
+from tichu_strategies.neural.rows import ONE
+from tichu_strategies.neural2.network import NARROW, WEIGHTS
 
-BATCH = 4096
+# The decisions, or positions, behind one update. Advantages are far noisier than a teacher is.
+IMITATION_BATCH, BATCH = 4096, 20_000
 CLIP = 0.2
 # The share of an imitated choice that is spread over all options, so that the others get tried.
 SMOOTHING = 0.03
 # More is at stake in a call than in a play, so it takes more entropy to keep both options in use.
 CALL_ENTROPY = 3
-SPARSITY = 2e-3
-_OPTIONS_STEP = 1024  # PyTorch compiles a kernel for each new shape, so shapes are rounded up
+# A call's advantage is several times as noisy as a play's, and would drown the others.
+CALL_WEIGHT = 0.5
+GUESS_WEIGHT = 0.01
+# The policy as it is trained: the player's arrays, and then the layer for the side targets.
+POLICY = Weights(
+    "",
+    version="",
+    fraction_bits=WEIGHTS.fraction_bits,
+    shapes={**WEIGHTS.shapes, GUESS: (NARROW, TARGET_WIDTH), f"{GUESS}_bias": (TARGET_WIDTH,)},
+)
+# The loss for a unit's output, by layer. Each decision has several rows in that of the options.
+SPARSITY = {"situation": 2e-3, "trunk": 2e-3, "deep": 2e-3, "option": 5e-4}
+CRITIC_SPARSITY = {"position": 2e-3, "trunk": 2e-3}
 
 
 class Batch(NamedTuple):
-    """Some decisions; the last is padding, of no importance. All but the first are by option."""
+    """Some decisions. From `options` on, there is an item for each option."""
 
-    situations: Tensor
-    options: Tensor
-    owners: Tensor
-    importances: Tensor
-    counts: Tensor
-    is_call: Tensor
-    log_chances: Tensor
-    credits: Tensor
-    advantages: Tensor
+    situations: Rows
+    targets: NDArray[np.int8]
+    starts: NDArray[np.int64]  # each decision's first option
+    options: Rows
+    owners: NDArray[np.int64]
+    importances: Floats
+    counts: Floats
+    is_call: NDArray[np.bool_]
+    log_chances: Floats
+    credits: Floats
+    advantages: Floats
+
+    def totals(self, values: Floats) -> Floats:
+        """For each option, the sum over its decision's options."""
+        return np.add.reduceat(values, self.starts)[self.owners]
+
+    def log_softmax(self, scores: Floats) -> Floats:
+        scores = scores - np.maximum.reduceat(scores, self.starts)[self.owners]
+        return scores - np.log(self.totals(np.exp(scores)))
 
 
-class Network:
-    """Parameters, with Muon for the matrices and Adam for the rest."""
-
-    def __init__(self, parameters: models.Parameters) -> None:
-        self.parameters = parameters
-        matrices = [one for one in parameters.values() if one.dim() == 2]
-        vectors = [one for one in parameters.values() if one.dim() == 1]
-        self.optimisers = (Muon(matrices), torch.optim.Adam(vectors, fused=True))
-
-    def descend(self, loss: Tensor, rate: float) -> None:
-        loss.backward()  # type: ignore[no-untyped-call]
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = rate
-            optimiser.step()
-            optimiser.zero_grad()
-
-    def state(self) -> dict[str, Tensor]:
-        """Every tensor that the next step depends on, by name."""
-        found = {name: tensor.detach() for name, tensor in self.parameters.items()}
-        for optimiser in self.optimisers:
-            for name, tensor in self.parameters.items():
-                kept = optimiser.state.get(tensor, {})
-                found |= {f"{name}:{key}": value for key, value in kept.items()}
-        return found
-
-    def restore(self, state: Mapping[str, Tensor]) -> None:
-        for name, tensor in self.parameters.items():
-            tensor.data.copy_(state[name])
-            kept = {key.split(":")[1]: state[key] for key in state if key.startswith(f"{name}:")}
-            self.optimisers[tensor.dim() == 1].state[tensor] = kept
+# From a batch and its options' log chances now, the derivative of the gain by each of those.
+Objective: TypeAlias = Callable[[Batch, Floats], Floats]
 
 
 class Learner:
-    def __init__(self, seed: int, start: FlatWeights | None) -> None:
-        policy = models.fresh(WEIGHTS, seed) if start is None else models.imported(WEIGHTS, start)
-        self.policy, self.critic = Network(policy), Network(models.fresh(CRITIC, seed + 1))
-        self._networks = {"policy": self.policy, "critic": self.critic}
+    def __init__(self, seed: int, start: Arrays | None, threads: int = 1) -> None:
+        arrays = fresh(POLICY, seed) | (start or {})
+        arrays[GUESS][:] = 0  # or its first errors would upset a trunk that is already trained
+        self.policy = Network(POLICY, arrays, SPARSITY, threads)
+        self.critic = Network(CRITIC, fresh(CRITIC, seed + 1), CRITIC_SPARSITY, threads)
+
+    def arrays(self) -> Arrays:
+        """The player's part of the policy, until the next update."""
+        return {name: self.policy.parameters[name].numpy() for name in WEIGHTS.shapes}
 
     def weights(self) -> tuple[FlatWeights, FlatWeights]:
         """The policy's and the critic's, for the compiled code."""
-        return (
-            flatten(WEIGHTS, models.exported(self.policy.parameters)),
-            flatten(CRITIC, models.exported(self.critic.parameters)),
-        )
-
-    def checkpoint(self) -> bytes:
-        arrays: dict[str, Any] = {
-            f"{role}.{name}": tensor.numpy()
-            for role, network in self._networks.items()
-            for name, tensor in network.state().items()
-        }
-        np.savez(buffer := io.BytesIO(), **arrays)
-        return buffer.getvalue()
-
-    def restore(self, checkpoint: Path) -> None:
-        with opened_arrays(checkpoint) as stored:
-            for role, network in self._networks.items():
-                names = [name for name in stored if name.startswith(f"{role}.")]
-                network.restore({name.split(".")[1]: torch.tensor(stored[name]) for name in names})
+        return self.policy.snapshot().packed[: POLICY.start(GUESS)], self.critic.snapshot().packed
 
     def imitate(self, buffer: RolloutBuffer, rate: float) -> None:
-        for batch in batches(buffer):
-            targets = (1 - SMOOTHING) * batch.credits + SMOOTHING / batch.counts
-            log_chances, penalty = self.judge(batch)
-            fit = (batch.importances * targets * log_chances).sum()
-            self.policy.descend((penalty - fit) / BATCH, rate)
+        def likelihood(batch: Batch, _: Floats) -> Floats:
+            return (1 - SMOOTHING) * batch.credits + SMOOTHING / batch.counts
+
+        self._fit_policy(buffer, likelihood, rate, IMITATION_BATCH)
 
     def improve(self, buffer: RolloutBuffer, rate: float, entropy: float) -> None:
         """`entropy` is in points: what one nat of doubt about a play is taken to be worth."""
-        for batch in batches(buffer):
-            log_chances, penalty = self.judge(batch)
-            ratios = (log_chances - batch.log_chances).clamp(max=10).exp()
-            clipped = ratios.clamp(1 - CLIP, 1 + CLIP)
-            gains = batch.credits * torch.min(ratios * batch.advantages, clipped * batch.advantages)
-            worth = entropy / POINTS_PER_UNIT * torch.where(batch.is_call, CALL_ENTROPY, 1)
-            gains = gains - worth * log_chances.exp() * log_chances
-            self.policy.descend((penalty - (batch.importances * gains).sum()) / BATCH, rate)
 
-    def fit_critic(self, buffer: RolloutBuffer, rate: float) -> None:
-        for first, stop in _spans(len(buffer.returns)):
-            positions = _padded(buffer.positions[first:stop], _rounded(stop - first, 256))
-            values = models.position_values(self.critic.parameters, positions)
-            errors = values[: stop - first] - torch.from_numpy(buffer.returns[first:stop])
-            self.critic.descend(errors.square().sum() / BATCH, rate)
+        def clipped_gain(batch: Batch, log_chances: Floats) -> Floats:
+            ratios = np.exp(np.minimum(log_chances - batch.log_chances, 2))
+            has_room = np.where(batch.advantages > 0, ratios < 1 + CLIP, ratios > 1 - CLIP)
+            worth = entropy / POINTS_PER_UNIT * np.where(batch.is_call, CALL_ENTROPY, 1)
+            gains = batch.credits * has_room * ratios * batch.advantages
+            gains -= worth * np.exp(log_chances) * log_chances
+            return np.where(batch.is_call, CALL_WEIGHT * gains, gains)
 
-    def judge(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """The log of each option's chance, and the penalty that keeps the network quick."""
-        owners, zeros = batch.owners, torch.zeros(len(batch.situations))
-        scores, excess = models.option_scores(
-            self.policy.parameters, batch.situations, batch.options, owners
-        )
-        best = zeros.scatter_reduce(0, owners, scores.detach(), "amax", include_self=False)
-        scores = scores - best[owners]
-        totals = zeros.index_add(0, owners, scores.exp()).index_select(0, owners)
-        return scores - totals.log(), SPARSITY * excess
+        self._fit_policy(buffer, clipped_gain, rate, BATCH)
+
+    def fit_critic(self, buffer: RolloutBuffer, rate: float, size: int = BATCH) -> None:
+        def learn(backprop: Backprop, rows: slice) -> None:
+            errors = backprop.values(buffer.positions[rows]) - buffer.returns[rows]
+            backprop.learn_values(2 * errors)
+
+        for rows in _spans(len(buffer.returns), size):
+            self.critic.descend(learn, rows, rate)
+
+    def _fit_policy(
+        self, buffer: RolloutBuffer, objective: Objective, rate: float, size: int
+    ) -> None:
+        """In the buffer's order: each row is used once, so shuffling would gain nothing."""
+        batch_of = batches(buffer)
+
+        def learn(backprop: Backprop, rows: slice) -> None:
+            batch = batch_of(rows)
+            scores = backprop.scores(batch.situations, batch.options, batch.owners)
+            log_chances = batch.log_softmax(scores)
+            gains = batch.importances * objective(batch, log_chances)
+            errors = None
+            if GUESS_WEIGHT:
+                errors = GUESS_WEIGHT * (backprop.guesses() - batch.targets / np.float32(ONE))
+            backprop.learn_scores(np.exp(log_chances) * batch.totals(gains) - gains, errors)
+
+        for rows in _spans(len(buffer.decisions), size):
+            self.policy.descend(learn, rows, rate)
 
 
-@contextmanager
-def using_threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+def batches(buffer: RolloutBuffer) -> Callable[[slice], Batch]:
+    """What cuts a batch of decisions from the buffer."""
+    ends = np.concatenate([[0], np.cumsum(buffer.decisions["option_count"], dtype=np.int64)])
 
-
-def batches(buffer: RolloutBuffer) -> Iterator[Batch]:
-    """In the buffer's order: each row is used once, so shuffling would gain nothing."""
-    ends = np.cumsum([0, *buffer.decisions["option_count"].tolist()])
-    for first, stop in _spans(len(buffer.decisions)):
-        decisions, outcomes = (
-            buffer.decisions[first:stop],
-            buffer.outcomes[ends[first] : ends[stop]],
-        )
-        counts, length = decisions["option_count"], _rounded(len(outcomes), _OPTIONS_STEP)
+    def batch_of(rows: slice) -> Batch:
+        decisions, options = buffer.decisions[rows], slice(ends[rows.start], ends[rows.stop])
+        counts, outcomes = decisions["option_count"], buffer.outcomes[options]
         owners = np.repeat(np.arange(len(counts)), counts)
-        yield Batch(
-            _padded(buffer.situations[first:stop], _rounded(len(counts) + 1, 256)),
-            _padded(buffer.options[ends[first] : ends[stop]], length),
-            _padded(owners, length, len(counts)),
-            _padded(decisions["weight"][owners], length),
-            _padded(counts[owners], length, 1),
-            _padded(decisions["topic"][owners] <= questions.TICHU, length),
-            *(_padded(outcomes[name], length) for name in ("log_chance", "credit", "advantage")),
+        return Batch(
+            buffer.situations[rows],
+            buffer.targets[rows],
+            ends[rows] - options.start,
+            buffer.options[options],
+            owners,
+            decisions["weight"][owners],
+            counts.astype(np.float32)[owners],
+            (decisions["topic"] <= questions.TICHU)[owners],
+            *(outcomes[name] for name in ("log_chance", "credit", "advantage")),
         )
 
-
-def _spans(count: int) -> Iterator[tuple[int, int]]:
-    """Equal parts, none longer than a batch."""
-    cuts = np.linspace(0, count, -(-count // BATCH) + 1).astype(int).tolist()
-    return pairwise(cuts)
+    return batch_of
 
 
-def _rounded(count: int, step: int) -> int:
-    return -(-count // step) * step
-
-
-def _padded(rows: NDArray[Any], length: int, filler: int = 0) -> Tensor:
-    padded = np.empty((length, *rows.shape[1:]), rows.dtype)
-    padded[: len(rows)], padded[len(rows) :] = rows, filler
-    return torch.from_numpy(padded)
+def _spans(count: int, size: int) -> Iterator[slice]:
+    """Equal parts, each as near to that size as can be."""
+    cuts = np.linspace(0, count, max(round(count / size), 1) + 1).astype(int).tolist()
+    return (slice(*pair) for pair in pairwise(cuts) if count)

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+NORM = 0
 MOMENTUM, DECAY = 0.9, 0.01
 # Five rounds of this odd polynomial take every singular value near 1.
 _ROUNDS, _LINEAR, _CUBIC, _QUINTIC = 5, 3.4445, -4.7750, 2.0315
@@ -24,6 +25,10 @@ class Muon(torch.optim.Optimizer):
         for matrix in group["params"]:
             average = self.state[matrix].setdefault("average", torch.zeros_like(matrix))
             ahead = matrix.grad.lerp(average.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
+            if NORM:
+                squares = matrix.grad.square().mean(dim=1)
+                squares = self.state[matrix].setdefault("squares", squares).lerp_(squares, 0.02)
+                ahead /= (squares + 0.01 * squares.mean() + 1e-20).sqrt()[:, None]
             size = 0.2 * max(matrix.shape) ** 0.5 * group["lr"]  # as large as a step of Adam
             matrix.mul_(1 - DECAY * group["lr"]).sub_(_orthogonal(ahead), alpha=size)
 

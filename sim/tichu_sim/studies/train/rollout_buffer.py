@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from tichu_sim.jit.intrinsics import struct
 from tichu_sim.studies.train.critic import POSITION_WIDTH
-from tichu_strategies.neural.options import OPTION_WIDTH
-from tichu_strategies.neural.situation import SITUATION_WIDTH
+from tichu_sim.studies.train.side_targets import TARGET_WIDTH
+from tichu_strategies.neural2.options import OPTION_WIDTH
+from tichu_strategies.neural2.situation import SITUATION_WIDTH
 
 POINTS_PER_UNIT = 100
 
@@ -24,6 +25,7 @@ class RolloutBuffer(NamedTuple):
 
     situations: NDArray[np.uint8]
     decisions: NDArray[Any]
+    targets: NDArray[np.int8]
     options: NDArray[np.uint8]
     outcomes: NDArray[Any]
     positions: NDArray[np.uint8]
@@ -34,6 +36,7 @@ def blank_buffer(decisions: int, options: int) -> RolloutBuffer:
     return RolloutBuffer(
         np.empty((decisions, SITUATION_WIDTH), np.uint8),
         np.empty(decisions, DECISION),
+        np.empty((decisions, TARGET_WIDTH), np.int8),
         np.empty((options, OPTION_WIDTH), np.uint8),
         np.empty(options, OUTCOME),
         np.empty((decisions, POSITION_WIDTH), np.uint8),
@@ -44,7 +47,7 @@ def blank_buffer(decisions: int, options: int) -> RolloutBuffer:
 def first_rows(
     buffer: RolloutBuffer, decisions: int, options: int, positions: int
 ) -> RolloutBuffer:
-    lengths = (decisions, decisions, options, options, positions, positions)
+    lengths = (decisions, decisions, decisions, options, options, positions, positions)
     tables: Sequence[NDArray[Any]] = buffer
     return RolloutBuffer._make(
         table[:length] for table, length in zip(tables, lengths, strict=True)

@@ -16,7 +16,7 @@ from tichu_sim.runs.entries import Entry
 from tichu_sim.runs.result import RunResult
 from tichu_sim.studies.train.page import Summary, page, progress_rows
 from tichu_sim.studies.train.settings import TrainSettings
-from tichu_sim.studies.train.stored import StoredTraining
+from tichu_sim.studies.train.stored import CHECKPOINT, WEIGHTS_FILE, StoredTraining
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
 
@@ -30,7 +30,7 @@ class Training(RunResult[Summary]):
     @property
     def file(self) -> Path:
         """The weights of the last accepted version. Name this file as a strategy."""
-        return self.folder / "trained.npz"
+        return self.folder / WEIGHTS_FILE
 
     @property
     def progress(self) -> "DataFrame":
@@ -82,6 +82,8 @@ class TrainingRun(StoredTraining):
     def write_files(self, results: Training, pool: Pool | None) -> None:
         if self.versions:
             write_atomically(results.file, self.champion())
+            if (checkpoint := self.checkpoint(self.rounds[-1].number)).is_file():
+                write_atomically(self.path / CHECKPOINT, checkpoint.read_bytes())
 
 
 train = driver.function_of(TrainingRun)

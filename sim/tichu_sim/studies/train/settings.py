@@ -28,8 +28,11 @@ _Amount = Annotated[float, Ge(0)]
 _ENDS = Read(lambda given: [given] * 2 if isinstance(given, int | float) else given)
 
 
-class Opponent(LoneEntry):
+class Guest(LoneEntry):
+    """One that the learner meets. Each step moves its parameters by `vary` of their ranges."""
+
     share: _Share = 0.1
+    vary: _Share = 0.0
 
 
 class Variant(Schema):
@@ -62,13 +65,15 @@ class TrainSettings(Settings):
     deals: Annotated[int, whole_number(1, 10**9)] = option(100_000, "in each round", "N")
     step: Annotated[int, whole_number(1, MAX_STEP)] = 1000
     match: Annotated[int, whole_pairs(4, MAX_MATCH)] = option(10_000, "deals to judge a round", "N")
-    opponents: tuple[Opponent, ...] = (
-        Opponent(source="heuristic", share=0.15),
-        Opponent(source="greedy", share=0.03),
-        Opponent(source="random", share=0.02),
+    opponents: tuple[Guest, ...] = (
+        Guest(source="heuristic", share=0.15),
+        Guest(source="greedy", share=0.03),
+        Guest(source="random", share=0.02),
     )
+    partners: tuple[Guest, ...] = ()
     earlier: _Share = 0.1
     variants: tuple[Variant, ...] = ()
+    games: _Share = 0.3
     learning_rate: Annotated[tuple[_Amount, _Amount], _ENDS] = (1e-3, 1e-4)
     entropy: Annotated[tuple[_Amount, _Amount], _ENDS] = (2.0, 0.5)
     trace: Annotated[tuple[_Share, _Share], _ENDS] = (0.9, 0.9)
@@ -77,13 +82,9 @@ class TrainSettings(Settings):
     @property
     def self_play(self) -> float:
         """The share of the deals that the others leave."""
-        shares = [one.share for one in self.opponents] + [one.share for one in self.variants]
+        shares = [one.share for one in (*self.opponents, *self.partners)]
+        shares += [one.share for one in self.variants]
         return 1 - self.earlier - sum(shares)
-
-    def scheduled(self, ends: tuple[float, float], deal: int) -> float:
-        """A schedule's value at this deal, counted over all the rounds."""
-        first, last = ends
-        return first + deal / (self.rounds * self.deals) * (last - first)
 
     def seed_for(self, purpose: str) -> int:
         return private_seed(f"train {self.seed} {purpose}")
@@ -91,7 +92,7 @@ class TrainSettings(Settings):
     def settled(self, chosen: Set[str], written: Set[str]) -> Self:
         if self.self_play < -1e-9:
             raise InputError(
-                "the shares of earlier, opponents and variants add up to "
+                "the shares of earlier, opponents, partners and variants add up to "
                 f"{1 - self.self_play:.3g}, which is more than 1."
             )
         if unversioned(self.teacher.source) != "neural":

@@ -11,6 +11,8 @@ from tichu_sim.runs.run import Run
 from tichu_sim.runs.schema import Schema, validate
 from tichu_sim.studies.train.settings import TrainSettings
 
+WEIGHTS_FILE, CHECKPOINT = "trained.npz", "checkpoint.npz"
+
 
 class Round(Schema):
     """Round 0 is the imitation. Counts are from the start of the run; leads are per deal."""
