@@ -93,7 +93,7 @@ def test_the_learner_meets_its_partners_and_the_score(tmp_path):
         """,
         "grand=grand",
     )
-    text = f'{SETTINGS}games = 0.5\npartners = [{{ source = "{bot.name}", share = 1 }}]'
+    text = f'{SETTINGS}in_games = 0.5\npartners = [{{ source = "{bot.name}", share = 1 }}]'
     train(tmp_path / "run", text, teacher="greedy", rounds=1)
     seen = (tmp_path / "seen").read_text().splitlines()
     assert len(seen) == 60  # one seat of the four

@@ -17,7 +17,7 @@ from tichu_sim.studies.train.recorder import IMITATION, ROLLOUTS, SELF_PLAY
 from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, joined
 from tichu_strategies import neural2
 from tichu_strategies.neural.questions import TICHU, TOPICS
-from tichu_strategies.neural2.network import ROOM
+from tichu_strategies.neural2.network import NARROW, ROOM
 
 
 @pytest.fixture
@@ -73,12 +73,16 @@ def test_the_sparse_gradients_are_those_of_autograd(threads):
     batch, batch_of = whole(buffer), batches(buffer)
     by_option = generator.normal(size=len(buffer.options)).astype(np.float32)
     by_position = generator.normal(size=len(buffer.positions)).astype(np.float32)
+    by_guess = generator.normal(size=buffer.targets.shape).astype(np.float32)
+    learner.policy.assign({"guess": generator.normal(0, 0.1, (NARROW, by_guess.shape[1]))})
     assert len(buffer.decisions) > 1100  # so that each thread has rows
 
     def of_policy(backprop, rows):
         part = batch_of(rows)
         backprop.scores(part.situations, part.options, part.owners)
-        backprop.learn_scores(by_option[batch.starts[rows.start] :][: len(part.options)], None)
+        backprop.guesses()
+        slopes = by_option[batch.starts[rows.start] :][: len(part.options)]
+        backprop.learn_scores(slopes, by_guess[rows])
 
     def of_critic(backprop, rows):
         backprop.values(buffer.positions[rows])
@@ -87,15 +91,16 @@ def test_the_sparse_gradients_are_those_of_autograd(threads):
     policy, critic = networks.twin_of(learner.policy), networks.twin_of(learner.critic)
     scores = networks.scores(policy, batch.situations, batch.options, batch.owners)
     scores.backward(torch.tensor(by_option))
+    guesses = networks.layer(policy, "guess", networks.trunk(policy, batch.situations))
+    guesses.backward(torch.tensor(by_guess))
     networks.values(critic, buffer.positions).backward(torch.tensor(by_position))
     for twin, found in (
         (policy, learner.policy.gradients(of_policy, slice(0, len(buffer.decisions)))),
         (critic, learner.critic.gradients(of_critic, slice(0, len(buffer.positions)))),
     ):
         for name, parameter in twin.items():
-            if parameter.grad is not None:
-                scale = float(parameter.grad.abs().max())
-                np.testing.assert_allclose(found[name], parameter.grad, atol=1e-4 * scale)
+            scale = float(parameter.grad.abs().max())
+            np.testing.assert_allclose(found[name], parameter.grad, atol=1e-4 * scale)
 
 
 @pytest.mark.parametrize("method", [IMITATION, SELF_PLAY, ROLLOUTS])

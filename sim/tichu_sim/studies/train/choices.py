@@ -66,7 +66,6 @@ def pick(
             weight = 1 / share if luck < share else 0.0
             # This must not depend on the choice, or the critic would expect too many rare ones.
             teaches_critic = luck < share_kept(likeliest)
-            recorder.distance -= recorder.surprise * buffer.outcomes[first + index].log_chance
         else:
             weight = roll_out_options(board, recorder, nets, buffer, question, count)
         if questions.is_call(question.topic) and draw_fraction(recorder.stream) < FORCED_CALLS:

@@ -38,7 +38,7 @@ class _Lineup(NamedTuple):
 
 def imitation(settings: TrainSettings, step: Step) -> list[Lesson]:
     teacher, seed = Side(settings.teacher.spec), settings.seed_for("imitation")
-    judging = step.policy, step.critic, settings.trace[0], settings.games
+    judging = step.policy, step.critic, settings.trace[0], settings.in_games
     job = Practice((teacher, teacher), settings.rules, seed, IMITATION, *judging)
     return [Series("imitation", job, step.first + step.deals, step.first, step=1)]
 
@@ -56,7 +56,7 @@ def practice(
     alone = lineups[0].share
     variants = tuple((one.share / alone, one.rules) for one in settings.variants if one.share)
     method = METHODS[settings.method] if purpose == "practice" else SELF_PLAY
-    judging, lessons = (step.policy, step.critic, trace, settings.games), []
+    judging, lessons = (step.policy, step.critic, trace, settings.in_games), []
     for one, first, stop in zip(lineups, [step.first, *stops], stops, strict=False):
         if first < stop:
             others = variants if one is lineups[0] else ()

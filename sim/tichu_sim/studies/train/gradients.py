@@ -99,7 +99,8 @@ def _not_zero(typing: Any, floats: Any) -> Any:
     """A bit for each of the first `GROUP` floats."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        values = layers.load(builder, *layers.data_of(context, builder, signature, args), GROUP)
+        [data] = layers.data_of(context, builder, signature, args)
+        values = layers.load(builder, data, GROUP)
         found = builder.fcmp_ordered("!=", values, values.type(None))
         return builder.bitcast(found, ir.IntType(GROUP))
 

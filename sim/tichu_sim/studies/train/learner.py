@@ -29,7 +29,7 @@ SMOOTHING = 0.03
 CALL_ENTROPY = 3
 # A call's advantage is several times as noisy as a play's, and would drown the others.
 CALL_WEIGHT = 0.5
-GUESS_WEIGHT = 0.01
+GUESS_WEIGHT = 0.02
 # The policy as it is trained: the player's arrays, and then the layer for the side targets.
 POLICY = Weights(
     "",
@@ -123,9 +123,9 @@ class Learner:
             scores = backprop.scores(batch.situations, batch.options, batch.owners)
             log_chances = batch.log_softmax(scores)
             gains = batch.importances * objective(batch, log_chances)
-            errors = None
-            if GUESS_WEIGHT:
-                errors = GUESS_WEIGHT * (backprop.guesses() - batch.targets / np.float32(ONE))
+            errors = backprop.guesses()
+            errors -= batch.targets / np.float32(ONE)
+            errors *= GUESS_WEIGHT
             backprop.learn_scores(np.exp(log_chances) * batch.totals(gains) - gains, errors)
 
         for rows in _spans(len(buffer.decisions), size):

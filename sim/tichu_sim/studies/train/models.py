@@ -58,14 +58,13 @@ class Backprop:
         """What the trunk made of the side targets, in the last `scores`."""
         return self._forward([GUESS], self._units[TRUNK[-2]]) * _UNIT
 
-    def learn_scores(self, slopes: Floats, guess_slopes: Floats | None) -> None:
+    def learn_scores(self, slopes: Floats, guess_slopes: Floats) -> None:
         """Add the gradients for the last `scores` and `guesses`, from the loss's derivatives."""
         joint = self._backward(HEAD, self._unread(HEAD[-1], "score", slopes))
         context = aligned_zeros(self._units[TRUNK[-1]].shape)
         gradients.add_by_owner(joint, self._owners, context)
         trunk = self._linear_back(TRUNK[-1], context)
-        if guess_slopes is not None:
-            trunk += self._linear_back(GUESS, guess_slopes)
+        trunk += self._linear_back(GUESS, guess_slopes)
         self._backward(TRUNK[:-1], trunk)
 
     def values(self, positions: Rows) -> Floats:

@@ -9,15 +9,21 @@ from typing import Any
 import torch
 from torch import Tensor
 
-NORM = 0
 MOMENTUM, DECAY = 0.9, 0.01
+# A row's mean square gradient is an average over about 50 steps. Rows with less than a hundredth of
+# the usual are scaled as if they had that.
+_SQUARES_SHARE, _LEAST_SQUARES = 0.02, 0.01
 # Five rounds of this odd polynomial take every singular value near 1.
 _ROUNDS, _LINEAR, _CUBIC, _QUINTIC = 5, 3.4445, -4.7750, 2.0315
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[Tensor]) -> None:
-        super().__init__(matrices, {"lr": 0.0})
+    """`evens_rows` lets an input that is seldom set, such as a score, learn as fast as others."""
+
+    def __init__(
+        self, matrices: Iterable[Tensor], decay: float = DECAY, evens_rows: bool = False
+    ) -> None:
+        super().__init__(matrices, {"lr": 0.0, "decay": decay, "evens_rows": evens_rows})
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> None:  # type: ignore[override]
@@ -25,12 +31,13 @@ class Muon(torch.optim.Optimizer):
         for matrix in group["params"]:
             average = self.state[matrix].setdefault("average", torch.zeros_like(matrix))
             ahead = matrix.grad.lerp(average.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
-            if NORM:
-                squares = matrix.grad.square().mean(dim=1)
-                squares = self.state[matrix].setdefault("squares", squares).lerp_(squares, 0.02)
-                ahead /= (squares + 0.01 * squares.mean() + 1e-20).sqrt()[:, None]
+            if group["evens_rows"]:
+                latest = matrix.grad.square().mean(dim=1)
+                squares = self.state[matrix].setdefault("squares", latest)
+                squares.lerp_(latest, _SQUARES_SHARE)
+                ahead /= (squares + _LEAST_SQUARES * squares.mean() + 1e-20).sqrt()[:, None]
             size = 0.2 * max(matrix.shape) ** 0.5 * group["lr"]  # as large as a step of Adam
-            matrix.mul_(1 - DECAY * group["lr"]).sub_(_orthogonal(ahead), alpha=size)
+            matrix.mul_(1 - group["decay"] * group["lr"]).sub_(_orthogonal(ahead), alpha=size)
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

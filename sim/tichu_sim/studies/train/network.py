@@ -24,6 +24,8 @@ Lesson: TypeAlias = Callable[[Backprop, slice], None]
 # The compiled code skips units that are zero, so each should be active for few rows. Left alone,
 # over half are. A unit's output is penalised as far as its share of the rows is above this.
 ACTIVE_SHARE = 0.2
+# Over a long run, this wears away the random start and the noise that no gradient holds in check.
+DECAY = 0.03
 _ROWS_AT_ONCE = 512  # with their units and slopes, they stay in the processor's cache
 # Fixed point holds no more than the first. A step that goes past the second is no accident.
 _LARGEST = 2.0 ** (15 - WEIGHT_BITS) - 2.0**-7
@@ -41,7 +43,10 @@ class Network:
         self._shares = {name: np.zeros(declared.shapes[name][1], np.float32) for name in sparsity}
         matrices = [one for one in self.parameters.values() if one.dim() == 2]
         vectors = [one for one in self.parameters.values() if one.dim() == 1]
-        self._optimisers = (Muon(matrices), torch.optim.Adam(vectors, fused=True))
+        self._optimisers = (
+            Muon(matrices, DECAY, evens_rows=True),
+            torch.optim.Adam(vectors, fused=True),
+        )
         self._snapshot: Snapshot | None = None
 
     def snapshot(self) -> Snapshot:

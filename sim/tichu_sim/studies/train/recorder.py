@@ -35,7 +35,7 @@ _STEP = struct(
     ("seat", INT),
     ("is_call", INT),
     ("value", np.float64),
-    ("distance", np.float64),  # from the step before, in the decisions that were made
+    ("distance", INT),  # from the step before, in the decisions that were made
     ("decision", INT),  # this and the next two are rows of the buffer, or NOT_KEPT
     ("outcome", INT),
     ("position", INT),
@@ -44,14 +44,13 @@ RECORDER = struct(
     ("method", INT),
     ("games", np.float64),  # the share of the deals that are part of a game
     ("trace", np.float64),  # the share of the next decision's advantage that goes to this one too
-    ("surprise", np.float64),
     ("stream", STREAM),
     ("styles", INT, SEATS),  # of the seats' players, for the critic. Those of style 0 learn
     ("decisions", INT),  # the rows of the buffer that are used
     ("options", INT),
     ("positions", INT),
     ("last_option", INT),  # that this deal may use
-    ("distance", np.float64),  # from the last step
+    ("distance", INT),  # from the last step
     ("step_count", INT),
     ("steps", _STEP, MOST_STEPS),  # this deal's decisions that were kept
 )
@@ -80,7 +79,7 @@ def credit_steps(recorder: Record, buffer: RolloutBuffer, deal: Record, model: G
         if step.position != NOT_KEPT:
             buffer.returns[step.position] = sign * expected
         if recorder.method != ROLLOUTS:
-            kept = recorder.trace**step.distance
+            kept = recorder.trace ** float(step.distance)
             expected = kept * expected + (1 - kept) * sign * step.value
 
 

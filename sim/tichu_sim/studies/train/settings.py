@@ -73,7 +73,7 @@ class TrainSettings(Settings):
     partners: tuple[Guest, ...] = ()
     earlier: _Share = 0.1
     variants: tuple[Variant, ...] = ()
-    games: _Share = 0.3
+    in_games: _Share = 0.3
     learning_rate: Annotated[tuple[_Amount, _Amount], _ENDS] = (1e-3, 1e-4)
     entropy: Annotated[tuple[_Amount, _Amount], _ENDS] = (2.0, 0.5)
     trace: Annotated[tuple[_Share, _Share], _ENDS] = (0.9, 0.9)
