@@ -14,7 +14,7 @@ from typing import Any
 
 from tichu_sim.plugins import scopes, versions
 from tichu_sim.plugins.faults import OUR_CODE
-from tichu_sim.plugins.libraries import BUILT_IN_CODE, is_users, location_of
+from tichu_sim.plugins.libraries import is_users, location_of
 from tichu_sim.plugins.scopes import HOST, Scope
 
 _MACHINERY = (str(OUR_CODE), os.path.dirname(importlib.__file__), "<")  # noqa: PTH120
@@ -29,6 +29,14 @@ def install() -> None:
     _wrap_loaders()
     sys.meta_path[:] = [_FINDER, *(other for other in sys.meta_path if other is not _FINDER)]
     importlib.invalidate_caches()
+
+
+def import_built_in(name: str) -> ModuleType:
+    """All bots share a built-in's modules, which are compiled even if theirs are not."""
+    from tichu_sim.jit.debugging import jit_enabled
+
+    with HOST.active(), jit_enabled():
+        return importlib.import_module(name)
 
 
 def abandon_imports(thread: int) -> None:
@@ -67,14 +75,15 @@ def home_of(scope: Scope, name: str) -> Path | None:
 
 class _Finder(MetaPathFinder):
     def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
-        if (owner := scopes.resume_for(name)) is not None:
-            # Compiled code unpickles the class of an exception as it raises it.
-            return ModuleSpec(name, _Handover(partial(_resume, owner)))
+        for owner in scopes.being_asked():
+            # Compiled code runs outside of its scope, and unpickles an exception as it raises it.
+            if name in owner.modules and _asker().parts[-3:] == ("numba", "core", "serialize.py"):
+                return ModuleSpec(name, _Handover(partial(_resume, owner)))
         if (scope := scopes.current()) is HOST:
             return None
         if path is None:
             return self._find_top_level(scope, name)
-        if name.startswith(f"{versions.PACKAGE}.") and Path(path[0]).is_relative_to(BUILT_IN_CODE):
+        if name.startswith(f"{versions.PACKAGE}.") and versions.PACKAGE not in scope.homes:
             return ModuleSpec(name, _Handover(partial(_borrow, scope, name)))
         if scopes.is_private(name) and (spec := PathFinder.find_spec(name, path)):
             _note_binary(scope, spec)
@@ -131,8 +140,7 @@ def _borrow(scope: Scope, name: str) -> dict[str, ModuleType]:
     if part in versions.BUILT_INS:
         scope.borrowed.add(part)
         real = ".".join([versions.module_of(part, scope.versions.get(part)), *rest])
-    with HOST.active():
-        importlib.import_module(real)
+    import_built_in(real)
     return _family(real, real) | _family(real, name)
 
 
@@ -186,15 +194,20 @@ def _note(scope: Scope, file: Path, read: Callable[[], bytes]) -> None:
     # A library may generate modules in a temporary folder.
     folders = filter(None, [scope.folder, *scope.homes.values()])
     if any(map(file.is_relative_to, folders)) or not _is_asked_by_library():
-        scope.files[file] = digest(read())
+        scope.files[file] = digest(data := read())
+        scope.may_move |= b"chdir" in data
 
 
 def _is_asked_by_library() -> bool:
+    return not is_users(_asker(), scopes.current().folder)
+
+
+def _asker() -> Path:
+    """The file of the code that has begun the present import."""
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_filename.startswith(_MACHINERY):
         frame = frame.f_back
-    asker = Path(frame.f_code.co_filename if frame else "").absolute()
-    return not is_users(asker, scopes.current().folder)
+    return Path(frame.f_code.co_filename if frame else "").absolute()
 
 
 @cache
