@@ -46,6 +46,7 @@ SMALL_SCRIPTS = {
     "benchmarks/environments.py": "--size 8 --rounds 1 --calls 2",
     "benchmarks/fit_calls.py": "--deals 500",
     "benchmarks/memory.py": "--deals 10 --workers 0",
+    "benchmarks/neural_weights.py": "--deals 10 --games 4",
     "benchmarks/speed.py": "--rounds 1 --seconds 0.01 --strategies random "
     "--only self-play workers start",
 }

@@ -2,7 +2,7 @@
 
 import torch
 
-from tichu_strategies.neural2.layers import INPUT_BITS, UNIT_BITS, WEIGHT_BITS
+from tichu_strategies.neural_2.layers import INPUT_BITS, UNIT_BITS, WEIGHT_BITS
 
 
 def twin_of(network):

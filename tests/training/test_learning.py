@@ -15,9 +15,9 @@ from tichu_sim.studies.train.learner import Learner, batches
 from tichu_sim.studies.train.muon import Muon
 from tichu_sim.studies.train.recorder import IMITATION, ROLLOUTS, SELF_PLAY
 from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, joined
-from tichu_strategies import neural2
+from tichu_strategies import neural_2
 from tichu_strategies.neural.questions import TICHU, TOPICS
-from tichu_strategies.neural2.network import NARROW, ROOM
+from tichu_strategies.neural_2.network import NARROW, ROOM
 
 
 @pytest.fixture
@@ -148,7 +148,7 @@ def test_imitation_comes_to_play_like_the_teacher():
     for first in range(0, 1500, 60):
         learner.imitate(record(learner, IMITATION, 60, "greedy", first), 1e-2)
     assert before < 0.4 and agreement() > 0.75
-    pupil = Player(neural2.strategy, weights=learner.weights()[0])
+    pupil = Player(neural_2.strategy, weights=learner.weights()[0])
     assert (lineup(pupil, "random").play_deals(0, 200)["score"] @ [1, -1]).mean() > 100
 
 

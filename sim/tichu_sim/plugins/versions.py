@@ -32,7 +32,7 @@ BUILT_INS: dict[str, tuple[Version, ...]] = {
 }
 # A next version whose code is final and whose weights are still in training. Only a weights file
 # of its architecture chooses it: it is not offered, and the bare name does not mean it.
-IN_TRAINING = {"neural": Version(f"{PACKAGE}.neural2", "neural-2")}
+IN_TRAINING = {"neural": Version(f"{PACKAGE}.neural_2", "neural-2")}
 # What a bare name means in a run that stores no versions.
 RELEASED = dict.fromkeys(("random", "greedy", "caller", "heuristic", "search", "neural"), 1)
 
@@ -107,7 +107,10 @@ def require_weights(source: str) -> None:
 
 
 def _playable(name: str) -> tuple[Version, ...]:
-    return (*BUILT_INS[name], IN_TRAINING[name]) if name in IN_TRAINING else BUILT_INS[name]
+    offered, coming = BUILT_INS[name], IN_TRAINING.get(name)
+    if coming is None or coming.architecture == offered[-1].architecture:
+        return offered
+    return (*offered, coming)
 
 
 def _no_version(name: str, number: int) -> InputError:

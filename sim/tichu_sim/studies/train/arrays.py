@@ -13,7 +13,7 @@ from tichu_strategies.neural.network import WEIGHTS as FIRST_WEIGHTS
 from tichu_strategies.neural.options import PAIRS_GIFT
 from tichu_strategies.neural.rows import ONE
 from tichu_strategies.neural.situation import POINTS_LEFT
-from tichu_strategies.neural2.network import WEIGHTS
+from tichu_strategies.neural_2.network import WEIGHTS
 
 Arrays: TypeAlias = dict[str, NDArray[np.float32]]
 

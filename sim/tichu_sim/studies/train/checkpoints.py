@@ -17,8 +17,8 @@ from tichu_sim.runs.entries import Entry
 from tichu_sim.studies.train.arrays import LEARNER, Arrays, grown, read_policy
 from tichu_sim.studies.train.learner import Learner
 from tichu_sim.studies.train.stored import CHECKPOINT, WEIGHTS_FILE
-from tichu_strategies import neural, neural2
-from tichu_strategies.neural2.network import WEIGHTS
+from tichu_strategies import neural, neural_2
+from tichu_strategies.neural_2.network import WEIGHTS
 
 _DEALS = "deals"
 
@@ -33,7 +33,7 @@ def inheritance(teacher: Entry, seed: int) -> Inheritance:
     """A teacher with `neural`'s weights gives those, whatever hooks it has."""
     spec = teacher.spec
     strategy = load(spec.source, spec.borrows, spec.weights).strategy
-    for network in (neural.strategy, neural2.strategy):
+    for network in (neural.strategy, neural_2.strategy):
         own, theirs = network.weights, strategy.weights
         if own and theirs and (own.version, own.shapes) == (theirs.version, theirs.shapes):
             file = Path(spec.weights or theirs.file)

@@ -23,9 +23,9 @@ from tichu_sim.studies.train.rollout_buffer import RolloutBuffer
 from tichu_sim.studies.train.side_targets import note_holders
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.questions import Question, option_at, option_count
-from tichu_strategies.neural2.network import Packed, Units, read_situation, score_option
-from tichu_strategies.neural2.options import OPTION_WIDTH, describe_option
-from tichu_strategies.neural2.situation import describe_situation
+from tichu_strategies.neural_2.network import Packed, Units, read_situation, score_option
+from tichu_strategies.neural_2.options import OPTION_WIDTH, describe_option
+from tichu_strategies.neural_2.situation import describe_situation
 
 # Call studies force calls on weak hands, and the learner must have met that.
 FORCED_CALLS = 0.003

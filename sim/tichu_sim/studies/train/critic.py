@@ -20,10 +20,10 @@ from tichu_strategies.neural.options import count_beaters
 from tichu_strategies.neural.questions import Question
 from tichu_strategies.neural.rows import Columns, Row, clear, flag, flag_bits
 from tichu_strategies.neural.situation import HABITS, TOP_KIND
-from tichu_strategies.neural2.hands import STANDING_WIDTH, describe_hand, ladder_of
-from tichu_strategies.neural2.layers import WEIGHT_BITS, layer, readout
-from tichu_strategies.neural2.network import Packed, Units
-from tichu_strategies.neural2.situation import STANDING
+from tichu_strategies.neural_2.hands import STANDING_WIDTH, describe_hand, ladder_of
+from tichu_strategies.neural_2.layers import WEIGHT_BITS, layer, readout
+from tichu_strategies.neural_2.network import Packed, Units
+from tichu_strategies.neural_2.situation import STANDING
 
 STYLES = 8  # of the players that it tells apart; the learner's is 0
 WIDE, NARROW, LAST = 256, 128, 64

@@ -16,9 +16,9 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from tichu_sim.jit.dispatcher import kernel
-from tichu_strategies.neural2 import layers
-from tichu_strategies.neural2.layers import GROUP
-from tichu_strategies.neural2.network import Packed, Units
+from tichu_strategies.neural_2 import layers
+from tichu_strategies.neural_2.layers import GROUP
+from tichu_strategies.neural_2.network import Packed, Units
 
 Floats: TypeAlias = NDArray[np.float32]
 Rows: TypeAlias = NDArray[Any]  # of inputs, or of units

@@ -25,8 +25,8 @@ from tichu_sim.studies.train.games import game_model
 from tichu_sim.studies.train.recorder import RECORDER, VARIANT
 from tichu_sim.studies.train.rollout_buffer import RolloutBuffer, blank_buffer, first_rows
 from tichu_sim.workers.jobs import Heartbeat, Job, T
-from tichu_strategies import neural2
-from tichu_strategies.neural2.network import ROOM
+from tichu_strategies import neural_2
+from tichu_strategies.neural_2.network import ROOM
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Side:
 
     def seated(self, built: Player) -> Player:
         if self.weights is not None:
-            return Player(neural2.strategy, weights=self.weights)
+            return Player(neural_2.strategy, weights=self.weights)
         if not self.vary:
             return built
         return Player(built.strategy, self._varied(built), built.model, built.weights, built.scope)
@@ -76,7 +76,7 @@ class _Meeting(Job[Timed[T]]):
 
     def warm_up(self) -> None:
         warm_up()
-        Player(neural2.strategy, weights=np.zeros(0, np.float32))
+        Player(neural_2.strategy, weights=np.zeros(0, np.float32))
 
     def lineup(self, players: Sequence[Player], heartbeat: Heartbeat) -> Lineup:
         built = dict(zip(self.sides, players, strict=True))

@@ -18,7 +18,7 @@ from tichu_sim.studies.train.rollout_buffer import POINTS_PER_UNIT, RolloutBuffe
 from tichu_sim.studies.train.side_targets import TARGET_WIDTH
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.rows import ONE
-from tichu_strategies.neural2.network import NARROW, WEIGHTS
+from tichu_strategies.neural_2.network import NARROW, WEIGHTS
 
 # The decisions, or positions, behind one update. Advantages are far noisier than a teacher is.
 IMITATION_BATCH, BATCH = 4096, 20_000

@@ -12,8 +12,8 @@ from tichu_sim.plugins.weights import Weights
 from tichu_sim.studies.train import gradients
 from tichu_sim.studies.train.arrays import Arrays
 from tichu_sim.studies.train.gradients import Floats, Rows
-from tichu_strategies.neural2.layers import INPUT_BITS, UNIT_BITS, WEIGHT_BITS
-from tichu_strategies.neural2.network import Units
+from tichu_strategies.neural_2.layers import INPUT_BITS, UNIT_BITS, WEIGHT_BITS
+from tichu_strategies.neural_2.network import Units
 
 TRUNK, HEAD = ("situation", "trunk", "deep", "context"), ("option", "head")
 CRITIC_LAYERS, GUESS = ("position", "trunk", "last"), "guess"

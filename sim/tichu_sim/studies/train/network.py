@@ -16,7 +16,7 @@ from tichu_sim.plugins.weights import Weights
 from tichu_sim.studies.train.arrays import Arrays
 from tichu_sim.studies.train.models import ON_INPUTS, Backprop, Snapshot, aligned_zeros
 from tichu_sim.studies.train.muon import Muon
-from tichu_strategies.neural2.layers import WEIGHT_BITS
+from tichu_strategies.neural_2.layers import WEIGHT_BITS
 
 # Runs some rows forward and backward.
 Lesson: TypeAlias = Callable[[Backprop, slice], None]

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from tichu_sim.jit.intrinsics import struct
 from tichu_sim.studies.train.critic import POSITION_WIDTH
 from tichu_sim.studies.train.side_targets import TARGET_WIDTH
-from tichu_strategies.neural2.options import OPTION_WIDTH
-from tichu_strategies.neural2.situation import SITUATION_WIDTH
+from tichu_strategies.neural_2.options import OPTION_WIDTH
+from tichu_strategies.neural_2.situation import SITUATION_WIDTH
 
 POINTS_PER_UNIT = 100
 

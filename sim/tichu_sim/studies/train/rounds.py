@@ -24,7 +24,7 @@ from tichu_sim.studies.train.stored import Round, StoredTraining
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
-from tichu_strategies.neural2.network import WEIGHTS
+from tichu_strategies.neural_2.network import WEIGHTS
 
 T = TypeVar("T")
 

@@ -15,9 +15,9 @@ from tichu_sim import View, Weights
 from tichu_strategies.compiling import lean
 from tichu_strategies.neural.questions import Question, option_at, option_count
 from tichu_strategies.neural.rows import Row
-from tichu_strategies.neural2.layers import UNIT_BITS, WEIGHT_BITS, layer, readout
-from tichu_strategies.neural2.options import OPTION_WIDTH, describe_option
-from tichu_strategies.neural2.situation import SITUATION_WIDTH, describe_situation
+from tichu_strategies.neural_2.layers import UNIT_BITS, WEIGHT_BITS, layer, readout
+from tichu_strategies.neural_2.options import OPTION_WIDTH, describe_option
+from tichu_strategies.neural_2.situation import SITUATION_WIDTH, describe_situation
 
 Packed: TypeAlias = NDArray[np.float32]  # two weights in each item
 Units: TypeAlias = NDArray[np.int16]

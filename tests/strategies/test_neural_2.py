@@ -16,12 +16,12 @@ from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.weight_files import flatten
 from tichu_sim.studies.train.arrays import FIRST_WEIGHTS, fresh, read_policy
-from tichu_strategies import neural2
+from tichu_strategies import neural_2
 from tichu_strategies.neural import options as first_options, questions, situation as first
 from tichu_strategies.neural.questions import Question, option_at, option_count
-from tichu_strategies.neural2.network import WEIGHTS
-from tichu_strategies.neural2.options import OPTION_WIDTH, describe_option
-from tichu_strategies.neural2.situation import SITUATION_WIDTH, describe_situation
+from tichu_strategies.neural_2.network import WEIGHTS
+from tichu_strategies.neural_2.options import OPTION_WIDTH, describe_option
+from tichu_strategies.neural_2.situation import SITUATION_WIDTH, describe_situation
 
 ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1)
 TOPICS = {"grand": questions.GRAND, "tichu": questions.TICHU, "exchange": questions.TO_PARTNER}
@@ -32,7 +32,7 @@ FIRST_SITUATION, FIRST_OPTION = first.POINTS_LEFT + 2, first_options.PAIRS_GIFT 
 LAYER_CHECK = """
 import numpy as np
 from numba import njit
-from tichu_strategies.neural2.layers import layer, readout
+from tichu_strategies.neural_2.layers import layer, readout
 
 apply, read = layer(128, 448), readout(64)
 
@@ -55,7 +55,7 @@ for kind, low, high, scale in ((np.uint8, 0, 256, 64), (np.int16, -9000, 9000, 1
 
 
 def grown():
-    return Player(neural2.strategy, weights=flatten(WEIGHTS, read_policy(FIRST_WEIGHTS.file, 1)))
+    return Player(neural_2.strategy, weights=flatten(WEIGHTS, read_policy(FIRST_WEIGHTS.file, 1)))
 
 
 @njit
@@ -105,7 +105,9 @@ def test_grown_from_version_1_it_plays_like_it():
 def test_it_sees_every_house_rule_and_the_score():
     def first_row(rules, score=None):
         seen = []
-        spy = replace(neural2.strategy, grand=lambda view: seen.append(rows_of(view, 0)[0][0]) or 0)
+        spy = replace(
+            neural_2.strategy, grand=lambda view: seen.append(rows_of(view, 0)[0][0]) or 0
+        )
         table = Lineup([Player(spy, weights=grown().weights)] * 4, rules, 1)
         table.play_games(0, 1, 1) if score else table.play_deals(0, 1)
         return seen[0].tobytes()
@@ -117,6 +119,6 @@ def test_it_sees_every_house_rule_and_the_score():
 
 @pytest.mark.parametrize("rules", [*PRESETS.values(), ODD_RULES, Rules(target_score=10**6)])
 def test_any_weights_play_legally_and_repeatably(rules):
-    wild = Player(neural2.strategy, weights=flatten(WEIGHTS, fresh(WEIGHTS, 1)))
+    wild = Player(neural_2.strategy, weights=flatten(WEIGHTS, fresh(WEIGHTS, 1)))
     games = lineup(wild, player("random"), rules).play_games(0, 10, 30)
     assert np.array_equal(lineup(wild, "random", rules).play_games(0, 10, 30), games)

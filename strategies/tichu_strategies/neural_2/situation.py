@@ -9,9 +9,9 @@ from tichu_strategies.neural import situation as first
 from tichu_strategies.neural.hands import threats_in, without_suits
 from tichu_strategies.neural.questions import Question, hand_in
 from tichu_strategies.neural.rows import Columns, Row, clear, flag, flag_bits, put
-from tichu_strategies.neural2.hands import STANDING_WIDTH, Ladder, describe_hand, ladder_of
-from tichu_strategies.neural2.history import HISTORY_WIDTH, describe_history
-from tichu_strategies.neural2.stakes import STAKES_WIDTH, describe_stakes
+from tichu_strategies.neural_2.hands import STANDING_WIDTH, Ladder, describe_hand, ladder_of
+from tichu_strategies.neural_2.history import HISTORY_WIDTH, describe_history
+from tichu_strategies.neural_2.stakes import STAKES_WIDTH, describe_stakes
 
 _columns = Columns()
 _columns.take(first.POINTS_LEFT + 2)

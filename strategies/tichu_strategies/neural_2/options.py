@@ -16,9 +16,9 @@ from tichu_strategies.neural.hands import above, threats_in, without_suits
 from tichu_strategies.neural.options import count_beaters, describe_rank
 from tichu_strategies.neural.rows import Columns, Row, clear, flag, flag_bits, put
 from tichu_strategies.neural.situation import Outlook as FirstOutlook, kind_number
-from tichu_strategies.neural2.hands import STANDING_WIDTH, describe_hand
-from tichu_strategies.neural2.history import lowest_pass_column, lowness
-from tichu_strategies.neural2.situation import Outlook
+from tichu_strategies.neural_2.hands import STANDING_WIDTH, describe_hand
+from tichu_strategies.neural_2.history import lowest_pass_column, lowness
+from tichu_strategies.neural_2.situation import Outlook
 
 _columns = Columns()
 _columns.take(first.PAIRS_GIFT + 1)

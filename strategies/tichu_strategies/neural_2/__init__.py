@@ -9,7 +9,7 @@ from numba import njit
 from tichu_sim import Strategy, View
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.questions import Question
-from tichu_strategies.neural2.network import WEIGHTS, choose
+from tichu_strategies.neural_2.network import WEIGHTS, choose
 
 
 @njit
