@@ -57,9 +57,8 @@ def main() -> None:
         margins(*[player] * 4, deals=min(args.deals, 1000))
         return time.thread_time() - started
 
-    print(
-        f"Speed, as a share of neural@1's: {spread([seconds(old) / seconds(new) for _ in range(9)], 2)}"
-    )
+    ratios = [seconds(old) / seconds(new) for _ in range(9)]
+    print(f"Speed, as a share of neural@1's: {spread(ratios, 2)}")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ class Coach:
         self._run, self._pool, self._settings = run, pool, run.settings
         self._seed = run.settings.seed_for("start")
         self._learner = Learner(self._seed, None, run.settings.threads)
-        self._versions = [flatten(WEIGHTS, read_policy(one, self._seed)) for one in run.versions]
+        self._versions: list[FlatWeights] = []  # those of the run's that have been read
         self._cpu_seconds = 3600 * run.rounds[-1].cpu_hours if run.rounds else 0.0
         self._inherited = 0  # the deals that a teacher's checkpoint had practised
 
@@ -56,6 +56,8 @@ class Coach:
             for number in range(len(self._run.rounds), settings.rounds + 1):
                 # A checkpoint rounds its numbers, so a run without a break reads it too.
                 self._restore(self._run.rounds[-1])
+                for file in self._run.versions[len(self._versions) :]:
+                    self._versions.append(flatten(WEIGHTS, read_policy(file, self._seed)))
                 deals = self._run.rounds[-1].deals + settings.deals
                 yield self._judge(number, self._practise(number), deals)
 
@@ -195,8 +197,6 @@ class Coach:
         practised = self._inherited + number * settings.deals
         checkpoint = checkpoints.checkpoint_file(self._learner, halved, practised)
         self._run.add(done, copy or weights_file(LEARNER, WEIGHTS, halved), checkpoint)
-        if done.accepted:
-            self._versions.append(weights)
         return done
 
     def _lead(self, candidate: Side, rival: Side, role: str, number: int) -> Interval:
