@@ -110,7 +110,7 @@ class Learner:
             backprop.learn_values(2 * errors)
 
         for rows in _spans(len(buffer.returns), size):
-            self.critic.descend(learn, rows, rate)
+            self.critic.descend(learn, rows, _scaled(rate, rows))
 
     def _fit_policy(
         self, buffer: RolloutBuffer, objective: Objective, rate: float, size: int
@@ -129,7 +129,7 @@ class Learner:
             backprop.learn_scores(np.exp(log_chances) * batch.totals(gains) - gains, errors)
 
         for rows in _spans(len(buffer.decisions), size):
-            self.policy.descend(learn, rows, rate)
+            self.policy.descend(learn, rows, _scaled(rate, rows))
 
 
 def batches(buffer: RolloutBuffer) -> Callable[[slice], Batch]:
@@ -153,6 +153,11 @@ def batches(buffer: RolloutBuffer) -> Callable[[slice], Batch]:
         )
 
     return batch_of
+
+
+def _scaled(rate: float, rows: slice) -> float:
+    """Muon's steps are of one size, so a larger batch needs a higher rate to learn as fast."""
+    return rate * max((rows.stop - rows.start) / IMITATION_BATCH, 1) ** 0.5
 
 
 def _spans(count: int, size: int) -> Iterator[slice]:
