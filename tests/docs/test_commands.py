@@ -33,9 +33,11 @@ SMALL = {
     "analyze": "--deals 8",
     "calls": "--deals 100",
     "check": "--deals 20",
+    "experiment": "--deals 4",
     "extend": "--deals 60",
     "match": "--deals 4",
     "review": "--deals 100 --deal 3",
+    "simulate": "--deals 4",
     "sweep": "--deals 4",
     "tournament": "--deals 2",
     "train": "--imitation 10 --rounds 1 --deals 10 --match 4",
@@ -47,6 +49,7 @@ SMALL_SCRIPTS = {
     "benchmarks/fit_calls.py": "--deals 500",
     "benchmarks/memory.py": "--deals 10 --workers 0",
     "benchmarks/neural_weights.py": "--deals 10 --games 4",
+    "benchmarks/questions.py": "--deals 2000 --rounds 1 --strategies random",
     "benchmarks/speed.py": "--rounds 1 --seconds 0.01 --strategies random "
     "--only self-play workers start",
 }

@@ -8,7 +8,8 @@ from hypothesis import given, settings, strategies as st
 from reference.logs import NAMES, random_log
 from tichu_sim.engine.rules import PRESETS, Rules
 from tichu_sim.errors import InputError
-from tichu_sim.logs.tch_reading import MAX_LINES_PER_DEAL, parse_log
+from tichu_sim.logs.tch_reading import parse_log
+from tichu_sim.logs.tch_splitting import MAX_LINES_PER_DEAL
 from tichu_sim.logs.tch_words import rules_line
 from tichu_sim.logs.tch_writing import format_deal
 
@@ -156,6 +157,19 @@ def test_house_rules_that_cannot_be_read_are_not_taken_as_official(line, reason)
 def test_endless_text_is_refused_at_the_stated_limit():
     with pytest.raises(InputError, match=f"line {MAX_LINES_PER_DEAL + 1}: .* 10,000 lines"):
         list(parse_log(iter(lambda: "\n", None), "endless"))
+
+
+def test_an_endless_deal_is_refused_at_the_stated_limit():
+    with pytest.raises(InputError, match=f"line {MAX_LINES_PER_DEAL + 2}: .* 10,000 lines"):
+        list(parse_log(iter(lambda: "(0)Anna passt.\n" * 777, None), "endless"))
+
+
+@seeded
+@given(st.integers(0, 4000), st.integers(0, 1500), st.text("-(0)\n", max_size=8))
+def test_lines_may_come_one_by_one_or_all_at_once(start, length, junk):
+    text = random_log(0) + random_log(1)
+    text = text[:start] + junk + text[start + length :] + random_log(2)
+    assert list(parse_log([text], "test.tch")) == parse(text)
 
 
 @seeded

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
-from tichu_sim.reports.display import Table
+from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.page import Alert, Block, Findings, Page, Text, printed
 from tichu_sim.text import printable
 
@@ -53,9 +53,17 @@ class Printer:
             grid.add_row(*map(self._text, row))
         self.say()
         self.say(table.title, style="bold")
+        # A wide table had better overrun the window than have digits cut off.
+        width = self._console.width
+        self._console.width = max(width, sum(map(self._least_width, table.columns)))
         self._write(grid)
+        self._console.width = width
         if table.note:
             self.say(table.note, style="dim")
+
+    def _least_width(self, column: Column) -> int:
+        cells = (self._text(cell).cell_len for cell in (column.title, *column.cells))
+        return 2 + (_NARROWEST_TEXT if column.is_text else max(cells))
 
     def _text(self, text: str, style: str = "") -> RichText:
         encoding = self._console.encoding

@@ -8,12 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tichu_sim.engine.position import DealRecord, RawEvent
-from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.one_log import deals_of, numbered_deal
 from tichu_sim.logs.replayer import replay_deal
+from tichu_sim.records.named_deal import record_from_json
 from tichu_sim.reports.page import Page
 from tichu_sim.runs import driver
 from tichu_sim.runs.faults import FaultRecord
@@ -69,7 +68,7 @@ class ReviewRun(Run[ReviewSettings]):
     def series(self) -> list[Series[bytes]]:
         def of(deal: Mapping[str, Any]) -> Series[bytes]:
             seed, seats = seed_for(settings.seed, deal["deal"]), tuple(deal["seats"])
-            job = ReviewJob(spec, seed, _record(deal["record"]), seats, settings.deals)
+            job = ReviewJob(spec, seed, record_from_json(deal["record"]), seats, settings.deals)
             return Series(f"deal-{deal['deal']:03}", job, stop=deal["decisions"], step=1)
 
         settings, spec = self.settings, self.settings.strategy.spec
@@ -106,10 +105,12 @@ def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
             reason = replayed.flaw.reason if replayed.flaw else replayed.status
             skipped.append({"deal": logged.number, "status": replayed.status, "reason": reason})
             continue
-        names = [name or f"seat {seat}" for seat, name in enumerate(replayed.names)]
+        names = _told_apart(replayed.names)
         everyone.update(names)
         seats = [
-            s for s, name in enumerate(names) if (wanted or name).casefold() == name.casefold()
+            seat
+            for seat, both in enumerate(zip(names, replayed.names, strict=True))
+            if not wanted or wanted.casefold() in map(str.casefold, both)
         ]
         count = len(decisions(replayed.record, tuple(seats)))
         facts = {"deal": logged.number, "names": names, "seats": seats, "decisions": count}
@@ -122,6 +123,12 @@ def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
     return {"deals": deals, "skipped": skipped}
 
 
+def _told_apart(names: list[str]) -> list[str]:
+    """A name that several seats share, or none at all, is completed by the seat's number."""
+    told = [f"{name} (seat {s})" if names.count(name) > 1 else name for s, name in enumerate(names)]
+    return [told[seat] if name else f"seat {seat}" for seat, name in enumerate(names)]
+
+
 def _logged_deals(log: Path, number: int | None) -> list[LoggedDeal]:
     if number is not None:
         return [numbered_deal(log, number)]
@@ -131,14 +138,3 @@ def _logged_deals(log: Path, number: int | None) -> list[LoggedDeal]:
     if len(deals) > MAX_DEALS:
         raise InputError(f"{log}: has more than the limit of {MAX_DEALS} deals. Choose one deal.")
     return deals
-
-
-def _record(stored: Mapping[str, Any]) -> DealRecord:
-    return DealRecord(
-        rules=Rules(**stored["rules"]),
-        first_eight=tuple(stored["first_eight"]),
-        dealt=tuple(stored["dealt"]),
-        starter=stored["starter"],
-        gifts=tuple(map(tuple, stored["gifts"])),
-        events=tuple(RawEvent(*event) for event in stored["events"]),
-    )
