@@ -126,7 +126,8 @@ def _findings(summary: Summary) -> Iterator[str]:
         elif points["low"] == points["high"]:
             yield f"{name} never changed {own}, so it gains nothing."
         else:
-            span = f"{floor(points['low']):+} to {ceil(points['high']):+} points {per}"
+            low, high = floor(10 * points["low"]) / 10, ceil(10 * points["high"]) / 10
+            span = f"{low:+z.1f} to {high:+z.1f} points {per}"
             yield f"{name} is too close to {own} to tell ({span})."
     yield from _leaders(summary)
     for at, option in enumerate(summary["options"] if summary["by"] else ()):
