@@ -23,19 +23,19 @@ from tichu_sim.logs.spreading import map_parcels
 from tichu_sim.workers.pool import Pool
 
 PARTS = ["one-core", "two-cores", "growth"]
-DIFFERENT_DEALS, DEALS_PER_FILE, DEALS_PER_FOLDER = 2000, 10, 10_000
+DIFFERENT_DEALS, DEALS_PER_FILE = 2000, 10
 
 
-def write_logs(root: Path, folders: int) -> list[Path]:
+def write_logs(root: Path, folders: int, deals_in_each: int) -> list[Path]:
     quietly = {"workers": 0, "progress": False, "out": root / "run"}
     ts.tournament(strategies=["heuristic", "heuristic"], deals=DIFFERENT_DEALS, **quietly)
     ts.export(root / "run", root / "run.tch", limit=DIFFERENT_DEALS, progress=False)
     text = (root / "run.tch").read_text()
     heading = text.partition("\n")[0]
     deals = [heading + deal for deal in text.split(heading)[1:]]
-    for first in range(0, folders * DEALS_PER_FOLDER, DEALS_PER_FILE):
+    for first in range(0, folders * deals_in_each, DEALS_PER_FILE):
         game = "".join(deals[first % DIFFERENT_DEALS :][:DEALS_PER_FILE])
-        path = root / str(first // DEALS_PER_FOLDER) / f"{first}.tch"
+        path = root / str(first // deals_in_each) / f"{first}.tch"
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(game.replace("heuristic", f"Jörg{first}").encode())
     return [root / str(folder) for folder in range(folders)]
@@ -52,7 +52,7 @@ def read(pool: Pool, logs: Sequence[Path]) -> tuple[float, float, int]:
     for count in map_parcels(pool, count_finished, cut_logs(logs)):
         assert isinstance(count, int)
         deals, peak = deals + count, max(peak, psutil.Process().memory_info().rss)
-    assert deals == len(logs) * DEALS_PER_FOLDER
+    assert deals == DEALS_PER_FILE * sum(len(list(folder.iterdir())) for folder in logs)
     return deals / (time.perf_counter() - clock), deals / (time.process_time() - cpu), peak
 
 
@@ -89,9 +89,10 @@ def main() -> None:
     parser.add_argument("--baseline", type=Path, metavar="PROGRAM")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--deals", type=int, default=10_000, help="the smallest size")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
-        logs, here = write_logs(Path(root), 10), Pool(0, progress=False)
+        logs, here = write_logs(Path(root), 10, args.deals), Pool(0, progress=False)
         read(here, logs[:1])  # compiles
         if "one-core" in args.only:
             one_core(here, logs, args.rounds, args.baseline)

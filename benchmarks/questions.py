@@ -24,7 +24,7 @@ from tichu_sim.workers.pool import Pool
 
 HERE = {"workers": 0, "progress": False}
 QUESTION = {
-    "given": "me.place > 0",
+    "given": "me.held.size",
     "measure": ["me.made", "me.points"],
     "by": ["me.call", "me.held.count('A')"],
 }

@@ -20,6 +20,7 @@ def furnished(tmp_path_factory):
         (folder / name).mkdir()
         shutil.copy(log, folder / name)
     shutil.make_archive(folder / "archive", "zip", folder / "more-logs")
+    shutil.make_archive(folder / "years", "gztar", folder / "more-logs")
     return folder
 
 

@@ -45,8 +45,13 @@ SMALL = {
 }
 SMALL_SCRIPTS = {
     "benchmarks/ablation.py": "--deals 10",
+    "benchmarks/belief_speed.py": "",
+    "benchmarks/endgames.py": "--deals 40",
     "benchmarks/environments.py": "--size 8 --rounds 1 --calls 2",
+    "benchmarks/fit_beliefs.py": "beliefs.npz --rounds 1",
     "benchmarks/fit_calls.py": "--deals 500",
+    "benchmarks/judge_beliefs.py": "--strategy heuristic --deals 4",
+    "benchmarks/logs.py": "--deals 20 --rounds 1",
     "benchmarks/memory.py": "--deals 10 --workers 0",
     "benchmarks/neural_weights.py": "--deals 10 --games 4",
     "benchmarks/questions.py": "--deals 2000 --rounds 1 --strategies random",

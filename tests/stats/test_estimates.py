@@ -5,7 +5,8 @@ import pytest
 from scipy import stats
 
 from made_up_rows import deal_rows, game_rows, rows_with_margins
-from tichu_sim.engine.rows import A_WON, DEALS_PER_GAME
+from tichu_sim.engine.limits import DEALS_PER_GAME
+from tichu_sim.engine.rows import A_WON
 from tichu_sim.stats import estimates, pairings, planning
 from tichu_sim.stats.totals import Totals
 

@@ -3,7 +3,7 @@
 Every deal that is illegal, incomplete or scored wrongly is listed with its
 line. With --strategy it also counts how often a strategy picks the play that
 was made. All runs in this process unless --workers or --address is given. The
-exit status is 1 if a deal is illegal, a file cannot be read or a strategy fails.
+exit status is 1 if a deal is illegal, a file is unreadable or a strategy fails.
 
 Examples:
   tichu-sim replay game.tch more-logs/ archive.zip --workers 4

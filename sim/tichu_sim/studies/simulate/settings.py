@@ -39,8 +39,8 @@ class SimulateSettings(Settings):
     side. docs/questions.md describes the conditions.
 
     Examples:
-      tichu-sim simulate --given "me.call == 'grand'" --measure me.made --by "me.dealt.count('A')"
-      tichu-sim simulate --measure "me.held.bombs > 0" --logs my-games/ --strategy heuristic
+      tichu-sim simulate --given me.call --measure me.made --by me.held.bombs
+      tichu-sim simulate --measure "me.held.bombs > 0" --logs my-games/ --deals 10k
     """
 
     KIND = "simulate"
