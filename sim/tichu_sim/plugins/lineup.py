@@ -19,7 +19,7 @@ from tichu_sim.engine.position import DealRecord
 from tichu_sim.engine.rows import ROW, WRITABLE_ROW
 from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.scoring import game_result
-from tichu_sim.engine.state import DEAL, HOOK_NAMES, OVER, write_rules
+from tichu_sim.engine.state import DEAL, HOOK_NAMES, OVER, SEATS, write_rules
 from tichu_sim.jit.intrinsics import new_record
 from tichu_sim.plugins.faults import StrategyFault, describe_exception
 from tichu_sim.plugins.hooks import is_compiled, last_python_call
@@ -33,7 +33,8 @@ _ROWS_AT_ONCE = 1 << 15
 class Lineup:
     """Players by seat. One thread at a time may use a lineup.
 
-    `board` is the engine's record, for kernels that drive it themselves inside `blaming()`.
+    `board` is the engine's record, for kernels that drive it themselves inside `blaming()`. Such a
+    kernel may ask further players, and show their indices in the heartbeat in place of a seat.
     """
 
     def __init__(
@@ -50,7 +51,7 @@ class Lineup:
         self.board = new_record(BOARD)
         wire(self.board)
         self.board.heartbeat = self.heartbeat.ctypes.data
-        self.board.seats["player"] = [player.address for player in self.players]
+        self.board.seats["player"] = [player.address for player in self.players[:SEATS]]
         write_rules(self.board.deal.table.rules, rules)
 
     def play_deals(self, first: int, count: int) -> NDArray[Any]:
@@ -136,7 +137,7 @@ class Lineup:
             given = "wrong cards" if answer >= THREE_CARDS else str(answer)
         expected = EXPECTED[hook]
         if hook in ("play", "bomb"):
-            expected += f", 0 to {self.board.seats[seat]['plays']['count'] - 1}"
+            expected += f", 0 to {self.board.seats[seat % SEATS]['plays']['count'] - 1}"
         return f"{hook} gave an illegal answer: {given}, not {expected}"
 
 
