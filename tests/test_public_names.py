@@ -18,7 +18,7 @@ PUBLIC = """
     aec_env BatchEnv policy_strategy
     strategies new check tune train
     calls CallResults analyze Analysis review Review sweep Sweep
-    records simulate experiment
+    records simulate experiment compare
 """
 
 

@@ -30,6 +30,7 @@ from .records.export import export as export
 from .records.frames import records as records
 from .studies.analyze.run import Analysis as Analysis, analyze as analyze
 from .studies.calls.run import CallResults as CallResults, calls as calls
+from .studies.compare.run import compare as compare
 from .studies.experiment.run import experiment as experiment
 from .studies.kinds import load as load, report as report, resume as resume
 from .studies.odds.counting import odds as odds

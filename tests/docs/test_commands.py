@@ -33,6 +33,7 @@ SMALL = {
     "analyze": "--deals 8",
     "calls": "--deals 100",
     "check": "--deals 20",
+    "compare": "--deals 4",
     "experiment": "--deals 4",
     "extend": "--deals 60",
     "match": "--deals 4",

@@ -23,6 +23,7 @@ COMMANDS = {
     "review": "deals.tch --strategy bot.py --player greedy_0 --deals 100",
     "simulate": "--strategy bot.py --measure me.wish --by me.place --deals 60",
     "experiment": "--strategy bot.py --at wish --option ace=choice.wish==14 --deals 60",
+    "compare": "bot.py greedy --deals 60",
     "sweep": "--strategy bot.py --param rank --values 3 4 --deals 40",
     "tune": "bot.py --generations 2 --population 4 --deals 20 --check 20",
     "train": "--teacher bot.py --imitation 20 --rounds 1 --deals 20 --match 20",

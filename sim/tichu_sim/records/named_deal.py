@@ -1,7 +1,7 @@
 """A deal to be shown, with what is known about it beyond its cards."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tichu_sim.engine.position import DealRecord, RawEvent
@@ -43,8 +43,11 @@ class NamedDeal:
         return f"House rules: {', '.join(changed)}.{game}"
 
 
+def record_to_json(record: DealRecord) -> dict[str, Any]:
+    return vars(record) | {"rules": asdict(record.rules)}
+
+
 def record_from_json(stored: Mapping[str, Any]) -> DealRecord:
-    """From what `asdict` and JSON made of one."""
     tuples: dict[str, Any] = {
         key: tuple(part) if isinstance(part, list) else part for key, part in stored.items()
     }

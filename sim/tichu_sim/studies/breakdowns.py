@@ -18,9 +18,13 @@ from tichu_sim.errors import InputError
 from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.records.evaluator import Program, evaluate
 from tichu_sim.records.expressions import Expression
+from tichu_sim.reports.display import ZERO, Interval
+from tichu_sim.stats.estimates import ratio, to_json, unseen_share
 
 BUCKETS = 256
 MAX_ROWS = 1000
+# A kind of changed decision that the sample missed is taken to gain or lose so many points.
+_LARGE_SWING = 200.0
 
 Value: TypeAlias = bool | int | float | str | None
 ByBucket: TypeAlias = NDArray[np.float64]
@@ -132,6 +136,16 @@ class Sums:
                 whole.rows[key] = {name: sums + before.get(name, 0) for name, sums in row.items()}
             whole.within_limit()
         return whole
+
+
+def paired_gain(
+    points: ByBucket, occasions: ByBucket, changes: float, alpha: float
+) -> Interval | None:
+    """The points gained per occasion, where only so many occasions were played differently."""
+    if not changes:
+        return dict(ZERO) if occasions.any() else None
+    unseen = _LARGE_SWING * unseen_share(changes, alpha) * min(changes / max(occasions.sum(), 1), 1)
+    return to_json(ratio(points, occasions, unseen=unseen, alpha=alpha))
 
 
 def spelled(value: Value) -> str:

@@ -7,6 +7,7 @@ from tichu_sim.files import PathArgument
 from tichu_sim.runs.round_robin_settings import MatchSettings, TournamentSettings
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.calls.settings import CallSettings
+from tichu_sim.studies.compare.settings import CompareSettings
 from tichu_sim.studies.experiment.settings import ExperimentSettings
 from tichu_sim.studies.review.settings import ReviewSettings
 from tichu_sim.studies.simulate.settings import SimulateSettings
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 SETTINGS = (
     *(TournamentSettings, MatchSettings, CallSettings, AnalyzeSettings, ReviewSettings),
     *(SimulateSettings, ExperimentSettings, SweepSettings, TuneSettings, TrainSettings),
+    CompareSettings,
 )
 
 
@@ -41,6 +43,8 @@ def kind_named(name: str) -> "Kind":
             import tichu_sim.studies.simulate.run
         case "experiment":
             import tichu_sim.studies.experiment.run
+        case "compare":
+            import tichu_sim.studies.compare.run
         case "sweep":
             import tichu_sim.studies.sweep.run
         case "tune":
