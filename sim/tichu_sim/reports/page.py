@@ -42,6 +42,7 @@ class Picture(NamedTuple):
 class Link(NamedTuple):
     text: str
     path: str | None  # from the report's folder; with None it is only text
+    fragment: str = ""
 
 
 class Links(NamedTuple):
