@@ -1,7 +1,7 @@
 """Play deals, fork each at the decisions in question, and add up what each option gains."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.records.evaluator import Program, assemble, holds
 from tichu_sim.records.facts import MOVE, context_on_stack, margin, table_fact
+from tichu_sim.records.named_deal import record_to_json
 from tichu_sim.runs.pairings import TeamsJob
 from tichu_sim.studies.breakdowns import BUCKETS, Cells, Sums, deal_number, new_cells, row_for
 from tichu_sim.studies.experiment.forcing import NO_FIT, fits, forced
@@ -102,7 +103,10 @@ class ExperimentJob(TeamsJob[bytes]):
         sums.notes = [
             {"option": name}
             | {key: int(one[key]) for key in ("deal", "seat", "move", "gain")}
-            | {key: asdict(DealRecord.of(one[key], self.rules)) for key in ("usual", "tried")}
+            | {
+                key: record_to_json(DealRecord.of(one[key], self.rules))
+                for key in ("usual", "tried")
+            }
             for name, both in zip(options, examples, strict=True)
             for one in both
             if one["gain"]

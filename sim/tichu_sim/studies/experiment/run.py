@@ -4,19 +4,17 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from tichu_sim.engine.state import SEATS
-from tichu_sim.files import write_atomically
 from tichu_sim.records.named_deal import NamedDeal, record_from_json
 from tichu_sim.reports.page import Page
 from tichu_sim.runs import driver
 from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.studies.breakdowns import Sums
+from tichu_sim.studies.examples import write_twins
 from tichu_sim.studies.experiment.forks import ExperimentJob
 from tichu_sim.studies.experiment.page import flat_options, flat_rows, page, page_of
 from tichu_sim.studies.experiment.settings import ExperimentSettings
 from tichu_sim.studies.experiment.summary import Summary, first_examples, summarize
-from tichu_sim.viewer.frames import frames_of
-from tichu_sim.viewer.page import deal_page
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.shipping import Profile
@@ -81,15 +79,15 @@ class ExperimentRun(Run[ExperimentSettings]):
         for example, note in zip(
             summary["examples"], first_examples(self._sums(), self.settings), strict=True
         ):
-            for line, other, word in (("tried", "usual", "with"), ("usual", "tried", "without")):
-                title = f'Deal {example["deal"]}, {word} "{example["option"]}"'
-                named = NamedDeal(title, record_from_json(note[line]), (self._name,) * SEATS)
-                twin = page_of(example, summary, other).partition("/")[2]
-                links = {"The other choice": twin, "The report": "../report.html"}
-                html = deal_page(named, frames_of(named), links=links)
-                write_atomically(
-                    self.path / page_of(example, summary, line), html.encode(), sync=False
+            twins = {
+                page_of(example, summary, line): NamedDeal(
+                    f'Deal {example["deal"]}, {word} "{example["option"]}"',
+                    record_from_json(note[line]),
+                    (self._name,) * SEATS,
                 )
+                for line, word in (("tried", "with"), ("usual", "without"))
+            }
+            write_twins(self.path, twins)
 
 
 experiment = driver.function_of(ExperimentRun)

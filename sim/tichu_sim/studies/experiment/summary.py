@@ -7,15 +7,12 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from tichu_sim.reports.display import ZERO, Interval
+from tichu_sim.reports.display import Interval
 from tichu_sim.runs.result import Status
-from tichu_sim.stats.estimates import ALPHA, grouped_proportion, ratio, to_json, unseen_share
-from tichu_sim.studies.breakdowns import ByBucket, Sums, Value
+from tichu_sim.stats.estimates import ALPHA, grouped_proportion, to_json
+from tichu_sim.studies.breakdowns import ByBucket, Sums, Value, paired_gain
 from tichu_sim.studies.experiment.forks import columns_of
 from tichu_sim.studies.experiment.settings import ExperimentSettings
-
-# A kind of changed decision that the sample missed is taken to gain or lose so many points.
-_LARGE_SWING = 200.0
 
 
 class Option(TypedDict):
@@ -120,12 +117,7 @@ def _row(
     def gain(
         points: ByBucket, changes: float, alpha: float, occasions: ByBucket = occasions
     ) -> Interval | None:
-        if not changes:
-            return dict(ZERO) if occasions.any() else None
-        unseen = (
-            _LARGE_SWING * unseen_share(changes, alpha) * min(changes / max(occasions.sum(), 1), 1)
-        )
-        return to_json(ratio(points, occasions, unseen=unseen, alpha=alpha))
+        return paired_gain(points, occasions, changes, alpha)
 
     gains, changed = ({name: sums[f"{c} {name}"] for name in names} for c in ("gain", "changed"))
     deals = int(
