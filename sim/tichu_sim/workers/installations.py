@@ -39,7 +39,7 @@ class SpotChecks:
     def check(
         self, done: Done, order: Order, briefing: Briefing, specs: Sequence["PlayerSpec"]
     ) -> None:
-        keys = {(done.installation, repr(spec)) for spec in specs or [None]}
+        keys = {(done.installation, name) for name in [*map(repr, specs)] or [""]}
         if min(self._milliseconds[key] for key in keys) >= 1000 * SECONDS_CHECKED:
             return
         ours = self._worker.take(order, briefing)

@@ -198,7 +198,8 @@ class Pool:
                 if isinstance(outcome, messages.Busy):
                     self._meter.wait_for(_compiling(one.job, outcome))
                 elif isinstance(outcome, messages.Done):
-                    if outcome.installation != self._briefing.installation:
+                    is_foreign = outcome.installation != self._briefing.installation
+                    if is_foreign and backend is self._backend:
                         order = _order(one, ticket)
                         self._spot_checks.check(outcome, order, self._briefing, one.job.specs)
                     add_late_code(self.late_code, outcome.late_code, self._bundles)

@@ -157,10 +157,11 @@ def _examples(summary: Summary, row: Row) -> list[Link]:
     parts = [Link(f"{row['kind']}: ", None)]
     for place, one in enumerate(row["examples"]):
         where = f"at move {one['move']}" if one["move"] else "before the play"
+        at = f"move={one['move']}"
         parts += [
-            Link(f"deal {one['deal']}", page_of(row["kind"], place, "usual")),
+            Link(f"deal {one['deal']}", page_of(row["kind"], place, "usual"), at),
             Link(f", seat {one['seat']} {where}, ", None),
-            Link(f"{one['gain']:+} with {summary['b']}", page_of(row["kind"], place, "tried")),
+            Link(f"{one['gain']:+} with {summary['b']}", page_of(row["kind"], place, "tried"), at),
             Link(". " if one is row["examples"][-1] else "; ", None),
         ]
     return parts

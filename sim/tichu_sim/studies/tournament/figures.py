@@ -172,9 +172,7 @@ def _write_cells(
     if is_roomy:
         texts = plus_minus(estimates, percent=in_games, signed=not in_games)
     else:
-        texts = [
-            f"{100 * e['value']:.0f}" if in_games else f"{e['value']:+z.0f}" for e in estimates
-        ]
+        texts = [f"{100 * e['value']:.0f}" if in_games else f"{e['value']:z.0f}" for e in estimates]
     for ((row, column), pairing), text in zip(cells.items(), texts, strict=True):
         value, _, reach = text.partition(" ")
         shown = value if pairing["better"] is not None else f"({value})"

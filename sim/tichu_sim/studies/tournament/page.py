@@ -174,7 +174,7 @@ def _neighbours(summary: Summary) -> Iterator[str]:
     if len(close) > _NAMED:
         yield (
             f"{len(close)} of the {len(steps)} steps in the ranking are too close to tell, the "
-            f"highest being between {named[0]}. The report's ranking marks them all."
+            f"first of them between {named[0]}. The report's ranking marks them all."
         )
     elif close:
         yield f"Neighbours in the ranking that cannot be told apart: {'; '.join(named)}."
