@@ -48,7 +48,7 @@ def test_the_counts_are_those_of_the_rows():
         as_a, as_b = (ends[ends[team] == one.name].game_end for team in "ab")
         assert one.games_won == (as_a == "a").sum() + (as_b == "b").sum()
         assert one.games_lost == (as_a == "b").sum() + (as_b == "a").sum()
-    assert results.strategies.games_won.is_monotonic_decreasing
+    assert results.strategies.sort_values("place").games_won.is_monotonic_decreasing
 
 
 def test_a_capped_game_is_neither_won_nor_lost():

@@ -13,6 +13,7 @@ from tichu_sim.studies.tournament.summary import Summary
 from tichu_sim.studies.tournament.tables import (
     CALL_TITLES,
     Record,
+    by_rating,
     gauntlet_of,
     level,
     ranked,
@@ -41,8 +42,8 @@ def draw(summary: Summary) -> Figures:
 
 
 def ratings_figure(summary: Summary) -> "Figure":
-    by_name, groups = {one["name"]: one for one in ranked(summary)}, summary["ratings"]["groups"]
-    rated = [by_name[name] for group in groups for name in group]
+    rated = [one for one in by_rating(summary) if one["rating"]]
+    groups = summary["ratings"]["groups"]
     apart = " Ratings do not compare across a dashed line." if len(groups) > 1 else ""
     figure = _ladder(
         "Ratings",

@@ -62,7 +62,7 @@ class Results(RunResult[Summary]):
 
     @property
     def strategies(self) -> "DataFrame":
-        """A row for each strategy, the best first."""
+        """A row for each strategy, by rating. In a run of games, `place` is by games won."""
         return self._frame(tournament_tables(self.summary)["strategies"])
 
     def _page(self) -> Page:

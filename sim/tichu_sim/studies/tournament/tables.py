@@ -30,21 +30,20 @@ CALL_TITLES = {
 }
 
 
-def ranked(summary: Summary, *, disqualified: bool = False) -> list[Record]:
-    """The strategies, the best first, then the unrated, then if asked for the disqualified.
-
-    In a run of games, the best is the one that won most of them.
-    """
+def by_rating(summary: Summary) -> list[Record]:
+    """The strategies, the highest rated first, then the unrated, then the disqualified."""
     rated = [name for group in summary["ratings"]["groups"] for name in group]
-    by_rating = {name: index for index, name in enumerate(rated)}
+    order = {name: index for index, name in enumerate(rated)}
     return sorted(
-        (one for one in summary["strategies"] if disqualified or one["status"] == "ok"),
-        key=lambda one: (
-            one["place"] or math.inf,
-            by_rating.get(one["name"], math.inf),
-            one["status"] != "ok",
-        ),
+        summary["strategies"],
+        key=lambda one: (order.get(one["name"], len(order)), one["status"] != "ok"),
     )
+
+
+def ranked(summary: Summary) -> list[Record]:
+    """Those that are not disqualified, the best first: in a run of games, by the games won."""
+    standing = (one for one in by_rating(summary) if one["status"] == "ok")
+    return sorted(standing, key=lambda one: one["place"] or math.inf)
 
 
 def neighbours(summary: Summary) -> list[Neighbours]:
@@ -195,13 +194,13 @@ def _percents(title: str, records: Sequence[Record], key: str) -> Column:
 
 
 def tournament_tables(summary: Summary) -> dict[str, list[dict[str, Any]]]:
-    """Rows by table name: `strategies`, the best first, `pairings` and `neighbours`."""
+    """Rows by table name: `strategies`, by rating, `pairings` and `neighbours`."""
     return {
         "strategies": [
             flatten(strategy, _STRATEGY_ESTIMATES, ("name", "rank", "status", "deals"))
             | {f"fault_{key}": (strategy["fault"] or {}).get(key) for key in _FAULT}
             | {key: strategy[key] for key in _STANDING if summary["games"]}
-            for strategy in ranked(summary, disqualified=True)
+            for strategy in by_rating(summary)
         ],
         "pairings": [
             flatten(one, _PAIRING_ESTIMATES, _PAIRING_FACTS) for one in summary["pairings"]
