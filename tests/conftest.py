@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 
 import pytest
@@ -9,8 +10,24 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 # A shell starts its background jobs deaf to Ctrl-C, and some tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+CHROMIUM_FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
 
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes longer than a small run, and tests/reports looks at it."""
     monkeypatch.setattr("tichu_sim.studies.tournament.page.draw", lambda summary: {})
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("there is no chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        yield browser
+        browser.close()

@@ -1,6 +1,5 @@
 """The page in headless Chromium."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,11 +16,6 @@ from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.viewer.frames import frames_of
 from tichu_sim.viewer.show import ShownDeal
 
-FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
-
 # Steps through the whole deal inside the browser, and notes what `look` finds at each step.
 AT_EVERY_STEP = """() => {
   const all = (within, what) => [...document.querySelectorAll(`${within} ${what}`)];
@@ -34,17 +28,6 @@ AT_EVERY_STEP = """() => {
     next.click();
   }
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=FLAGS)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture
