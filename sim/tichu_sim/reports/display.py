@@ -24,7 +24,7 @@ class Column:
     title: str
     cells: Sequence[str]
     is_text: bool = False
-    is_detail: bool = False  # a terminal has no room for it
+    is_detail: bool = False  # a terminal has no room for it, and a phone may have to scroll to it
 
 
 @dataclass(frozen=True)

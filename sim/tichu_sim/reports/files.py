@@ -13,20 +13,20 @@ REPORT = "report.html"
 
 
 def write_report(folder: Path, summary: Mapping[str, Any], page: Page) -> None:
+    from tichu_sim.reports.charts import chart_of
     from tichu_sim.reports.html import report_html
-    from tichu_sim.reports.style import png
 
     text = json.dumps(summary, indent=2, allow_nan=False) + "\n"
     write_atomically(folder / "summary.json", text.encode())
     tables, figures = (folder / ("" if page.is_flat else name) for name in ("tables", "figures"))
     for name, rows in page.rows.items():
         _write(tables / f"{name}.csv", csv_bytes(rows) if rows else None)
-    images = {}
+    charts = {}
     for name, figure in page.draw().items():
         if figure:
-            images[name] = png(figure), str(figure.get_label())
-        _write(figures / f"{name}.png", images[name][0] if figure else None)
-    write_atomically(folder / REPORT, report_html(page, images).encode())
+            charts[name] = chart_of(figure)
+        _write(figures / f"{name}.png", charts[name].wide if figure else None)
+    write_atomically(folder / REPORT, report_html(page, charts).encode())
 
 
 def _write(path: Path, data: bytes | None) -> None:

@@ -3,20 +3,23 @@
 import base64
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tichu_sim.reports import table_layout
 from tichu_sim.reports.display import value_and_interval
 from tichu_sim.reports.page import Page, printed
 from tichu_sim.text import printable
 
+if TYPE_CHECKING:
+    from tichu_sim.reports.charts import Chart
 
-def report_html(page: Page, images: Mapping[str, tuple[bytes, str]]) -> str:
-    """`images` has each figure's PNG file and description."""
-    return render(__package__, "report.html", page=page, images=images)
+
+def report_html(page: Page, charts: Mapping[str, "Chart"]) -> str:
+    return render(__package__, "report.html", page=page, charts=charts)
 
 
 def notebook_html(page: Page) -> str:
@@ -64,6 +67,9 @@ def _environment(package: str) -> Environment:
     environment.filters["png_url"] = _png_url
     environment.filters["relative_url"] = quote  # quoting the colon leaves no room for a scheme
     environment.filters["facts"] = facts
+    environment.filters["classes"] = table_layout.classes
+    environment.filters["stacked_width"] = table_layout.stacked_width
+    environment.filters["breakable"] = table_layout.breakable
     environment.filters["value_and_interval"] = value_and_interval
     return environment
 

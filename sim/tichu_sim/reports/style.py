@@ -4,6 +4,7 @@ matplotlib is slow to import and the terminal shows no figures, so it waits for 
 """
 
 import io
+import textwrap
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,9 +15,11 @@ from tichu_sim.reports.display import Interval
 from tichu_sim.text import escaped, printable, short_labels
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.colors import Colormap
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
@@ -27,6 +30,7 @@ WIDTH = 8.0  # inches
 DOTS_PER_INCH = 130
 ROW_HEIGHT = 0.29  # inches
 LABEL_LENGTH = 24
+_MARGIN = 0.08  # inches, around each part of the heading
 
 
 def new_figure(title: str, subtitle: str = "", *, height: float, width: float = WIDTH) -> "Figure":
@@ -34,18 +38,45 @@ def new_figure(title: str, subtitle: str = "", *, height: float, width: float = 
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    heading = 0.68 if subtitle else 0.45
-    total = height + heading
-    figure = Figure((width, total), DOTS_PER_INCH, facecolor="white")
+    figure = Figure(dpi=DOTS_PER_INCH, facecolor="white")
     FigureCanvasAgg(figure)
-    figure.set_layout_engine("constrained", rect=(0.005, 0.04 / total, 0.985, height / total))
-    left = 0.1 / width
-    figure.text(left, 1 - 0.28 / total, plot_text(title), size=12.5, weight="bold", color=INK)
-    figure.text(left, 1 - 0.5 / total, plot_text(subtitle), size=9, color=MUTED)
+    figure.text(0, 0, plot_text(title), size=12.5, weight="bold", color=INK, va="top")
+    figure.text(0, 0, plot_text(subtitle), size=9, color=MUTED, va="top")
+    resize(figure, width, height)
     figure.set_label(f"{title}. {subtitle}".strip())  # a page's alternative text
     # So that a notebook shows it even if pyplot was never imported.
     vars(figure)["_repr_png_"] = partial(png, figure)
     return figure
+
+
+def resize(figure: "Figure", width: float, height: float, seen: float | None = None) -> None:
+    """Make room for panels of this size. The heading is wrapped to the width that is `seen`."""
+    heading = figure.texts[:2]
+    for text in heading:
+        wrap(text, (seen or width) - 2 * _MARGIN)
+    tops = np.cumsum([_MARGIN, *(size_of(text)[1] + _MARGIN for text in heading)])
+    total = height + tops[-1]
+    figure.set_size_inches(width, total)
+    figure.set_layout_engine("constrained", rect=(0.005, 0.04 / total, 0.985, height / total))
+    for text, top in zip(heading, tops, strict=False):
+        text.set_position((_MARGIN / width, 1 - top / total))
+
+
+def size_of(artist: "Artist") -> tuple[float, float]:
+    """Its width and height, in inches."""
+    figure: Any = artist.figure
+    box = artist.get_window_extent(figure.canvas.get_renderer())
+    return box.width / figure.dpi, box.height / figure.dpi
+
+
+def wrap(text: "Text", inches: float) -> None:
+    """Break a text into lines no longer than that, whichever way it is turned."""
+    words = text.get_text().replace("\n", " ").replace(r"\$", "$")
+    while (length := size_of(text)[text.get_rotation() == 90]) > inches:
+        longest = max(map(len, text.get_text().replace(r"\$", "$").splitlines()))
+        if not (letters := min(int(longest * inches / length), longest - 1)):
+            return
+        text.set_text(textwrap.fill(words, letters).replace("$", r"\$"))
 
 
 def tidy(
