@@ -1,27 +1,26 @@
 """Cards as text."""
 
 import operator
-import re
 from collections import Counter
 
 from tichu_sim.engine.cards import BITS_PER_RANK, DECK, DECK_SIZE, Cards, flush_starts
 from tichu_sim.errors import InputError
+from tichu_sim.spelling.reader import read_cards
 
 RANK_LETTERS = "23456789TJQKA"
 SUIT_LETTERS = "rgbs"
 SPECIALS = ("Dog", "Mahjong", "Phoenix", "Dragon")
 CARD_NAMES = (*SPECIALS, *(rank + suit for rank in RANK_LETTERS for suit in SUIT_LETTERS))
 
-_RANKS = {letter.lower(): rank for rank, letter in enumerate(RANK_LETTERS, 2)} | {"10": 10}
-_BITS = {name.lower(): bit for bit, name in enumerate(CARD_NAMES)}
-_BITS |= {f"10{suit}": _BITS[f"t{suit}"] for suit in SUIT_LETTERS} | {"ma": 1, "ph": 2, "dr": 3}
+_BITS = {name: bit for bit, name in enumerate(CARD_NAMES)}
 _WEAKEST_FIRST = (0, 1, *range(4, DECK_SIZE), 2, 3)
 
 
 def parse_cards(text: str) -> Cards:
     """The cards named in a text such as "5r 6g 10b Phoenix", as an int below 2**56.
 
-    A rank alone, as in "A A K", gets a free suit that completes no straight flush.
+    A rank alone, as in "A A K", gets a free suit that completes no straight flush. Cards may be
+    spelled as players do: "QQJJ109", "A♠ Kh", "Phönix Mah Jong", or "GK Hu" as in a log.
     """
     return parse_groups([text])[0]
 
@@ -30,7 +29,7 @@ def parse_groups(texts: list[str], taken: Cards = 0) -> list[Cards]:
     """Several groups of cards that share no card with each other or with `taken`."""
     groups, bare_ranks = [], []
     for text in texts:
-        cards, ranks = _parse_named(text, taken)
+        cards, ranks = parse_named(text, taken)
         taken |= cards
         groups.append(cards)
         bare_ranks.append(ranks)
@@ -44,23 +43,16 @@ def parse_groups(texts: list[str], taken: Cards = 0) -> list[Cards]:
     return groups
 
 
-def _parse_named(text: str, taken: Cards) -> tuple[Cards, Counter[int]]:
+def parse_named(text: str, taken: Cards = 0) -> tuple[Cards, Counter[int]]:
     """The cards that are named in full, and the ranks that come without a suit."""
-    if not isinstance(text, str):
-        raise InputError(f"cards must be text such as '5r 6g Phoenix', not {text!r}.")
     cards = 0
     ranks: Counter[int] = Counter()
-    for name in re.findall(r"[^\s,]+", text):
-        if name.lower() in _RANKS:
-            ranks[_RANKS[name.lower()]] += 1
-        elif name.lower() not in _BITS:
-            raise InputError(
-                f"unknown card {name[:40]!r}. A card is a rank (2 to 9, T or 10, J, Q, K, A) and "
-                "a suit (r, g, b, s), or Dog, Mahjong, Phoenix or Dragon."
-            )
-        elif (card := 1 << _BITS[name.lower()]) & (cards | taken):
-            spelling = "" if name == format_cards(card) else f" ({format_cards(card)})"
-            raise InputError(f"the card {name!r}{spelling} is there twice.")
+    for typed in read_cards(text):
+        if typed.rank:
+            ranks[typed.rank] += 1
+        elif (card := 1 << _BITS[typed.name]) & (cards | taken):
+            spelling = "" if typed.word == typed.name else f" ({typed.name})"
+            raise InputError(f"the card {typed.word[:40]!r}{spelling} is there twice.")
         else:
             cards |= card
     return cards, ranks
