@@ -4,13 +4,12 @@ The same definition gives a DataFrame's column, a condition, a breakdown and an 
 This module names them, and `facts` works them out. A fact's code is its place in its table.
 """
 
-import re
 from enum import Enum, IntEnum
 from typing import NamedTuple
 
 from tichu_sim.engine.cards import ACE, Cards, cards_of_rank
 from tichu_sim.engine.keys import PLAY_KINDS
-from tichu_sim.engine.notation import parse_cards
+from tichu_sim.engine.notation import parse_cards, parse_named
 
 
 class Type(Enum):
@@ -99,13 +98,10 @@ CHOICE_FACTS = {
 }
 MISSING = -1  # as a call's move, or as the owner of no play
 
-_BARE_RANK = re.compile(r"10|[2-9tjqka]", re.IGNORECASE)
-
 
 def needs_of(text: str) -> list[tuple[Cards, int]]:
     """To have these cards is to have so many of each of these sets. "Ar A" needs two Aces."""
-    wanted, words = parse_cards(text), re.findall(r"[^\s,]+", text)
-    exact = parse_cards(" ".join(word for word in words if not _BARE_RANK.fullmatch(word)))
+    wanted, (exact, _) = parse_cards(text), parse_named(text)
     ranks = (cards_of_rank.py_func(rank) for rank in range(2, ACE + 1))  # type: ignore[attr-defined]
     bare = [(rank, (wanted & rank).bit_count()) for rank in ranks if wanted & rank & ~exact]
     return [(exact, exact.bit_count()), *bare]

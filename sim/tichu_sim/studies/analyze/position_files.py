@@ -1,6 +1,7 @@
 """Read a position from a TOML file, and refuse one that cannot arise. See docs/analysis.md."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -8,12 +9,13 @@ from typing import Annotated, Any
 
 from tichu_sim.engine import state
 from tichu_sim.engine.cards import DECK, MAHJONG, Cards
-from tichu_sim.engine.notation import RANK_LETTERS, format_cards, parse_groups
+from tichu_sim.engine.notation import format_cards, parse_groups
 from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
 from tichu_sim.jit.dispatcher import Record
 from tichu_sim.runs.schema import FORMAT, Count, HouseRules, Read, Schema, validate, whole_number
 from tichu_sim.runs.toml_files import read_toml
+from tichu_sim.spelling.reader import read_cards
 from tichu_sim.studies.analyze import typed
 from tichu_sim.studies.analyze.typed_tricks import Action, lay_out_trick
 from tichu_sim.studies.playouts.questions import (
@@ -33,11 +35,13 @@ _FULL_HAND = 14
 
 def _wished_rank(given: Any) -> int:
     text = str(given).strip().upper()
-    ranks = {str(rank): rank for rank in range(2, 15)} | {"": 0, "NONE": 0}
-    ranks |= {letter: rank for rank, letter in enumerate(RANK_LETTERS, 2)}
-    if text not in ranks:
-        raise InputError(f"a wish is a rank from 2 to A, not {given!r:.40}.")
-    return ranks[text]
+    numbers = {str(rank): rank for rank in range(2, 15)} | {"": 0, "NONE": 0}
+    if text in numbers:
+        return numbers[text]
+    with suppress(InputError):
+        if len(cards := read_cards(text)) == 1 and cards[0].rank:
+            return cards[0].rank
+    raise InputError(f"a wish is a rank from 2 to A, not {given!r:.40}.")
 
 
 def _action(given: Any) -> tuple[int, str]:

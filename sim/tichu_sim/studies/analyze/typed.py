@@ -8,6 +8,7 @@ from tichu_sim.engine.rules import MAX_TARGET_SCORE
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.runs.counts import parse_count
 from tichu_sim.runs.schema import Read
+from tichu_sim.spelling.reader import read_cards
 
 
 def one_of(known: Iterable[str], given: Any) -> str:
@@ -58,7 +59,7 @@ def _score(given: Any) -> tuple[int, ...]:
 
 
 def has_suits(text: str) -> bool:
-    return re.search(r"(?i)(?<![a-z])[\dtjqka][rgbs]\b", text) is not None
+    return any(card.has_suit for card in read_cards(text))
 
 
 Seat = Annotated[int, Read(seat_number)]
