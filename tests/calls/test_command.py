@@ -48,7 +48,7 @@ def test_the_report_holds_everything_and_the_terminal_fits(capsys):
         assert f"at {summary['people_correlation']['value']:.3f}" in text
         assert "by caller in all four seats" in text
     assert "<script>" not in page
-    assert page.count("data:image/png") == len(list(Path("run/figures").iterdir())) == 6
+    assert page.count("<img") == len(list(Path("run/figures").iterdir())) == 7
     assert not re.search(r'(src|href)="(?!data:)', page)
     pd.testing.assert_frame_equal(
         pd.read_csv("run/tables/groups.csv"), ts.load("run").tables["groups"]
@@ -116,6 +116,10 @@ def test_a_strategy_that_fails_gives_no_results(tmp_path, capsys):
         (["--strategy", "heuristc"], "Did you mean 'heuristic'"),
         (["--logs", "nowhere"], "no such file"),
         (["--seed", "-1"], "seed"),
+        (["--score", "1000", "300"], "the game is over"),
+        (["--score", "0", "-5000"], "the lowest that can be studied is -2,000"),
+        (["--score", "0", "many"], "score"),
+        (["--score", "0", "0", "--rules", "target_score=20k"], "more than 10,000"),
     ],
 )
 def test_bad_input_is_refused_and_leaves_nothing(capsys, flags, complaint):
@@ -168,7 +172,7 @@ def test_the_worked_example_of_the_manual(capsys):
 
 def test_house_rules_can_be_typed_and_the_study_names_them(tmp_path, capsys):
     rules = ["--rules", "czech, Wish=False,full_house=both,target_score=2k"]
-    assert main(["calls", *rules, "--deals", "100", "--workers", "0", "--out", str(tmp_path)]) == 0
+    assert main([*SMALL, *rules, "--deals", "100", "--out", str(tmp_path)]) == 0
     changed = {"target_score": 2000, "phoenix_lead": 0.5, "full_house": "both", "wish": False}
     assert ts.load(tmp_path).summary["house_rules"] == changed
     assert "full_house = both, wish = false" in " ".join(capsys.readouterr().out.split())

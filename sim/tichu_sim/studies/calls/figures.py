@@ -28,11 +28,13 @@ _RULE_LOOKS: dict[str, dict[str, Any]] = {
 
 def call_figures(summary: Summary) -> Figures:
     scores, correlation = summary["game_scores"], summary["people_correlation"]
+    has_needs = any(one["needed"] for one in scores)
     return {
         "groups": groups_figure(summary) if any(one["gain"] for one in summary["groups"]) else None,
         "sweep": sweep_figure(summary) if summary["chances"] else None,
         "calibration": calibration_figure(summary) if summary["chances"] else None,
-        "needed": score_figure(summary, "needed") if any(one["needed"] for one in scores) else None,
+        "call_from": score_figure(summary, "call_from") if summary["rule"] and has_needs else None,
+        "needed": score_figure(summary, "needed") if has_needs else None,
         "win": score_figure(summary, "win") if scores else None,
         "people": people_figure(summary, correlation) if correlation else None,
     }
@@ -60,14 +62,15 @@ def groups_figure(summary: Summary) -> "Figure":
 
 def score_figure(summary: Summary, key: str) -> "Figure":
     title, subtitle = "Your chance to win the game, in %", "Between teams of equal strength."
-    if key == "needed":
-        title = f"{wording.subject(summary)}: the chance that you need, in %"
+    if key != "win":
+        what = "the chance that you need, in %" if key == "needed" else "the count to call from"
+        title = f"{wording.subject(summary)}: {what}"
         subtitle = "Blue: call more freely. Orange: hold back. A dash: too few deals to tell."
     figure = style.new_figure(title, subtitle, height=4.8)
     axes, records = figure.subplots(), summary["game_scores"]
     scores = sorted({one["own"] for one in records})
-    values = _values([one[key] for one in records])
-    goodness = 1 - values if key == "needed" else values
+    values = _values([one["win" if key == "win" else "needed"] for one in records])
+    goodness = values if key == "win" else 1 - values
     _grid(axes, goodness, wording.score_cells(records, key), scores, scores)
     style.tidy(axes, x="Their score", y="Your score")
     return figure
@@ -92,7 +95,7 @@ def _grid(
         value, reach = value_and_interval(text)
         axes.text(column, row + 0.05, value, ha="center", size=9, color=style.INK)
         if reach:
-            axes.text(column, row + 0.36, reach, ha="center", size=7, color=style.INK)
+            axes.text(column, row + 0.36, reach, ha="center", size=8, color=style.INK)
     axes.set_xticks(range(len(columns)), list(map(str, columns)))
     axes.set_yticks(range(len(rows)), list(map(str, rows)))
 
@@ -104,7 +107,7 @@ def sweep_figure(summary: Summary) -> "Figure":
     )
     figure = style.new_figure(
         "Call more often, and make fewer",
-        f"A dot for each threshold on the fitted chance, on fresh deals.{green}",
+        f"A dot for each chance from which you might call.{green}",
         height=3.3,
     )
     inside = [one["call_rate"]["value"] for one in summary["sweep"] if one["in_best_range"]]
@@ -130,15 +133,15 @@ def _by_call_rate(records: Sequence[Record], key: str) -> list[tuple[float, Inte
 
 def calibration_figure(summary: Summary) -> "Figure":
     figure = style.new_figure(
-        "Do the fitted chances come true?",
-        "Fresh deals, in bands of 10%. On the line they do.",
+        "Do the estimated chances come true?",
+        "They do where a dot is on the line. Each dot has hands of like chance.",
         height=3.8,
         width=5.6,
     )
     axes = figure.subplots()
     drawn = [one for one in summary["calibration"] if one["hands"] >= _FEWEST_HANDS_DRAWN]
     style.dots(axes, [(100 * one["fitted"], one["success"]) for one in drawn], 100, ms=4)
-    _against_the_diagonal(axes, "Fitted chance, in %", "Calls made, in %")
+    _against_the_diagonal(axes, "Estimated chance, in %", "Calls made, in %")
     return figure
 
 

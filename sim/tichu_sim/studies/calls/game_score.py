@@ -17,19 +17,26 @@ from tichu_sim.jit.dispatcher import kernel
 from tichu_sim.stats.estimates import Estimate, around, to_json, unseen_share
 from tichu_sim.studies.calls.bands import BATCHES, FEWEST_DEALS, batch_of, chance_needed
 from tichu_sim.studies.calls.design import Columns
+from tichu_sim.studies.calls.settings import HIGHEST_TARGET
 
-HIGHEST_TARGET = 10_000
 _FEWEST_GAMES, _MOST_GAMES = 200, 6_000  # in a batch, for each score and band
 _STRIDE = 16  # drawn deals from one game's first to the next game's
 
 
 def score_table(
-    plain: NDArray[np.int16], bands: Sequence[Columns], target: int, seed: int
+    plain: NDArray[np.int16],
+    bands: Sequence[Columns],
+    target: int,
+    seed: int,
+    among: Sequence[int] = (),
 ) -> list[dict[str, Any]]:
-    """A record for each pair of scores, in tenths of the target. Empty if deals are too few."""
+    """A record for each pair `among` some scores, or else among the tenths of the target.
+
+    Empty if deals are too few. A pair's record does not depend on the other scores.
+    """
     if len(plain) < FEWEST_DEALS or target > HIGHEST_TARGET:
         return []
-    scores = np.unique(np.arange(10) * target // 50 * 5)
+    scores = np.unique(among or np.arange(10) * target // 50 * 5)
     games = int(np.clip(len(plain) // BATCHES, _FEWEST_GAMES, _MOST_GAMES))
     wins = np.zeros((BATCHES, len(scores), len(scores)))
     swings = np.zeros((BATCHES, len(bands), len(scores), len(scores)))

@@ -31,52 +31,69 @@ def page(summary: Summary, title: str | None) -> Page:
 
 
 def _results(summary: Summary) -> Iterator[Block]:
-    rule, logs = summary["rule"], summary["logs"]
-    card: list[Block] = [tables.rule_table(rule) if rule else None]
-    card.append(Text(wording.rule(summary), "strong"))
-    if rule and rule["points"].keys() & {"plays", "low_singles"}:
-        sorting = (
-            "Sort the hand into straights, stairs, full houses, triples, pairs and lone cards, "
-            "with bombs kept whole. Each is one play."
-        )
-        card.append(Text(sorting, "note"))
-    yield Section("A rule for the table", card, style="card")
+    logs = summary["logs"]
+    if asked := summary["at_score"]:
+        yield Findings(list(wording.at_score(asked, summary)))
+    yield Section("A rule for the table", list(_rule(summary)), style="card")
     yield Findings(list(wording.findings(summary)))
+    if summary["rule"]:
+        yield tables.counts_table(summary)
+    if summary["game_scores"]:
+        yield in_report("What does the score change?", *_by_score(summary))
     if summary["rules"]:
-        counts = in_report("", tables.counts_table(summary, rule["threshold"])) if rule else None
-        yield Section("How good is the rule?", [tables.rules_table(summary), counts])
+        yield Section("How good is the rule?", [tables.rules_table(summary)])
     breakdowns = in_report("", tables.breakdowns_table(summary)) if summary["breakdowns"] else None
     groups: list[Block] = [Picture("groups"), tables.groups_table(summary), breakdowns]
     yield Section("Which hands make it?", groups)
     if summary["chances"]:
         boldness = Text(wording.sweep(summary)), Picture("sweep"), Picture("calibration")
         yield in_report("How bold should you be?", *boldness)
-    if summary["game_scores"]:
-        yield in_report("What does the score change?", *_by_score(summary))
     people: list[Block] = [tables.logs_table(summary, logs) if logs else None]
     if found := summary["people_correlation"]:
         caution = (
-            f"{wording.correlation(found)} People called only with the hands that they liked, so "
-            "expect them to do better with the weak groups than a seat that is made to call."
+            "People called only with the hands that they liked, so expect them to do better with "
+            "the weak hands than a seat that is made to call."
         )
-        people.insert(0, in_report("", Text(caution), Picture("people")))
+        people[:0] = (
+            Text(wording.correlation(found)),
+            in_report("", Text(caution), Picture("people")),
+        )
     yield Section("And people?", people)
     yield in_report("Method", *map(Text, _method(summary)))
 
 
+def _rule(summary: Summary) -> Iterator[Block]:
+    rule = summary["rule"]
+    yield tables.rule_table(rule) if rule else None
+    yield Text(wording.rule(summary), "strong")
+    if close := wording.close_call(summary):
+        yield Text(close)
+    if rule and rule["points"].keys() & {"plays", "low_singles"}:
+        sorting = (
+            "Sort the hand into straights, stairs, full houses, triples, pairs and lone cards, "
+            "with bombs kept whole. Each is one play."
+        )
+        yield Text(sorting, "note")
+    if worked := list(wording.worked_hand(summary)):
+        yield from (Text("A worked hand", "strong"), *map(Text, worked))
+
+
 def _by_score(summary: Summary) -> Iterator[Block]:
-    yield Text(
-        "In the end only the game counts. Find the score below, and call if your chance to make it "
-        "is higher than the figure there."
-        + " The count gives you that chance."
-        * bool(summary["rule"])
-    )
     if not any(one["needed"] for one in summary["game_scores"]):
         yield Text("This study has too few deals to tell the chance that a call needs.")
-    yield from (Picture("needed"), Picture("win"))
-    needed = tables.score_table(summary, "needed", "The chance needed, in %")
+    elif summary["rule"]:
+        yield Text(
+            "The rule wins the most points, but in the end only the game counts. Find your score "
+            'and theirs, and call from the count there. "No" means that no count was found to be '
+            "enough. A question mark means that the count may be far off."
+        )
+        yield Picture("call_from")
+        counts = tables.score_table(summary, "call_from", "The count to call from")
+        yield Section("The same as a table", [counts], style="folded")
+    needed = tables.score_table(summary, "needed", "The chance that a call needs, in %")
     win = tables.score_table(summary, "win", "The chance to win the game, in %")
-    yield Section("The same as tables", [needed, win], style="folded")
+    chances: list[Block] = [Picture("needed"), needed, Picture("win"), win]
+    yield Section("The chance that a call needs, and to win the game", chances, style="folded")
 
 
 def _method(summary: Summary) -> Iterator[str]:
@@ -95,7 +112,7 @@ def _method(summary: Summary) -> Iterator[str]:
     yield (
         "A logistic fit to half of the deals gives each hand's chance. Its weights, rounded to "
         "small whole numbers, are the count. The rule, the thresholds and the calibration are "
-        "judged on the other half: the fresh deals. The other three seats go on calling as the "
+        "judged on the other half. The other three seats go on calling as the "
         "strategy does."
     )
     later = " (a later Tichu in it does not mind the score either)" * summary["later_tichu"]
@@ -105,7 +122,8 @@ def _method(summary: Summary) -> Iterator[str]:
         f"forked one, once called and once not{later}. That measures what the call adds to the "
         "chance of winning, for hands in each band of 10% of fitted chance; the figure is where a "
         f"parabola through the bands crosses zero. The intervals come from {BATCHES} independent "
-        "batches of deals: they cover the luck of the sample, not these assumptions."
+        "batches of deals: they cover the luck of the sample, not these assumptions. The count "
+        "to call from is the one from which hands make the call that often."
     )
     if summary["call"] == "grand":
         yield (

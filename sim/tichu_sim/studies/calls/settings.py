@@ -10,8 +10,11 @@ from tichu_sim.errors import InputError
 from tichu_sim.runs.entries import LoneEntry, Name
 from tichu_sim.runs.schema import Count, Read
 from tichu_sim.runs.settings import SEVERAL, Settings, option
+from tichu_sim.studies.analyze.typed import Score
 
 Moment: TypeAlias = Literal["eight_cards", "before_exchange", "first_turn"]
+HIGHEST_TARGET = 10_000  # of the games that are finished by drawing deals
+_LOWEST_SCORE = -2000
 
 
 def _word(given: Any) -> Any:
@@ -25,15 +28,25 @@ def _paths(given: Any) -> list[Any]:
     return [fspath(one) if isinstance(one, PathLike) else one for one in several]
 
 
+def _check_score(score: tuple[int, int], target: int) -> None:
+    if max(score) >= target and score[0] != score[1]:
+        raise InputError(f"score: the game is over, for it is played to {target:,}.")
+    if min(score) < _LOWEST_SCORE:
+        raise InputError(f"score: the lowest that can be studied is {_LOWEST_SCORE:,}.")
+    if target > HIGHEST_TARGET:
+        raise InputError(f"score: games to more than {HIGHEST_TARGET:,} cannot be studied.")
+
+
 class CallSettings(Settings):
     """Find out with which hands a Tichu or a Grand Tichu pays.
 
     Each deal is played twice on the same cards: with the call and without. The
     report has the chance to make it and the points it gains, a rule to count at
-    the table, and the chance needed at each game score. Flags override the config.
+    the table, and the count to call from at each score. Flags override the config.
 
     Examples:
       tichu-sim calls --call grand --deals 200k
+      tichu-sim calls --call grand --score 300 700 --strategy heuristic
       tichu-sim calls --call tichu --when before-exchange --logs my-games/
     """
 
@@ -53,8 +66,14 @@ class CallSettings(Settings):
         "(default: yes, but not after declining at the first turn)",
         action=BooleanOptionalAction,
     )
-    strategy: LoneEntry = option(LoneEntry(source="heuristic"), "who plays all four seats", "A")
-    deals: Count = option(200_000, "deals to fork", "N")
+    strategy: LoneEntry = option(LoneEntry(source="neural"), "who plays all four seats", "A")
+    deals: Count = option(200_000, "deals to play both ways", "N")
+    score: Score | None = option(
+        None,
+        "the game's score: also find the count to call from there",
+        ("OURS", "THEIRS"),
+        nargs=2,
+    )
     logs: Annotated[tuple[str, ...], Read(_paths)] | None = option(
         None,
         "BrettspielWelt logs, whose calls are shown beside the simulation",
@@ -65,6 +84,8 @@ class CallSettings(Settings):
     def settled(self, chosen: Set[str], written: Set[str]) -> Self:
         if "logs" in written:
             raise InputError("logs: give them with --logs, not in a config.")
+        if self.score:
+            _check_score(self.score, self.rules.target_score)
         if self.call != "grand" or self.when is None:
             return self
         # An option that overrides one of the two keys makes the config's other key moot.

@@ -1,6 +1,6 @@
 """All that a call study found, as one JSON object. docs/calls.md describes its keys."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,7 +11,7 @@ from tichu_sim.engine.rules import changed_rules
 from tichu_sim.reports.display import Interval
 from tichu_sim.runs.result import Status
 from tichu_sim.stats.estimates import proportion, to_json
-from tichu_sim.studies.calls import game_score, people
+from tichu_sim.studies.calls import advice, game_score, people
 from tichu_sim.studies.calls.bands import break_even, sort_into_bands
 from tichu_sim.studies.calls.design import GROUPS, Columns
 from tichu_sim.studies.calls.hand_sums import HandSums
@@ -51,10 +51,13 @@ class Summary(Status):
     rule: Record | None
     rules: list[Record]
     counts: list[Record]
+    count_ranges: list[Record]
+    worked_hand: Record | None
     sweep: list[Record]
     calibration: list[Record]
     break_even: Interval | None
     game_scores: list[Record]
+    at_score: Record | None
     people_correlation: Interval | None
     logs: Record | None
     logged_groups: list[Record]
@@ -71,6 +74,13 @@ def summarize(settings: CallSettings, strategy: str, sample: Sample, status: Sta
     successes = [sums.where(chosen).chance("made") for chosen in members]
     correlation = people.correlation_with_people(successes) if settings.is_grand else None
     logs, logged_groups = _logged(sample.logged)
+    counts = list(_by_count(fresh, rule)) if rule else []
+
+    def by_score(among: Sequence[int] = ()) -> list[Record]:
+        target = settings.rules.target_score
+        found = game_score.score_table(sample.plain_scores, bands, target, settings.seed, among)
+        return [one | advice.call_from(counts, one["needed"]) for one in found]
+
     return {
         **status,
         "call": "grand" if settings.is_grand else "tichu",
@@ -88,13 +98,14 @@ def summarize(settings: CallSettings, strategy: str, sample: Sample, status: Sta
         "chances": asdict(chances) if chances else None,
         "rule": asdict(rule) if rule else None,
         "rules": list(_judged(fresh, rule, settings.is_grand)) if chances else [],
-        "counts": list(_by_count(fresh, rule)) if rule else [],
+        "counts": counts,
+        "count_ranges": list(_by_range(fresh, rule)) if rule else [],
+        "worked_hand": advice.worked_hand(sample.rows(), rule) if rule else None,
         "sweep": _sweep(fitting, fresh, chances) if chances else [],
         "calibration": list(_calibration(fresh, chances)) if chances else [],
         "break_even": to_json(break_even(bands)),
-        "game_scores": game_score.score_table(
-            sample.plain_scores, bands, settings.rules.target_score, settings.seed
-        ),
+        "game_scores": by_score(),
+        "at_score": _at(settings.score, by_score(settings.score)) if settings.score else None,
         "people_correlation": to_json(correlation),
         "logs": logs,
         "logged_groups": logged_groups,
@@ -167,6 +178,21 @@ def _by_count(fresh: HandSums, rule: TableRule) -> Iterator[Record]:
     counts = rule.count(free.cells)
     for count in np.unique(counts):
         yield {"count": int(count)} | _results(free, counts == count)
+
+
+def _by_range(fresh: HandSums, rule: TableRule) -> Iterator[Record]:
+    free = fresh.where(fresh["partner_called"] == 0)
+    counts = rule.count(free.cells)
+    for lowest, highest in advice.count_ranges(counts, free["hands"], rule.threshold):
+        inside = np.clip(counts, lowest, highest) == counts
+        calls = lowest is not None and lowest >= rule.threshold
+        yield {"lowest": lowest, "highest": highest, "calls": calls} | _results(free, inside)
+
+
+def _at(score: tuple[int, int], records: list[Record]) -> Record:
+    unknown = {"own": score[0], "other": score[1], "win": None, "needed": None}
+    found = (one for one in records if (one["own"], one["other"]) == score)
+    return next(found, unknown | advice.call_from([], None))
 
 
 def _sweep(fitting: HandSums, fresh: HandSums, chances: Chances) -> list[Record]:

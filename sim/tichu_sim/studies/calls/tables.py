@@ -15,7 +15,7 @@ Records = Sequence[Mapping[str, Any]]
 
 TABLE_NAMES = (
     *("groups", "breakdowns", "rules", "counts", "sweep", "calibration", "game_scores"),
-    "logged_groups",
+    *("logged_groups", "count_ranges"),
 )
 _ESTIMATES = {
     *("share", "success", "success_uncalled", "called_later", "gain", "call_rate", "points"),
@@ -25,7 +25,7 @@ _IN_POINTS = {"gain", "points", "behind_derived"}
 _RULE_NAMES = {
     "derived": "this rule",
     "thumb": "rule of thumb",
-    "thumb_not_over_partner": "..., not over partner",
+    "thumb_not_over_partner": "rule of thumb, never over partner",
 }
 _BREAKDOWN_TITLES = {
     "bomb": "A bomb",
@@ -33,7 +33,7 @@ _BREAKDOWN_TITLES = {
     "calls_heard": "Calls heard",
     "plays": "Plays needed",
 }
-_COUNTS_EACH_WAY = 6
+_GAIN = "Gain: your team's lead in points with the call, minus its lead without it."
 
 
 def flat_tables(summary: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
@@ -76,41 +76,47 @@ def rules_table(summary: Summary) -> Table:
         _column("Made %", rules, "success"),
         _column("Per hand", rules, "points"),
     ]
-    note = "Per hand: the points gained over always declining, per hand dealt."
+    note = "Per hand: the points gained over never calling, averaged over all hands, called or not."
     if summary["call"] == "grand":
         columns.append(_column("Behind by", rules, "behind_derived"))
         note += (
-            " Behind by: what this rule gains over that one, paired on the same deals. The rule of "
+            " Behind by: how much less than this rule it gains, on the same deals. The rule of "
             "thumb calls when Aces + 2 x Dragon + 1.9 x Phoenix + 0.05 x Kings + 0.01 x "
             "(Mahjong + Dog) reaches 3."
         )
-    return Table("Judged on fresh deals", columns, note)
+    return Table("On deals that had no part in making the rule", columns, note)
 
 
-def counts_table(summary: Summary, threshold: int) -> Table:
-    near = [one for one in summary["counts"] if abs(one["count"] - threshold) <= _COUNTS_EACH_WAY]
+def counts_table(summary: Summary) -> Table:
+    ranges = summary["count_ranges"]
     columns = [
-        _numbers("Count", near, "count"),
-        _column("Of hands %", near, "share"),
-        _column("Made %", near, "success"),
-        _column("Gain", near, "gain"),
-        Column("Verdict", [_verdict(one["gain"]) for one in near], is_text=True),
+        Column("Count", list(map(wording.count_range, ranges)), is_text=True),
+        Column("Advice", list(map(_advice, ranges)), is_text=True),
+        _column("Made %", ranges, "success"),
+        _column("Gain", ranges, "gain"),
+        _column("Of hands %", ranges, "share"),
     ]
-    return Table(
-        "Your chance, by the count", columns, "Fresh deals, the partner not having called."
+    note = (
+        f"{_GAIN} Close: the gain is too near 0 to tell, so either choice will do. Hands whose "
+        "partner has called are left out."
     )
+    if any("doubtful" in cell for cell in columns[1].cells):
+        note += " Doubtful: these deals speak against the rule there."
+    return Table("What to do at each count", columns, note)
 
 
-def _verdict(gain: Mapping[str, float] | None) -> str:
+def _advice(record: Mapping[str, Any]) -> str:
+    """The rule's, and whether the fresh deals bear it out."""
+    advice, gain = "call" if record["calls"] else "don't", record["gain"]
     if gain is None or gain["low"] <= 0 <= gain["high"]:
-        return "too close to tell"
-    return "call" if gain["low"] > 0 else "don't"
+        return f"{advice} (close)"
+    return advice if (gain["low"] > 0) == record["calls"] else f"{advice} (doubtful)"
 
 
 def groups_table(summary: Summary) -> Table:
     groups = summary["groups"]
     columns = [*_group_columns(groups), _column("Made %", groups, "success")]
-    note = "Gain: the team's points minus its opponents', with the call less without."
+    note = _GAIN
     if summary["call"] == "grand":
         theirs = [f"{100 * one:.1f}" for one in GRAND_SUCCESS]
         columns.append(Column("People %", theirs + [NOTHING] * (len(groups) - len(theirs))))
@@ -151,9 +157,11 @@ def score_table(summary: Summary, key: str, title: str) -> Table:
     scores = sorted({one["own"] for one in records})
     cells = wording.score_cells(records, key)
     columns = [
-        Column(str(other), cells[index :: len(scores)]) for index, other in enumerate(scores)
+        Column(str(other), cells[index :: len(scores)], is_detail=True)
+        for index, other in enumerate(scores)
     ]
-    return Table(title, [Column("We \\ they", list(map(str, scores))), *columns])
+    note = "Your score is on the left, and theirs at the top."
+    return Table(title, [Column("You", list(map(str, scores))), *columns], note)
 
 
 def logs_table(summary: Summary, logs: Mapping[str, Any]) -> Table:
