@@ -136,8 +136,9 @@ def _ranks_together(word: str) -> Iterator[_Reading]:
     key = word.casefold()
     ranks = re.findall(f"{_RANK}|1", key)
     # In `QJd` and `AKd` the last letter is rather a suit than a German rank.
-    is_doubtful = re.search("[bd]", key) and re.search("[tjq]", key)
-    is_doubtful = is_doubtful or (re.search("[bd]", word) and not word.islower())
+    is_doubtful = (re.search("[bd]", key) and re.search("[tjq]", key)) or (
+        re.search("[bd]", word) and not word.islower()
+    )
     if "".join(ranks) == key and not is_doubtful:
         yield _Reading(tuple(RANKS.get(rank, "Mahjong") for rank in ranks), _Habit.RANKS_TOGETHER)
 
