@@ -9,9 +9,9 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from tichu_sim.reports import table_layout
 from tichu_sim.reports.display import value_and_interval
 from tichu_sim.reports.page import Page, printed
+from tichu_sim.reports.table_layout import breakable, classes, stacked_width
 from tichu_sim.text import printable
 
 if TYPE_CHECKING:
@@ -67,9 +67,9 @@ def _environment(package: str) -> Environment:
     environment.filters["png_url"] = _png_url
     environment.filters["relative_url"] = quote  # quoting the colon leaves no room for a scheme
     environment.filters["facts"] = facts
-    environment.filters["classes"] = table_layout.classes
-    environment.filters["stacked_width"] = table_layout.stacked_width
-    environment.filters["breakable"] = table_layout.breakable
+    environment.filters["classes"] = classes
+    environment.filters["stacked_width"] = stacked_width
+    environment.filters["breakable"] = breakable
     environment.filters["value_and_interval"] = value_and_interval
     return environment
 
