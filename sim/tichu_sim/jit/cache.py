@@ -25,6 +25,7 @@ from tichu_sim.jit.fingerprint import fingerprint
 # and if two symbols were equal, the linker would silently use one function for both.
 bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
 
+MOST_BYTES = 500_000_000  # several installations' worth
 _DIGEST_SIZE = sha256().digest_size
 _listeners: list[Callable[[], object]] = []
 
@@ -61,6 +62,20 @@ def _candidate_folders() -> Iterator[Path]:
     yield Path(tempfile.gettempdir()) / f"tichu-sim-{user}"
 
 
+@cache
+def _make_room(folder: Path) -> None:
+    """Once in a process, delete the code beyond the limit that was used longest ago."""
+    files = []
+    for path in folder.glob("*.code"):
+        with suppress(OSError):  # another process may be deleting too
+            files.append(((stat := path.stat()).st_mtime, stat.st_size, path))
+    kept = 0
+    for _, size, path in sorted(files, reverse=True):
+        if (kept := kept + size) > MOST_BYTES:
+            with suppress(OSError):
+                path.unlink()
+
+
 class CodeCache(NullCache):  # type: ignore[misc]
     """The cache of one dispatcher: a checksummed file for each signature."""
 
@@ -75,6 +90,8 @@ class CodeCache(NullCache):  # type: ignore[misc]
                 stored = path.read_bytes()
                 digest, data = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
                 if sha256(data).digest() == digest:
+                    with suppress(OSError):
+                        os.utime(path)  # for `_make_room`
                     return CompileResult._rebuild(context, *pickle.loads(data))
         for callback in _listeners:
             callback()
@@ -84,6 +101,7 @@ class CodeCache(NullCache):  # type: ignore[misc]
         path = self._path(signature, result.codegen)
         if path is None or result.lifted or result.library.has_dynamic_globals:
             return
+        _make_room(path.parent)
         data = serialize.dumps(result._reduce())
         draft = path.with_suffix(f".{secrets.token_hex(4)}")
         try:
