@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,12 +11,15 @@ from markupsafe import Markup
 
 from tichu_sim.reports.display import value_and_interval
 from tichu_sim.reports.page import Page, printed
+from tichu_sim.reports.table_layout import breakable, classes, stacked_width
 from tichu_sim.text import printable
 
+if TYPE_CHECKING:
+    from tichu_sim.reports.charts import Chart
 
-def report_html(page: Page, images: Mapping[str, tuple[bytes, str]]) -> str:
-    """`images` has each figure's PNG file and description."""
-    return render(__package__, "report.html", page=page, images=images)
+
+def report_html(page: Page, charts: Mapping[str, "Chart"]) -> str:
+    return render(__package__, "report.html", page=page, charts=charts)
 
 
 def notebook_html(page: Page) -> str:
@@ -64,6 +67,9 @@ def _environment(package: str) -> Environment:
     environment.filters["png_url"] = _png_url
     environment.filters["relative_url"] = quote  # quoting the colon leaves no room for a scheme
     environment.filters["facts"] = facts
+    environment.filters["classes"] = classes
+    environment.filters["stacked_width"] = stacked_width
+    environment.filters["breakable"] = breakable
     environment.filters["value_and_interval"] = value_and_interval
     return environment
 
