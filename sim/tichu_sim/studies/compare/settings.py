@@ -13,9 +13,9 @@ from tichu_sim.runs.settings import Settings, option
 class CompareSettings(Settings):
     """Find out which kinds of decision make one strategy lose to another.
 
-    Both are asked at every decision, to count how often they differ. Then each deal
-    is played again with B taking one kind of decision for A: the calls, the exchange,
-    the leads, and so on. The report links to the deals in which that mattered most.
+    Both are asked at every decision, to count how often they differ. Then each
+    deal is played again with B taking one kind of decision for A: the calls, the
+    exchange, the leads, and so on. The report links to the costliest deals.
 
     Examples:
       tichu-sim compare my_bot.py heuristic
