@@ -55,6 +55,7 @@ class Replayed(NamedTuple):
 class ReplayJob(TeamsJob[Replayed]):
     """Its numbers are indices into `deals`."""
 
+    IS_TIMED = True
     deals: tuple[int, ...]
 
     def run(

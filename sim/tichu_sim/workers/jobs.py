@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ Heartbeat: TypeAlias = NDArray[np.int64]
 
 class Job(ABC, Generic[T]):
     """A pure function of a range of numbers. It is pickled with every chunk, so keep it small."""
+
+    IS_TIMED: ClassVar[bool] = False  # its result is a pair, of which the second is a time
 
     @property
     @abstractmethod

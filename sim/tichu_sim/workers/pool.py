@@ -201,7 +201,7 @@ class Pool:
                     is_foreign = outcome.installation != self._briefing.installation
                     if is_foreign and backend is self._backend:
                         order = _order(one, ticket)
-                        self._spot_checks.check(outcome, order, self._briefing, one.job.specs)
+                        self._spot_checks.check(outcome, order, self._briefing, one.job)
                     add_late_code(self.late_code, outcome.late_code, self._bundles)
                     self.on_late_code(self.late_code)
                     schedule.finish(ticket, outcome.seconds)

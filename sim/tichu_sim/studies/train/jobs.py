@@ -66,6 +66,7 @@ class Timed(NamedTuple, Generic[T]):
 
 @dataclass(frozen=True)
 class _Meeting(Job[Timed[T]]):
+    IS_TIMED = True
     sides: tuple[Side, ...]  # by seat; two stand for the teams
     rules: Rules
     seed: int
