@@ -115,10 +115,10 @@ def test_the_limit_is_for_one_decision_not_for_a_chunk(tmp_path):
 
 
 @pytest.mark.usefixtures("no_figures")
-@pytest.mark.parametrize("wait", ["time.sleep(0.08)", "while time.monotonic() < until: pass"])
+@pytest.mark.parametrize("wait", ["time.sleep(0.35)", "while time.monotonic() < until: pass"])
 def test_a_tiny_limit_is_raised_to_the_least_and_that_holds(tmp_path, capsys, wait):
-    body = f"def grand(view):\n    until = time.monotonic() + 0.08\n    {wait}\n    return False"
+    body = f"def grand(view):\n    until = time.monotonic() + 0.35\n    {wait}\n    return False"
     slow = write_bot(tmp_path, "slow", body, "grand=grand")
     [(name, fault)] = faults_of(play("cup", [slow, "random"], time_limit=0.01).summary).items()
-    assert name == "slow" and "the time limit of 0.05 s" in fault["reason"]
-    assert "The least time limit is 0.05 s" in capsys.readouterr().err
+    assert name == "slow" and "the time limit of 0.2 s" in fault["reason"]
+    assert "The least time limit is 0.2 s" in capsys.readouterr().err

@@ -79,6 +79,15 @@ def test_only_a_question_that_stays_unanswered_overruns():
     assert polls_until_overrun(Watchdog(state, 5)) is None
 
 
+def test_the_least_limit_outlasts_a_collection_of_numbas_many_objects():
+    state = WorkerState()
+    state.reset()
+    state.heartbeat[heartbeat.SEAT] = 3
+    watchdog = Watchdog(state, 0.01)
+    assert not any(watchdog.poll(0.01) for _ in range(15))
+    assert any(watchdog.poll(0.01) for _ in range(10))
+
+
 def test_kills_from_outside_blame_nobody_until_one_repeats():
     crashes, specs = CrashReports(), ["a", "b"]
 

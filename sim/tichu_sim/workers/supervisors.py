@@ -148,20 +148,20 @@ class NodeWorker(ProcessWorker):
         super().__init__(surroundings)
         self._node = NodeMemory.of_this_node()
         self._job = b""
+        self._appetite: Appetite | None = None
 
     def _start(self, order: Order, is_briefed: bool) -> None:
         watched = self._child, self._job
         super()._start(order, is_briefed)
         assert self._child is not None
-        if watched != (self._child, order.job):  # another job has other strategies in its seats
-            self._job, self._appetite = (
-                order.job,
-                Appetite(self._node, self._child.pid, self._state),
-            )
+        # Another job has other strategies in its seats.
+        if self._node and watched != (self._child, order.job):
+            self._job = order.job
+            self._appetite = Appetite(self._node, self._child.pid, self._state)
 
     def _poll(self, seconds: float) -> Outcome | None:
         outcome = super()._poll(seconds)
-        if outcome is None and (activity := self._appetite.poll()):
+        if outcome is None and self._appetite and (activity := self._appetite.poll()):
             self.close()
             return Died(activity, "it used up the memory", by_itself=True)
         return outcome
