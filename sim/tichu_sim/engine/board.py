@@ -43,6 +43,7 @@ from tichu_sim.jit.intrinsics import (
 PLAYER = struct(
     ("hooks", INT, OVER),  # by decision, a function's address; 0 for the default
     ("model", INT),  # the address of the PLAYER that plays this one's rollouts
+    ("base", INT),  # the address of the PLAYER whose hooks stand in for those that this one lacks
     ("weights", INT),  # the address of `weight_count` floats of 32 bits
     ("weight_count", INT),
     ("param_count", INT),
@@ -59,7 +60,8 @@ SEAT = struct(
     ("gave", INT, 3),
     ("received", INT, 3),
     ("stream", STREAM),
-    ("memory", struct(("words", INT, MEMORY_SIZE))),
+    # `note` names what a class or a program remembers of the deal; see plugins/notes.py.
+    ("memory", struct(("words", INT, MEMORY_SIZE), ("note", INT))),
     ("plays", PLAY_LIST),
 )
 
