@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from numba import extending
+from numba import extending, types
+from numba.core import cgutils
 
 from tichu_sim.engine.board import player_at, seat_at, table_at
 from tichu_sim.engine.cards import DECK, Cards
@@ -16,10 +17,11 @@ from tichu_sim.engine.facts import (
     describe_rules,
 )
 from tichu_sim.engine.limits import MEMORY_SIZE
-from tichu_sim.engine.notation import format_cards
 from tichu_sim.engine.scoring import POINTS_PER_CALL, points_in, team_of
+from tichu_sim.engine.state import HOOK_NAMES
 from tichu_sim.engine.streams import draw_below, draw_fraction
 from tichu_sim.engine.view.numba_type import Fact, ViewType, seat_of, view_type
+from tichu_sim.engine.view.printing import describe_view
 from tichu_sim.engine.view.sequences import SequenceFact, WritableFact
 from tichu_sim.engine.view.weights import WeightsFact
 from tichu_sim.jit.dispatcher import Record, inlined, kernel
@@ -86,6 +88,11 @@ def _random(view: Any) -> float:
     return draw_fraction(seat_of(view).stream)
 
 
+@kernel
+def _decision(view: Any) -> int:
+    return int(seat_of(view).decision)
+
+
 @inlined
 def _memory_size(address: int) -> int:
     return MEMORY_SIZE
@@ -117,7 +124,10 @@ class View:
         raise AttributeError(f"a view has no {name!r}", name=name, obj=self)
 
     def __repr__(self) -> str:
-        return f"<View of {format_cards(self.hand)}>"
+        try:
+            return describe_view(self, HOOK_NAMES[_decision(self)])
+        except RuntimeError:
+            return "<a view whose hook has returned>"
 
     plays = SequenceFact("plays", _play_count, _play)
     history = SequenceFact("history", _event_count, _event)
@@ -236,6 +246,24 @@ class View:
     def rules(view) -> RuleFacts:
         """The house rules, under the names that `Rules` has."""
         return describe_rules(table_of(view).rules)
+
+
+def _print_view(address: int) -> None:
+    print(View(address), end="")
+
+
+@extending.lower_builtin("print_item", ViewType)
+def _print_from_compiled_code(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Numba would box the view, and a boxed one could be kept past its hook."""
+    api = context.get_python_api(builder)
+    function = api.unserialize(api.serialize_object(_print_view))
+    address = api.from_native_value(types.int64, args[0])
+    result = api.call_function_objargs(function, [address])
+    with builder.if_then(cgutils.is_null(builder, result)):
+        api.err_write_unraisable(function)
+    for reference in (result, address, function):
+        api.decref(reference)
+    return context.get_dummy_value()
 
 
 extending.overload_method(ViewType, "random")(lambda view: lambda view: _random(view))
