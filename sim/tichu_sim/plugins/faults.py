@@ -1,6 +1,9 @@
 """How a strategy's failure is told."""
 
+import threading
 import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 OUR_CODE = Path(__file__).parents[1]
@@ -15,6 +18,33 @@ class StrategyFault(Exception):
 
     def __str__(self) -> str:
         return f"seat {self.seat}, deal {self.deal}: {self.reason}"
+
+
+class ProgramError(Exception):
+    """Another program broke the protocol. Its text is a deed, as in "exited with status 1"."""
+
+    def __init__(self, deed: str, last_words: str = "") -> None:
+        super().__init__(deed + last_words)
+        self.deed, self.last_words = deed, last_words
+
+
+class _Watcher(threading.local):
+    """Whoever times this thread's hooks. It cannot see into another program, so it is told."""
+
+    def __init__(self) -> None:
+        self.leave_last_words: Callable[[str], None] = lambda _: None
+        self.count_compilers: Callable[[int], None] = lambda _: None
+
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        self.count_compilers(+1)
+        try:
+            yield
+        finally:
+            self.count_compilers(-1)
+
+
+watcher = _Watcher()
 
 
 def describe_exception(error: BaseException) -> str:

@@ -162,9 +162,15 @@ def digests_of(files: Iterable[Path]) -> dict[Path, str]:
 
 def data_files(module: ModuleType, strategy: Strategy | None = None) -> list[Path]:
     """The files that the module's strategy says it needs."""
-    folder, files = Path(module.__file__ or "").parent, []
-    for pattern in getattr(strategy or getattr(module, "strategy", None), "files", ()):
-        if Path(pattern).is_absolute() or ".." in Path(pattern).parts:
+    patterns = getattr(strategy or getattr(module, "strategy", None), "files", None) or ()
+    folder = Path(module.__file__ or "").parent
+    return files_matching(folder, [patterns] if isinstance(patterns, str) else patterns)
+
+
+def files_matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    files = []
+    for pattern in patterns:
+        if not Path(pattern).parts or Path(pattern).is_absolute() or ".." in Path(pattern).parts:
             raise InputError(f"files: {pattern!r} must lie in the strategy's folder.")
         if not (found := sorted(path for path in folder.glob(pattern) if path.is_file())):
             raise InputError(f"files: no file matches {pattern!r}.")

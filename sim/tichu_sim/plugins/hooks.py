@@ -10,10 +10,12 @@ from numba import types
 from numba.core.dispatcher import Dispatcher
 
 from tichu_sim.engine.answers import NO_ANSWER, encode, encode_wish
+from tichu_sim.engine.board import player_at, seat_at
 from tichu_sim.engine.view.numba_type import view_at
 from tichu_sim.engine.view.seat_view import View
 from tichu_sim.jit.dispatcher import CachedDispatcher
 from tichu_sim.jit.fingerprint import uses_object_mode
+from tichu_sim.jit.intrinsics import call_at
 from tichu_sim.plugins.scopes import HOST, Scope
 
 # How Numba calls a function of one int: a status comes back, and the result through a pointer.
@@ -60,6 +62,25 @@ def _compiled_entry(function: Callable[[View], Any], encoder: Callable[[Any], in
     def hook(address: int) -> int:
         return encoder(function(view_at(address)))
 
+    return _compile(hook)
+
+
+@cache
+def base_entry() -> HookEntry:
+    """The hook that asks a player's base, which must see its own parameters and weights."""
+    return _compile(_ask_base)
+
+
+def _ask_base(address: int) -> int:
+    seat = seat_at(address)
+    own = seat.player
+    seat.player = player_at(own).base
+    answer = call_at(player_at(seat.player).hooks[seat.decision], address)
+    seat.player = own  # after an exception, `Lineup.blaming` does this
+    return answer
+
+
+def _compile(hook: Callable[[int], int]) -> HookEntry:
     dispatcher = CachedDispatcher(hook, no_cpython_wrapper=True)
     dispatcher.compile(types.int64(types.int64))
     (result,) = dispatcher.overloads.values()

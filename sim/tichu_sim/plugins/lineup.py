@@ -21,7 +21,7 @@ from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.scoring import game_result
 from tichu_sim.engine.state import DEAL, HOOK_NAMES, OVER, write_rules
 from tichu_sim.jit.intrinsics import new_record
-from tichu_sim.plugins.faults import StrategyFault, describe_exception
+from tichu_sim.plugins.faults import ProgramError, StrategyFault, describe_exception
 from tichu_sim.plugins.hooks import is_compiled, last_python_call
 from tichu_sim.plugins.scopes import HOST, Scope, playing
 from tichu_sim.plugins.seating import Player
@@ -50,8 +50,11 @@ class Lineup:
         self.board = new_record(BOARD)
         wire(self.board)
         self.board.heartbeat = self.heartbeat.ctypes.data
-        self.board.seats["player"] = [player.address for player in self.players]
+        self._seat_players()
         write_rules(self.board.deal.table.rules, rules)
+
+    def _seat_players(self) -> None:
+        self.board.seats["player"] = [player.address for player in self.players]
 
     def play_deals(self, first: int, count: int) -> NDArray[Any]:
         rows = np.zeros(count, WRITABLE_ROW)
@@ -113,11 +116,14 @@ class Lineup:
         except BaseException as error:
             seat, cause = int(self.heartbeat[heartbeat.SEAT]), last_python_call.error or error
             self.heartbeat[heartbeat.SEAT], last_python_call.error = heartbeat.NOBODY, None
+            self._seat_players()  # a base may have failed in its player's seat
             if seat == heartbeat.NOBODY or _is_ctrl_c(cause):
                 raise cause from None
             hook = HOOK_NAMES[self.heartbeat[heartbeat.DECISION]]
             if isinstance(cause, IllegalAnswerError):
                 reason = self._describe_illegal_answer(seat, hook)
+            elif isinstance(cause, ProgramError):
+                reason = f"{hook}: the program {cause}"
             else:
                 reason = f"{hook} raised {describe_exception(cause)}"
             raise StrategyFault(seat, int(self.heartbeat[heartbeat.DEAL]), hook, reason) from cause
@@ -127,8 +133,10 @@ class Lineup:
         return [] if seat == heartbeat.NOBODY else self.players[seat].scopes
 
     def _describe_illegal_answer(self, seat: int, hook: str) -> str:
-        answer = int(self.board.answer)
-        if not is_compiled(getattr(self.players[seat].strategy, hook)):
+        answer, owner = int(self.board.answer), self.players[seat].owner_of(hook)
+        if owner.program is not None:
+            return f"{hook}: the program {owner.program.refuse(hook, last_python_call.answer)}"
+        if not is_compiled(getattr(owner.strategy, hook)):
             given = reprlib.repr(last_python_call.answer)
         elif answer == NO_ANSWER:
             given = "a value of the wrong type or size"

@@ -1,18 +1,21 @@
 """A player: a strategy with values for its parameters, ready for the engine to call."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tichu_sim.errors import InputError
-from tichu_sim.plugins.loading import Loaded, load
+from tichu_sim.plugins.bases import weights_for_base
+from tichu_sim.plugins.loading import MAX_NESTING, Loaded, adopt, is_path, load
+from tichu_sim.plugins.strategy import declared_params, resolve_params
 from tichu_sim.plugins.versions import pinned_to, split
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.seating import Player
 
-MAX_NESTING = 4
+_USES_ITS_PLAYER = re.compile(rb"suggest|shortlist|rollout\b|likely_layouts|tichu_strategies")
 
 # By source, the folder of each top-level module that a shipped bot may not find by itself.
 Homes: TypeAlias = Mapping[str, Mapping[str, Path]]
@@ -46,6 +49,12 @@ def load_chain(spec: PlayerSpec, homes: Homes | None = None) -> list[tuple[Playe
         borrows |= link.borrows
         source = pinned_to(borrows, link.source) if chain else link.source
         loaded = load(source, borrows, link.weights, (homes or {}).get(source, {}))
+        if chain and loaded.command:
+            raise InputError(
+                f"the program {loaded.strategy.name} cannot play the rollouts of "
+                f"{chain[-1][1].strategy.name}: one decision asks its player thousands of "
+                "questions, and each would wait for another process. Name a compiled strategy."
+            )
         used = loaded.borrows()
         name, number = split(loaded.source)
         if chain and number is not None and split(link.source)[1] is None:
@@ -61,15 +70,49 @@ def borrows_of(chain: list[tuple[PlayerSpec, Loaded]]) -> dict[str, int]:
     return {name: number for link, _ in chain for name, number in link.borrows.items()}
 
 
+def idle_player_warning(loaded: Loaded) -> str | None:
+    """`player=` reads like "play as this one", and does nothing of the kind."""
+    strategy = loaded.strategy
+    if strategy.player is None or strategy.base is not None or not is_path(loaded.source):
+        return None
+    if any(_USES_ITS_PLAYER.search(file.read_bytes()) for file in loaded.code()):
+        return None
+    named = Path(strategy.player).name
+    return (
+        f"{strategy.name} has player={named!r}, which only plays rollouts, and its code asks for "
+        f"none. To play as {named} wherever it has no hook, write base={named!r}."
+    )
+
+
 def build_player(spec: PlayerSpec, homes: Homes | None = None) -> "Player":
     """Load and compile a strategy. Doing it again, with any parameters, compiles nothing."""
+    player = None
+    for link, loaded in reversed(load_chain(spec, homes)):
+        player = _seated(loaded, link.params, link.weights, player)
+    assert player is not None
+    return player
+
+
+def player_of(bot: Any) -> "Player":
+    """For a `Strategy`, or a class of hooks, that the calling program has made."""
+    loaded = adopt(bot)
+    named = loaded.strategy.player
+    return _seated(loaded, {}, None, build_player(PlayerSpec(named)) if named else None)
+
+
+def _seated(
+    loaded: Loaded, params: Mapping[str, float], file: str | None, model: "Player | None"
+) -> "Player":
+    from tichu_sim.plugins.programs.program import Program
     from tichu_sim.plugins.seating import Player
     from tichu_sim.plugins.weight_files import load_weights
 
-    player = None
-    for link, loaded in reversed(load_chain(spec, homes)):
-        strategy = loaded.strategy
-        weights = load_weights(strategy.name, strategy.weights, link.weights)
-        player = Player(strategy, link.params, player, weights, loaded.scope)
-    assert player is not None
-    return player
+    strategy, base = loaded.strategy, None
+    values = resolve_params(strategy, params)
+    weights = load_weights(strategy.name, strategy.weights, file)
+    if loaded.base is not None:
+        inherited = {name: values[name] for name in declared_params(loaded.base.strategy)}
+        shared = weights_for_base(strategy, loaded.base.strategy, file)
+        base = _seated(loaded.base, inherited, shared, model)
+    program = Program(command) if (command := loaded.command) else None
+    return Player(strategy, values, model, weights, loaded.scope, base, program)

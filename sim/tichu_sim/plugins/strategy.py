@@ -85,6 +85,8 @@ class Strategy:
     """The strategy that plays this one's rollouts, unless a config names another."""
     files: Sequence[str] = ()
     """Patterns, from the strategy's folder, for data files that must travel with it."""
+    base: str | None = None
+    """The strategy that makes each decision for which this one has no hook."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not 0 < len(self.name.strip()) <= MAX_NAME_LENGTH:
@@ -93,40 +95,28 @@ class Strategy:
             raise InputError(f"{self.name}: params must be made with Params(name=default, ...).")
         if not isinstance(self.weights, Weights | None):
             raise InputError(f"{self.name}: weights must be made with Weights(file, ...).")
-        if isinstance(self.player, PathLike):
-            object.__setattr__(self, "player", str(self.player))
-        if not isinstance(self.player, str | None):
-            raise InputError(f"{self.name}: player is a strategy's name, or the path of its file.")
+        for role in ("player", "base"):
+            if isinstance(named := getattr(self, role), PathLike):
+                object.__setattr__(self, role, str(named))
+            elif not isinstance(named, str | None):
+                raise InputError(
+                    f"{self.name}: {role} is a strategy's name, or the path of its file."
+                )
         if isinstance(self.files, str):
             object.__setattr__(self, "files", (self.files,))
         for hook in HOOKS:
-            if (function := getattr(self, hook)) is not None and not _takes_a_view(function):
+            if (function := getattr(self, hook)) is not None and not accepts(function, 1):
                 raise InputError(f"{self.name}: {hook} must be a function that takes one view.")
 
 
-def _takes_a_view(function: Any) -> bool:
+def accepts(function: Any, arguments: int) -> bool:
     try:
-        inspect.signature(function).bind(None)
+        inspect.signature(function).bind(*[None] * arguments)
     except TypeError:
         return False
     except ValueError:  # it has no signature to inspect
         return True
     return True
-
-
-def refuse_ignored_methods(strategy: Strategy) -> None:
-    """A subclass's method is hidden by the field of the same name, so the default would play."""
-    kind = type(strategy)
-    for hook in HOOKS:
-        if getattr(strategy, hook) is not None or kind.__dataclass_fields__[hook].default:
-            continue
-        method = inspect.getattr_static(kind, hook)
-        bound = method.__get__(strategy, kind) if hasattr(method, "__get__") else method
-        if any(callable(form) and _takes_a_view(form) for form in (method, bound)):
-            raise InputError(
-                f"{strategy.name}: the method {kind.__name__}.{hook} would never be called. Make "
-                f"it a function of the view, and pass it: Strategy(name=..., {hook}={hook})."
-            )
 
 
 def declared_params(strategy: Strategy) -> dict[str, Param]:

@@ -9,6 +9,7 @@ import sys
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field, fields, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 
@@ -16,9 +17,10 @@ from annotated_types import Len
 
 from tichu_sim.errors import InputError, did_you_mean, instead_of
 from tichu_sim.files import PathArgument
+from tichu_sim.plugins.programs.command import KEYS as PROGRAM_KEYS, Command, is_program
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
 from tichu_sim.plugins.versions import BUILT_INS, pinned, require_weights, unversioned
-from tichu_sim.runs.schema import FORMAT, Count, Read, Schema, SchemaT, plain, validate
+from tichu_sim.runs.schema import FORMAT, Count, Read, Schema, SchemaT, folded, plain, validate
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.players import PlayerSpec
@@ -63,7 +65,7 @@ class Entry(Schema):
                 "a strategy is given by its name, the path of its file, or a table, "
                 f"not {given!r:.60}. Workers load it by that name."
             )
-        table = super().prepare(given, base)
+        table = super().prepare(given if base is None else _with_program(given, base), base)
         return table if base is None else _resolved(table, base)
 
     def __post_init__(self) -> None:
@@ -95,6 +97,8 @@ class Entry(Schema):
     @property
     def label(self) -> str:
         """What to call it before its strategy is loaded."""
+        if is_program(self.source):
+            return self.name or Command.of(self.source).name
         return self.name or Path(unversioned(self.source)).stem
 
     @property
@@ -104,7 +108,8 @@ class Entry(Schema):
         details += [f"weights: {Path(self.weights).name}"] if self.weights else []
         for role, part in (("player", self.player), ("partner", self.partner)):
             details += [f"{role}: {part.description}"] if part else []
-        return Path(self.source).name + (f" ({', '.join(details)})" if details else "")
+        what = str(Command.of(self.source)) if is_program(self.source) else Path(self.source).name
+        return what + (f" ({', '.join(details)})" if details else "")
 
     def parts(self) -> Iterator["Entry"]:
         yield self
@@ -150,6 +155,49 @@ def read_parameter_file(path: Path) -> ParameterFile:
     return validate(ParameterFile, read_toml(path), str(path), base=path.parent)
 
 
+class ProgramFile(Schema):
+    format: Count = FORMAT
+    name: Name | None = None
+    command: Any
+    files: Any = ()
+    base: Any = None
+
+
+def _with_program(given: Mapping[str, Any], base: Path) -> dict[str, Any]:
+    """The table with a source in place of a command, or of a file that holds one."""
+    from tichu_sim.runs.toml_files import read_toml
+
+    table = folded(given)
+    source = table.get("source")
+    if _has_command(table):
+        if source is not None:
+            raise InputError("give a source or a command, not both.")
+        own = {key: table.pop(key) for key in list(table) if key in PROGRAM_KEYS or _is_near(key)}
+        program = validate(ProgramFile, own, "", base=base)
+        return table | {"source": Command.written_in(base, vars(program)).source}
+    if "base" in table:
+        raise InputError("base: write it in the strategy's own file, as Strategy(..., base=...).")
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
+        path = base / Path(source).expanduser()
+        if _has_command(written := read_toml(path)):
+            program = validate(ProgramFile, written, str(path), base=path.parent)
+            try:
+                command = Command.written_in(path.parent, vars(program))
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from None
+            return {"name": program.name or path.stem, **table, "source": command.source}
+    return table
+
+
+def _has_command(table: Mapping[str, Any]) -> bool:
+    return any(map(_is_near, table))
+
+
+def _is_near(key: str) -> bool:
+    """A misspelt command is taken for one, so that the complaint can name the right key."""
+    return bool(get_close_matches(key.casefold(), ["command"]))
+
+
 def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
     source = table.get("source")
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
@@ -181,6 +229,9 @@ def _resolve_source(source: str, base: Path) -> str:
     """A strategy's name as it is installed, or its file's absolute path. This loads nothing."""
     from tichu_sim.plugins.loading import canonical, is_path
 
+    if is_program(str(base / source)):
+        command = Command.of(str(base / source))
+        return replace(command, folder=command.folder.resolve()).source
     if is_path(source):
         return _existing(base / Path(source).expanduser(), "strategy")
     return canonical(source)
