@@ -14,9 +14,10 @@ from tichu_sim.engine.state import SEATS, write_rules
 from tichu_sim.environments.stepping import SLOT
 from tichu_sim.errors import InputError
 from tichu_sim.jit.intrinsics import python_address
-from tichu_sim.plugins.faults import StrategyFault
+from tichu_sim.plugins.classes import is_bot
+from tichu_sim.plugins.faults import ProgramError, StrategyFault
 from tichu_sim.plugins.lineup import Lineup
-from tichu_sim.plugins.players import PlayerSpec, build_player
+from tichu_sim.plugins.players import PlayerSpec, build_player, player_of
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.runs.counts import MAX_COUNT, parse_count
@@ -118,7 +119,7 @@ def _read_opponents(given: Mapping[int, Opponent]) -> dict[int, PlayerSpec | Str
 
 
 def _read_opponent(seat: int, given: Any) -> PlayerSpec | Strategy:
-    if isinstance(given, Strategy):
+    if is_bot(given):
         return given
     if not isinstance(given, str | PathLike | Mapping):
         hint = " Make a policy one with policy_strategy(name, policy)." if callable(given) else ""
@@ -138,7 +139,7 @@ def _players(opponents: Mapping[int, PlayerSpec | Strategy]) -> list[Player]:
 
 
 def _player(opponent: PlayerSpec | Strategy) -> Player:
-    if isinstance(opponent, PlayerSpec):
-        return build_player(opponent)
-    model = build_player(PlayerSpec(opponent.player)) if opponent.player else None
-    return Player(opponent, model=model)
+    try:
+        return build_player(opponent) if isinstance(opponent, PlayerSpec) else player_of(opponent)
+    except ProgramError as error:
+        raise InputError(f"an opponent's program {error}") from None

@@ -7,6 +7,7 @@ from typing import Any
 
 from tichu_sim._version import __version__
 from tichu_sim.plugins.importer import digest
+from tichu_sim.plugins.programs.command import is_program
 from tichu_sim.plugins.versions import RELEASED, is_built_in
 from tichu_sim.runs.entries import Entry, with_entries
 from tichu_sim.runs.folder import FORMAT, MANIFEST, RunFolder
@@ -35,7 +36,8 @@ def upgrade(folder: RunFolder, model: type[SettingsT]) -> tuple[SettingsT, dict[
     shared = {key: manifest[key] for key in _Shared.__dataclass_fields__ if key in manifest}
     code, moved = validate(_Shared, shared, f"{where}: damaged", base=None).code, dict[str, str]()
     for source, digests in code.items():
-        if found := _moved(Path(source), digests, folder.path, taken=[*code, *moved.values()]):
+        search = _moved_program if is_program(source) else _moved
+        if found := search(Path(source), digests, folder.path, taken=[*code, *moved.values()]):
             moved[source] = found
     if moved:
         manifest["code"] = {moved.get(source, source): files for source, files in code.items()}
@@ -64,6 +66,17 @@ def _code_by_source(manifest: Mapping[str, Any]) -> dict[str, Any]:
     if manifest["kind"] in ("tournament", "match"):
         parts = [one for name, one in parts[0].items() if name not in manifest.get("faults", ())]
     return {source: part[source] for part in parts for source in part if source not in RELEASED}
+
+
+def _moved_program(
+    source: Path, digests: Mapping[str, str], run: Path, taken: list[str]
+) -> str | None:
+    """Its source is no file, so it is where the first file in its folder has gone."""
+    for name in [name for name in digests if not name.startswith("..")][:1]:
+        if found := _moved(source.parent / name, {Path(name).name: digests[name]}, run, []):
+            there = str(Path(found.removesuffix(name), source.name))
+            return there if found.endswith(name) and there not in taken else None
+    return None
 
 
 def _moved(file: Path, digests: Mapping[str, str], run: Path, taken: list[str]) -> str | None:

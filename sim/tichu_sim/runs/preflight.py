@@ -21,6 +21,7 @@ from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.stats.totals import Totals
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
+from tichu_sim.workers.progress import notice
 from tichu_sim.workers.shipping import Profile
 
 _CHANGES_NAMED = 8
@@ -41,6 +42,8 @@ def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str],
     will_play = not series or any(run.store.gaps(one) for one in series)
     found = inspect(run, pool, players, origin, known, will_play=will_play and bool(players))
     profiles = {place: one for place, one in found.items() if isinstance(one, Profile)}
+    for warning in dict.fromkeys(one.warning for one in profiles.values() if one.warning):
+        notice(warning)
 
     if will_play and len({Path(source).parent for source in run.manifest.get("code", ())}) > 1:
         for one in stored:

@@ -18,7 +18,8 @@ def fault_at(activity: Activity, specs: Sequence["PlayerSpec"], reason: str) -> 
     from tichu_sim.engine.state import HOOK_NAMES
 
     hook = None if activity.decision is None else HOOK_NAMES[activity.decision]
-    reason = f"{hook} {reason}" if hook else f"{reason} while it was being loaded"
+    deed, stop, more = reason.partition(". ")
+    reason = f"{hook} {reason}" if hook else f"{deed} while it was being loaded{stop}{more}"
     return Fault(activity.seat % len(specs), activity.deal, hook, reason)
 
 

@@ -56,7 +56,7 @@ class Bundle:
             return self.source
         with suppress(OSError):
             originals = {name: self.root / name for name in self.digests}
-            if _digests(originals) == self.digests:
+            if self.root.is_dir() and _digests(originals) == self.digests:
                 return self.source
         return str(self._unpack(shelf) / Path(self.source).resolve().name)
 
@@ -83,6 +83,7 @@ class Bundle:
                     path = Path(os.path.normpath(Path(draft, "files", inner, name)))
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(data)
+                    path.chmod(0o700)  # any of them may be a program
                 with suppress(OSError):  # Another worker was quicker.
                     Path(draft, "files").rename(folder)
         return folder / inner
@@ -116,7 +117,8 @@ def _pack(source: str, loaded: Loaded) -> Bundle:
     if not is_path(source):
         return Bundle(source, loaded.root, _digests(files), {}, player)
     modules = _spare_modules(loaded, code) | code
-    travelling = _named(loaded, [*modules, *_mentioned(loaded.root, modules)]) | files
+    spare = loaded.command.own_files()[1] if loaded.command else []
+    travelling = _named(loaded, [*modules, *_mentioned(loaded.root, modules), *spare]) | files
     contents = {name: path.read_bytes() for name, path in sorted(travelling.items())}
     with loaded.scope.active():
         names = {top_level_name(file, home) for file, home in modules.items()}

@@ -18,17 +18,19 @@ from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
 from tichu_sim.jit.cache import cache_folder
 from tichu_sim.plugins import lineup  # noqa: F401 (slow to import, so not while holding a lock)
-from tichu_sim.plugins.faults import StrategyFault
-from tichu_sim.plugins.loading import is_path
-from tichu_sim.plugins.players import MAX_NESTING, PlayerSpec, build_player
+from tichu_sim.plugins.faults import ProgramError, StrategyFault, watcher
+from tichu_sim.plugins.loading import MAX_NESTING, is_path
+from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.versions import is_built_in, play_of_this_installation
+from tichu_sim.workers.blame import fault_at
 from tichu_sim.workers.bundles import Bundle
 from tichu_sim.workers.jobs import Fault, Job
 from tichu_sim.workers.messages import Briefing, Code, Crashed, Done, Order, Outcome, Refused
 from tichu_sim.workers.watchdog import NOBODY, WorkerState
 
 _PLAYERS_KEPT = 256
+_IDLE_PROGRAMS_KEPT = 4  # each is a process
 
 
 class _CompilerWatch(event.Listener):  # type: ignore[misc]
@@ -55,12 +57,19 @@ class Performer:
     def carry_out(self, order: Order, briefing: Briefing) -> Outcome:
         try:
             self._hear(briefing)
+            watcher.leave_last_words = self._state.leave_last_words
+            watcher.count_compilers = self._state.compiling
             with event.install_listener("numba:compile", _CompilerWatch(self._state)):
                 return self._perform(pickle.loads(order.job), order)
         except InputError as error:
             return Refused(str(error))
         except BaseException:
             return Crashed(traceback.format_exc())
+
+    def close(self) -> None:
+        """End the programs that play for it. Any thread may call this."""
+        for player in list(self._players.values()):
+            player.close()
 
     def abandon(self) -> None:
         """Free the node from a thread that hangs while it loads a strategy."""
@@ -83,7 +92,15 @@ class Performer:
         if (name := f"{warm_up.__module__}.{warm_up.__qualname__}") not in self._compiled:
             with self._once_per_node(name):
                 job.warm_up()
-        players = [self._player(index, spec) for index, spec in enumerate(job.specs)]
+        try:
+            players = [self._player(index, spec) for index, spec in enumerate(job.specs)]
+        except ProgramError as error:
+            loading = self._state.activity()
+            assert loading is not None
+            return fault_at(loading, job.specs, str(error))
+        idle = [key for key, one in self._players.items() if one.program and one not in players]
+        for key in idle[:-_IDLE_PROGRAMS_KEPT]:
+            self._players.pop(key).close()
         started = time.perf_counter()
         try:
             value = job.run(players, self._state.heartbeat, order.first, order.count)
@@ -134,11 +151,13 @@ class Performer:
     def _late_code(self, specs: Sequence[PlayerSpec], players: Sequence[Player]) -> Code:
         late: Code = {}
         for spec, player in zip(specs, players, strict=True):
-            for link, scope in zip(self._chain(spec), player.scopes, strict=False):
-                if (bundle := self._bundles.get(link.source)) is None or scope.folder is None:
+            for link, own in zip(self._chain(spec), player.chain, strict=False):
+                if (bundle := self._bundles.get(link.source)) is None or own.scope.folder is None:
                     continue
-                for file, digest in scope.files.items():
-                    name = bundle.name_of(file, scope.folder)
+                for file, digest in (
+                    item for one in own.lineage for item in one.scope.files.items()
+                ):
+                    name = bundle.name_of(file, own.scope.folder)
                     if bundle.digests.get(name) != digest:
                         late.setdefault(link.source, {})[name] = digest
         return late

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.importer import digest
 from tichu_sim.plugins.libraries import BUILT_IN_CODE
-from tichu_sim.plugins.players import PlayerSpec, borrows_of, load_chain
+from tichu_sim.plugins.players import PlayerSpec, borrows_of, idle_player_warning, load_chain
 from tichu_sim.plugins.strategy import resolve_params
 from tichu_sim.plugins.versions import is_built_in
 from tichu_sim.workers.bundles import Bundle, pack
@@ -29,6 +29,7 @@ class Profile:
     bundles: dict[str, Bundle]
     borrows: dict[str, int]
     """Store this, and give it back as `PlayerSpec.borrows` to play as before."""
+    warning: str | None = None
 
     @property
     def code(self) -> Code:
@@ -85,7 +86,8 @@ def profile_of(spec: PlayerSpec) -> Profile:
     chain = load_chain(spec)
     strategy = chain[0][1].strategy
     params = resolve_params(strategy, spec.params)
-    return Profile(strategy.name, params, pack(spec), borrows_of(chain))
+    warning = idle_player_warning(chain[0][1])
+    return Profile(strategy.name, params, pack(spec), borrows_of(chain), warning)
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,7 @@ class ThreadWorker(Worker):
             thread.interrupt(SystemExit)
             abandon_imports(thread.ident)
             thread.performer.abandon()
+        thread.performer.close()
 
 
 class _PlayingThread(threading.Thread):

@@ -14,7 +14,8 @@ COMPILING_SECONDS = 1800.0
 
 NOBODY = heartbeat.NOBODY
 _LOADING, _COMPILING, _QUEUING = range(heartbeat.SIZE, heartbeat.SIZE + 3)
-STATE_BYTES = 8 * (_QUEUING + 1)
+_CELLS, _LAST_WORDS_BYTES = _QUEUING + 1, 6000
+STATE_BYTES = 8 * _CELLS + _LAST_WORDS_BYTES
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,23 @@ class WorkerState:
     """The engine's heartbeat, then what is being loaded and whether the compiler is at work."""
 
     def __init__(self, buffer: memoryview | None = None) -> None:
-        self._cells = np.frombuffer(buffer or bytearray(STATE_BYTES), np.int64)
+        buffer = buffer or memoryview(bytearray(STATE_BYTES))
+        self._cells = np.frombuffer(buffer, np.int64, _CELLS)
+        self._last_words = np.frombuffer(buffer, f"S{_LAST_WORDS_BYTES}", 1, 8 * _CELLS)
         self.heartbeat: Heartbeat = self._cells[: heartbeat.SIZE]
 
     def reset(self) -> None:
         self._cells[:] = 0
         self._cells[[heartbeat.SEAT, _LOADING]] = NOBODY
+        self.leave_last_words("")
+
+    def leave_last_words(self, text: str) -> None:
+        """What to add to the complaint, should the program that is being asked never answer."""
+        self._last_words[0] = text.encode()
+
+    @property
+    def last_words(self) -> str:
+        return self._last_words[0].decode(errors="replace")
 
     def loading(self, player: int) -> None:
         self._cells[_LOADING] = player
@@ -90,11 +102,14 @@ class Watchdog:
         else:
             self._running += POLL_SECONDS
         if self._compiling > COMPILING_SECONDS:
-            return activity, f"hung in the compiler for {COMPILING_SECONDS:g} s"
+            return (
+                activity,
+                f"hung in the compiler for {COMPILING_SECONDS:g} s{self._state.last_words}",
+            )
         if activity.deal is None:
             limit = max(self._time_limit, min(LOADING_SECONDS, 10 * self._time_limit))
             complaint = f"hung for {limit:g} s"
         else:
             limit = self._time_limit
             complaint = f"hung: no answer within the time limit of {limit:g} s"
-        return (activity, complaint) if self._running > limit else None
+        return (activity, complaint + self._state.last_words) if self._running > limit else None
