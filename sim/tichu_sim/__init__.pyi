@@ -2,6 +2,7 @@ from ._version import __version__ as __version__
 from .authoring.catalogue import strategies as strategies
 from .authoring.check.run import check as check
 from .authoring.new import new as new
+from .authoring.serve.server import serve as serve
 from .engine.cards import (
     DOG as DOG,
     DRAGON as DRAGON,

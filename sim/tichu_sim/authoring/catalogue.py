@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING, Any
 from tichu_sim.errors import InputError
 from tichu_sim.files import PathArgument
 from tichu_sim.plugins.loading import installed, load
+from tichu_sim.plugins.programs.command import is_program
 from tichu_sim.plugins.strategy import HOOKS, Param, declared_params
 from tichu_sim.plugins.versions import BUILT_INS, require_weights, split
 from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.terminal import Printer
+from tichu_sim.runs.entries import Entry
+from tichu_sim.runs.schema import validate
 from tichu_sim.text import counted
 
 if TYPE_CHECKING:
@@ -51,11 +54,15 @@ def _describe_installed(name: str) -> dict[str, Any]:
     try:
         return _describe(name) | {"name": name}
     except InputError as error:
-        nothing: dict[str, Any] = {"hooks": [], "player": None, "weights": None, "params": []}
+        nothing = dict.fromkeys(("base", "player", "weights")) | {"hooks": [], "params": []}
         return {"name": name, "description": str(error), **nothing, **_versions(name, None)}
 
 
 def _describe(source: str) -> dict[str, Any]:
+    if Path(source).suffix.lower() == ".toml":
+        written: Any = source
+        found = validate(Entry, written, "", base=Path.cwd()).source
+        source = found if is_program(found) else source
     if Path(source).suffix.lower() in (".npz", ".toml"):
         raise InputError(f"{source}: name the strategy itself, or its .py file.")
     require_weights(source)
@@ -64,7 +71,9 @@ def _describe(source: str) -> dict[str, Any]:
     return {
         "name": strategy.name,
         "description": strategy.description,
-        "hooks": [hook for hook in HOOKS if getattr(strategy, hook)],
+        # A program names its hooks only once it is started.
+        "hooks": None if loaded.command else [hook for hook in HOOKS if getattr(strategy, hook)],
+        "base": loaded.base and Path(loaded.base.source).name,
         "player": strategy.player and Path(split(strategy.player)[0]).name,
         "weights": strategy.weights and asdict(strategy.weights),
         "params": [_describe_param(*item) for item in declared_params(strategy).items()],
@@ -115,7 +124,10 @@ def _about_versions(one: Mapping[str, Any]) -> str:
 
 
 def _print_details(printer: Printer, one: Mapping[str, Any]) -> None:
-    printer.say(f"Hooks: {', '.join(one['hooks']) or 'none'}.")
+    if one["hooks"] is not None:
+        printer.say(f"Hooks: {', '.join(one['hooks']) or 'none'}.")
+    if one["base"]:
+        printer.say(f"Its base, {one['base']}, makes the decisions for which it has no hook.")
     if one["player"]:
         version = f"@{one['player_version']}" if one["player_version"] else ""
         printer.say(f"Its rollouts are played by {one['player']}{version}.")

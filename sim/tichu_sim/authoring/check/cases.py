@@ -32,6 +32,11 @@ class Case:
     rigged: Cards = 0
     """Cards that the random seats do not give away, if they have others."""
 
+    @property
+    def seats(self) -> list[int]:
+        """Those that the strategy holds."""
+        return [seat for seat in range(SEATS) if self.seating >> seat & 1]
+
 
 def _cards(ranks: range | list[int], suits: int = 0b1111) -> Cards:
     return sum(suits << 4 * (rank - 1) for rank in ranks)

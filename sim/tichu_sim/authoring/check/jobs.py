@@ -5,18 +5,18 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.authoring.check.cases import RIGS, Case, ordinary_case, rigged_case
-from tichu_sim.authoring.check.tracing import TRACE, play_traced
+from tichu_sim.authoring.check.tracing import TRACE, play_alone, play_traced
 from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.state import SEATS, write_rules
 from tichu_sim.plugins.hooks import is_compiled
 from tichu_sim.plugins.lineup import Lineup, warm_up
-from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.plugins.players import PlayerSpec, idle_player_warning, load_chain
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import HOOKS, Strategy
 from tichu_sim.workers.jobs import Heartbeat, Job, T
@@ -37,22 +37,33 @@ class _SelfJob(Job[T]):
     def warm_up(self) -> None:
         warm_up()
         lineup = Lineup([Player(Strategy("defaults"))] * SEATS, Rules(), seed=0)
-        play_case(lineup, rigged_case(0, 0), 0, np.zeros(1, TRACE)[0])
+        first, again = np.zeros(2, TRACE)
+        play_case(lineup, rigged_case(0, 0), 0, first)
+        play_case(lineup, rigged_case(0, 0), 0, again, first)
+
+
+class Description(NamedTuple):
+    name: str
+    runs_as: dict[str, str]  # by hook
+    is_program: bool
+    warning: str | None
 
 
 @dataclass(frozen=True)
-class Describe(_SelfJob[tuple[str, dict[str, str]]]):
-    """The strategy's name, and how each hook runs."""
-
+class Describe(_SelfJob[Description]):
     def run(
         self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
-    ) -> tuple[str, dict[str, str]]:
-        strategy = players[0].strategy
-        return strategy.name, {hook: _kind_of(getattr(strategy, hook)) for hook in HOOKS}
+    ) -> Description:
+        [player], [(_, loaded), *_] = players, load_chain(self.spec)
+        runs_as = {hook: _kind_of(player, hook) for hook in HOOKS}
+        warning = idle_player_warning(loaded)
+        return Description(player.strategy.name, runs_as, bool(player.program), warning)
 
 
-def _kind_of(hook: object) -> str:
-    return "default" if hook is None else "compiled" if is_compiled(hook) else "Python"
+def _kind_of(player: Player, hook: str) -> str:
+    if (function := getattr(player.strategy, hook)) is None:
+        return "default" if player.owner_of(hook) is player else "base"
+    return "program" if player.program else "compiled" if is_compiled(function) else "Python"
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,8 @@ class Exam(_SelfJob[None]):
     numbers: Sequence[int]
     seconds: float = math.inf
     is_ordinary: bool = False
+    script: Path | None = None
+    """Earlier traces, from which all seats but one take their answers."""
 
     def case(self, number: int) -> Case:
         return (ordinary_case if self.is_ordinary else rigged_case)(self.seed, number)
@@ -88,8 +101,10 @@ class Exam(_SelfJob[None]):
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> None:
         lineup = Lineup([players[0]] * SEATS, Rules(), self.seed, heartbeat)
         traces = np.asarray(np.memmap(self.traces, TRACE))
+        script = None if self.script is None else np.asarray(np.memmap(self.script, TRACE))
         for number in self._in_time():
-            play_case(lineup, self.case(number), number, self.trace(traces, number))
+            before = None if script is None else script[number]
+            play_case(lineup, self.case(number), number, self.trace(traces, number), before)
 
     def _in_time(self) -> Iterator[int]:
         """The slowest deal does not count: a hook in Python compiles what it first calls."""
@@ -103,13 +118,15 @@ class Exam(_SelfJob[None]):
             spent, slowest = spent + took, max(slowest, took)
 
 
-def play_case(lineup: Lineup, case: Case, number: int, trace: Any) -> None:
+def play_case(lineup: Lineup, case: Case, number: int, trace: Any, before: Any = None) -> None:
     start, deal = case.start, lineup.board["deal"]
     table = deal["table"]
     write_rules(table["rules"], start.rules)
     table["in_game"], table["game_score"] = start.game_score is not None, start.game_score or (0, 0)
     deal["first_eight"], deal["dealt"] = start.first_eight, start.dealt
     with lineup.blaming():
-        play_traced(
-            lineup.board, trace, lineup.seed, number, start.starter, case.seating, case.rigged
-        )
+        board, which = lineup.board, (lineup.seed, number, start.starter)
+        if before is None:
+            play_traced(board, trace, *which, case.seating, case.rigged)
+        else:
+            play_alone(board, trace, before, *which, case.seats[number % len(case.seats)])

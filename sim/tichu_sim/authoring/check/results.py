@@ -23,7 +23,7 @@ _PLAYS_SHOWN = 8
 @dataclass(frozen=True)
 class Problem:
     kind: str
-    """load, fault (an exception, an illegal answer, a hang or a crash) or repeat."""
+    """load, fault (an exception, an illegal answer, a hang or a crash), repeat or leak."""
     message: str
     hook: str | None = None
     position: dict[str, str] = field(default_factory=dict)
@@ -40,6 +40,8 @@ class Check:
     situations: dict[str, int] = field(default_factory=dict)
     repeats: bool | None = None
     deals_per_second: float | None = None
+    keeps_seats_apart: bool | None = None
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -73,6 +75,8 @@ def _blocks(check: Check) -> Iterator[Block]:
         yield from _problem_lines(problem)
     if check.repeats:
         yield Text("Every answer was the same in another process, with the deals in reverse order.")
+    if check.keeps_seats_apart:
+        yield Text("Every answer was the same when no other seat was asked.")
     if check.deals_per_second:
         speed = float(f"{check.deals_per_second:.2g}")
         yield Text(f"Self-play runs at roughly {speed:,g} deals a second on one core.")
@@ -81,6 +85,7 @@ def _blocks(check: Check) -> Iterator[Block]:
     ]
     if unasked and check.passed:
         yield Text(f"Never asked, and so not checked: {', '.join(unasked)}. Try more --deals.")
+    yield from (Text(f"Warning: {warning}", "strong") for warning in check.warnings)
     verdict = "passed" if check.passed else f"FAILED: {counted(len(check.problems), 'problem')}"
     yield Text(f"{check.strategy} {verdict}.", "strong")
 

@@ -76,6 +76,23 @@ def play_traced(
 
 
 @kernel
+def play_alone(
+    board: Record, trace: Record, before: Record, seed: int, number: int, starter: int, alone: int
+) -> None:
+    """Play a traced deal again, asking only one seat, until that answers otherwise."""
+    start(board.deal, starter)
+    reset_seats(board, seed, number)
+    while trace.count < before.count:
+        seat, earlier = pose_question(board), before.answers[trace.count]
+        answer = ask(board, seat) if seat.number == alone else earlier
+        trace.answers[trace.count] = answer
+        trace.count += 1
+        if answer != earlier:
+            return
+        answer_question(board, seat, answer)
+
+
+@kernel
 def _tally(board: Record, seat: Record, trace: Record) -> None:
     if seat.decision == state.PLAY and seat.plays.count == 1:
         return  # nobody is asked about a forced play

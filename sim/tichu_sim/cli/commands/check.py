@@ -1,7 +1,8 @@
 """Try a strategy's hooks on rare positions, and report what goes wrong.
 
-It finds compile errors, exceptions, illegal answers, hangs, crashes and answers
-that do not repeat, and measures speed. The exit status is 1 if it finds any.
+It finds compile errors, exceptions, illegal answers, hangs, crashes, answers
+that do not repeat and notes that leak between seats or deals, and measures
+speed. The exit status is 1 if it finds any.
 
 Examples:
   tichu-sim check my_bot.py

@@ -1,0 +1,1 @@
+"""`serve`: the bot's side of the protocol, for any strategy."""
