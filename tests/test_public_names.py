@@ -16,7 +16,7 @@ PUBLIC = """
     tournament match resume extend report load Results
     replay export show odds
     aec_env BatchEnv policy_strategy
-    strategies new check tune train
+    strategies new check serve tune train
     calls CallResults analyze Analysis review Review sweep Sweep
     records simulate experiment
 """

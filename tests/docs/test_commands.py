@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from manual import PAGES, ROOT, commands
+from running import COMMAND
 from tichu_sim.cli.main import build_parser, main
 
 [PARSERS] = (action.choices for action in build_parser()._actions if action.choices)
@@ -54,6 +55,7 @@ SMALL_SCRIPTS = {
     "benchmarks/logs.py": "--deals 20 --rounds 1",
     "benchmarks/memory.py": "--deals 10 --workers 0",
     "benchmarks/neural_weights.py": "--deals 10 --games 4",
+    "benchmarks/programs.py": "--rounds 1 --seconds 0.01",
     "benchmarks/questions.py": "--deals 2000 --rounds 1 --strategies random",
     "benchmarks/speed.py": "--rounds 1 --seconds 0.01 --strategies random "
     "--only self-play workers start",
@@ -81,6 +83,10 @@ def test_it_runs(command, reader, no_figures):
         return
     if words[0] == "new":
         Path("my_bot.py").unlink()
+    if words[0] == "serve":  # it takes over the standard streams
+        done = subprocess.run([*COMMAND, *words], input=b'{"protocol": 1}', capture_output=True)
+        assert done.returncode == 0 and b'"hooks"' in done.stdout
+        return
     if words[:2] == ["resume", "results/move-17"]:
         [begun] = (one for one in COMMANDS if one.endswith("--out results/move-17"))
         assert main(shrunk(shlex.split(begun)[1:])) == 0

@@ -44,7 +44,7 @@ def test_the_example_strategies_play(tmp_path):
         bots.append(tmp_path / f"bot_{number}.py")
         bots[-1].write_text(example)
     results = ts.tournament(strategies=bots, deals=40, workers=0, out=tmp_path / "run")
-    assert results.strategies["status"].tolist() == ["ok", "ok", "ok"]
+    assert results.strategies["status"].tolist() == ["ok"] * 5
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

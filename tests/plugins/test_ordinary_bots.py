@@ -10,7 +10,6 @@ from textwrap import dedent
 
 import pytest
 
-import tichu_sim as ts
 from bot_folders import write_files
 from running import COMMAND, play, write_bot
 from tichu_sim.jit.cache import cache_folder
@@ -39,17 +38,16 @@ def run(*arguments, **variables):
 @pytest.mark.parametrize(
     "method",
     [
-        "def play(self, view): return 0",
-        "@staticmethod\n    @njit\n    def play(view): return 0",
-        "play = lambda view: 0",
+        "def grand(self, view): return True",
+        "@staticmethod\n    @njit\n    def grand(view): return True",
+        "grand = lambda view: True",
     ],
 )
-def test_a_method_that_would_be_ignored_is_refused(tmp_path, method):
+@pytest.mark.parametrize("made", ["Bot('bot')", "Bot"])
+def test_a_subclass_plays_with_its_methods(tmp_path, method, made):
     text = "from numba import njit\nfrom tichu_sim import Strategy\n"
-    Path("bot.py").write_text(f"{text}class Bot(Strategy):\n    {method}\nstrategy = Bot('bot')")
-    with pytest.raises(ts.InputError, match=r"Bot\.play would never be called.*play=play"):
-        play("cup", ["bot.py", "random"])
-    assert "Bot.play" in ts.check("bot.py", progress=False).problems[0].message
+    Path("bot.py").write_text(f"{text}class Bot(Strategy):\n    {method}\nstrategy = {made}")
+    assert always_calls("bot.py")
 
 
 def test_a_subclass_that_passes_its_methods_plays_with_them(tmp_path):

@@ -49,6 +49,10 @@ BORROWERS = {
         "strategy = Strategy('bot', weights=WEIGHTS)"
     ),
     "as its player": "from tichu_sim import Strategy\nstrategy = Strategy('bot', player='Neural')",
+    "as its base": "from tichu_sim import Strategy\nstrategy = Strategy('bot', base='Neural')",
+    "through its base": (
+        "from tichu_sim import Strategy\nstrategy = Strategy('bot', base='other.py')"
+    ),
     "through its player": (
         "from tichu_sim import Strategy\nstrategy = Strategy('bot', player='other.py')"
     ),
@@ -73,7 +77,7 @@ def network_of(spec):
     player = build_player(spec)
     while player.model is not None:
         player = player.model
-    return player.strategy.weights.version
+    return player.lineage[-1].strategy.weights.version
 
 
 def first_weights():
