@@ -9,12 +9,15 @@ import pytest
 from running import play
 from scripted_logs import ALL_OUT_OF_0, judge, script
 from tichu_sim.engine.keys import KINDS, kind_of
-from tichu_sim.engine.notation import CARD_NAMES
+from tichu_sim.engine.notation import CARD_NAMES, parse_cards
 from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.records.named_deal import NamedDeal
+from tichu_sim.reports.cards import cards_html, deck_html
 from tichu_sim.viewer.frames import frames_of
+from tichu_sim.viewer.notes import Note, RankedChoice
+from tichu_sim.viewer.page import deal_page
 from tichu_sim.viewer.show import ShownDeal
 
 FLAGS = [
@@ -167,6 +170,42 @@ def test_everything_fits_and_the_buttons_stay_put(page, named, width, height):
         assert steps[0]["bottom"] <= steps[0]["controls"]
         button = steps[0]["button"]
         assert button["bottom"] <= height and min(button["width"], button["height"]) >= 44
+
+
+def test_an_address_opens_at_a_move_and_a_reload_keeps_the_step(page, named):
+    visit(page, ShownDeal(named, None).html)
+    address = page.url
+    page.goto("about:blank")
+    page.goto(f"{address}#move=17")
+    assert page.inner_text("#move") == "Move 17"
+    page.get_by_role("button", name="Seat 2").click()
+    for key in ("ArrowRight", "PageDown", "End", "Home"):
+        page.keyboard.press(key)
+        before = page.inner_html("#table"), page.inner_text("#now")
+        page.reload()
+        assert (page.inner_html("#table"), page.inner_text("#now")) == before
+    for odd, caption in [("move=9999", "The deal ends"), ("move=x&seat=7", "gets eight cards")]:
+        page.goto(f"{address}#{odd}")
+        page.locator("#caption", has_text=caption).wait_for()
+
+
+def test_a_note_stands_at_its_move_only(page, named):
+    choices = [RankedChoice("<b>pair", "+3 ±1", parse_cards("5r 5g")), RankedChoice("pass", "0")]
+    notes = {0: Note("At the start"), 3: Note("<img src=x>", choices, "Points")}
+    visit(page, deal_page(named, frames_of(named), notes=notes))
+    steps = page.evaluate(AT_EVERY_STEP % '[text("move"), text("note"), cards("#note")]')
+    assert [step for step in steps if step[1]] == [
+        ["", "At the start", []],
+        ["Move 3", "<img src=x>ChoicePoints<b>pair+3 ±1pass0", ["5r", "5g"]],
+    ]
+
+
+def test_a_fan_of_cards_fits_a_narrow_page(page):
+    page.set_viewport_size({"width": 200, "height": 400})
+    visit(page, deck_html() + cards_html(parse_cards("Dog 2 3 4 5 6 7 8 9 T J Q K Dragon")))
+    drawn = page.locator(".fan use").evaluate_all("all => all.map((use) => use.getBBox().width)")
+    assert len(drawn) == 14 and min(drawn) > 90
+    assert page.evaluate("document.documentElement.scrollWidth") == 200
 
 
 def test_all_56_cards_differ_without_their_colours(page, named):

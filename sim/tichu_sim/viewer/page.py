@@ -8,12 +8,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from tichu_sim.engine.notation import RANK_LETTERS
 from tichu_sim.engine.state import SEATS
 from tichu_sim.records.named_deal import NamedDeal
+from tichu_sim.reports.cards import deck_html
 from tichu_sim.reports.html import render
 from tichu_sim.text import printable
 from tichu_sim.viewer.frames import Frame, SeatFrame
+from tichu_sim.viewer.notes import Note
 
 
 def deal_page(
@@ -21,8 +22,12 @@ def deal_page(
     frames: Sequence[Frame],
     seat: int | None = None,
     links: Mapping[str, str] | None = None,
+    notes: Mapping[int, Note] | None = None,
 ) -> str:
-    """`seat` is the one that the frames were made for; `links` are relative paths by label."""
+    """`seat` is the one that the frames were made for; `links` are relative paths by label.
+
+    `notes` are by move. That of move 0 stands at the last step before the first move.
+    """
     script = (files(__package__) / "templates/deal.js").read_text(encoding="utf-8")
     return render(
         __package__,
@@ -30,8 +35,9 @@ def deal_page(
         named=named,
         seat=seat,
         links=links or {},
-        ranks=RANK_LETTERS,
-        data=_data(named, frames, seat),
+        deck=deck_html(),
+        data=_data(named, frames, seat)
+        | {"notes": {int(move): note.as_json() for move, note in (notes or {}).items()}},
         script=Markup(script),
         # The page lets this script run and no other, whatever a name may hold.
         script_digest=base64.b64encode(sha256(script.encode()).digest()).decode(),

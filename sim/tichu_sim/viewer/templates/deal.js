@@ -1,4 +1,4 @@
-// Displays the frames that reports/viewer/frames.py made. It knows no rule of the game.
+// Displays the frames that viewer/frames.py made. It knows no rule of the game.
 "use strict";
 
 const deal = JSON.parse(document.getElementById("deal").textContent);
@@ -102,6 +102,37 @@ function middle(frame) {
   return frame.trick.length ? trick(frame) : [make("p", "", HINTS[frame.kind] ?? "")];
 }
 
+function note({ text, choices, unit }) {
+  const rows = choices.map(({ label, worth, cards, remark }) => {
+    const fan = make("span", "fan", ...cards.map((name) => card(name).firstChild));
+    const words = [make("div", "", label), cards.length ? fan : null, make("small", "", remark)];
+    return make("tr", "", make("td", "", ...words), make("td", "", worth));
+  });
+  const head = make("tr", "", make("th", "", "Choice"), make("th", "", unit));
+  return [make("p", "", text), ...(rows.length ? [make("table", "", head, ...rows)] : [])];
+}
+
+// Move 0 is the last step before the first move.
+const FIRST_MOVE = deal.frames.findIndex((frame) => frame.move);
+const moveAt = (place) => (place === FIRST_MOVE - 1 ? 0 : deal.frames[place].move);
+
+function readAddress() {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const number = (key) => (/^\d+$/.test(asked.get(key)) ? Number(asked.get(key)) : null);
+  const [move, step, seat] = ["move", "step", "seat"].map(number);
+  const place = deal.frames.findIndex((_, place) => moveAt(place) === move);
+  index = move === null ? Math.min(step ?? 0, LAST) : place < 0 ? LAST : place;
+  viewer = deal.seat ?? (seat < 4 ? seat : null);
+  draw();
+}
+
+function writeAddress() {
+  if (location.protocol === "about:") return; // a notebook's frame has no address of its own
+  const move = deal.frames[index].move;
+  const view = viewer === deal.seat ? "" : `&seat=${viewer}`;
+  history.replaceState(null, "", `#${move ? `move=${move}` : `step=${index}`}${view}`);
+}
+
 function drawHistory() {
   const list = byId("history");
   [...list.children].forEach((item, place) => {
@@ -122,6 +153,9 @@ function draw() {
   byId("wish").textContent = frame.wish && `Wish: ${frame.wish}`;
   byId("move").textContent = frame.move ? `Move ${frame.move}` : "";
   byId("caption").textContent = frame.caption;
+  const noted = deal.notes[moveAt(index)];
+  byId("note").hidden = !noted;
+  byId("note").replaceChildren(...(noted ? note(noted) : []));
   byId("slider").value = index;
   if (byId("reason")) byId("reason").hidden = viewer !== null;
   for (const [id, { target }] of Object.entries(STEPS)) {
@@ -136,6 +170,7 @@ function draw() {
 function goTo(place) {
   index = place;
   draw();
+  writeAddress();
 }
 
 const stops = deal.frames.flatMap((frame, place) =>
@@ -163,7 +198,7 @@ document.addEventListener("keydown", (event) => {
 for (const button of document.querySelectorAll("#views button")) {
   button.addEventListener("click", () => {
     viewer = button.value === "" ? null : Number(button.value);
-    draw();
+    goTo(index);
   });
 }
 byId("slider").max = LAST;
@@ -171,7 +206,9 @@ byId("slider").addEventListener("input", (event) => goTo(Number(event.target.val
 deal.frames.forEach((frame, place) => {
   const item = make("li", "", make("span", "", frame.move), make("span", "", frame.caption));
   item.dataset.kind = frame.kind;
+  item.classList.toggle("noted", moveAt(place) in deal.notes);
   item.addEventListener("click", () => goTo(place));
   byId("history").append(item);
 });
-draw();
+window.addEventListener("hashchange", readAddress);
+readAddress();
