@@ -40,6 +40,7 @@ class Pool:
     `workers=0` plays in this process. The default is a local Ray with a worker for each usable
     core; with `address`, or a Ray that the caller has started, one for each of that Ray's CPUs.
     While the pool is open, standard output goes to standard error, for strategies may print.
+    With `in_child`, `workers=0` plays in a child process, which spares this one all of that.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Pool:
         *,
         time_limit: float = DEFAULT_TIME_LIMIT,
         progress: bool = True,
+        in_child: bool = False,
     ) -> None:
         _check_size(workers, address)
         self._workers, self._address = workers, address
@@ -60,7 +62,7 @@ class Pool:
         self.late_code: messages.Code = {}
         """The users' modules that were first loaded while playing, as of the latest chunk."""
         self.on_late_code: Callable[[messages.Code], None] = lambda _: None
-        self._thread = ThreadWorker()
+        self._thread = ProcessWorker(self._surroundings) if in_child else ThreadWorker()
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
         self._meter = Meter(progress)
@@ -74,7 +76,8 @@ class Pool:
         forget_files()  # or this process would play on with what a new worker would not
         self._stack.callback(self._meter.close)
         self._meter.start()
-        self._stack.enter_context(stdout_to_stderr())
+        if isinstance(self._thread, ThreadWorker):
+            self._stack.enter_context(stdout_to_stderr())
         self._stack.callback(self._thread.close)
         return self
 
