@@ -87,7 +87,7 @@ def read_run(folder: PathArgument) -> RunFolder:
 def reopened_run(folder: PathArgument) -> Iterator[RunFolder]:
     """An existing run, locked for writing."""
     path = read_run(folder).path
-    with _locked(path), _resumable(path):
+    with locked(path), _resumable(path):
         yield read_run(path)
 
 
@@ -105,12 +105,12 @@ def new_run(
         with TemporaryDirectory(prefix="tichu-sim-") as scratch:
             yield RunFolder(Path(scratch), manifest, is_kept=False)
         return
-    path = _fresh_folder(str(name)) if out is None else Path(out).expanduser()
+    path = fresh_folder(str(name)) if out is None else Path(out).expanduser()
     is_ours = out is None or not path.exists()
-    _require_empty(path)
+    require_empty(path)
     path.mkdir(parents=True, exist_ok=True)
-    with _locked(path), _resumable(path):
-        _require_empty(path)
+    with locked(path), _resumable(path):
+        require_empty(path)
         run = RunFolder(path, manifest)
         try:
             run.save()
@@ -129,7 +129,7 @@ def _undo(path: Path, is_ours: bool) -> None:
             (path / name).unlink(missing_ok=True)
 
 
-def _fresh_folder(stem: str) -> Path:
+def fresh_folder(stem: str) -> Path:
     RESULTS.mkdir(exist_ok=True)
     for number in count(1):
         path = RESULTS / (stem if number == 1 else f"{stem}-{number}")
@@ -141,7 +141,7 @@ def _fresh_folder(stem: str) -> Path:
     raise AssertionError("count() has no end")
 
 
-def _require_empty(path: Path) -> None:
+def require_empty(path: Path) -> None:
     if (path / MANIFEST).exists():
         raise InputError(
             f"{path}: already holds a run, which is never overwritten. Choose another folder, "
@@ -153,7 +153,7 @@ def _require_empty(path: Path) -> None:
 
 
 @contextmanager
-def _locked(path: Path) -> Iterator[None]:
+def locked(path: Path) -> Iterator[None]:
     # The system lets go of this lock when its holder dies, however it dies.
     lock = FileLock(path / _LOCK)
     try:
