@@ -141,6 +141,27 @@ def test_calls_the_wish_and_a_bomb_out_of_turn_are_told_in_order():
     assert frames[-1].kind == "stop"
 
 
+def test_the_last_seats_hand_and_tricks_have_a_line_each(logs):
+    sheets = [frames_of(named)[-1] for _, named in logs]
+    counted = [frame for frame in sheets if frame.score_lines[0].label == "Tricks"]
+    assert counted
+    for frame in counted:
+        first, last = ([seat.place for seat in frame.seats].index(place) for place in (1, 4))
+        hand, tricks = [None, None], [0, 0]
+        hand[1 - last % 2] = ts.card_points(ts.parse_cards(" ".join(names_in(frame.seats[last]))))
+        tricks[last % 2] -= frame.seats[last].points
+        tricks[first % 2] += frame.seats[last].points
+        assert [list(line.points) for line in frame.score_lines[1:3]] == [hand, tricks]
+
+
+def test_the_dog_of_a_seat_whose_partner_is_out_says_who_leads():
+    out = "(3): B7 S7 G8 B8; 0123; (3): S8; 0123; (3): GB BB SB; 0123; (3): RD BD SD; 0123"
+    moves = f"(0): Ma; 12; (3): GK; 0123; {out}; (3): BK SK; (1): S2 S3 S4 S5 S6; 201; (1): Hu"
+    assert frames_of(scripted(moves))[-2].why == (
+        "The partner is out, so the lead goes on to Seat 0."
+    )
+
+
 def test_the_phoenix_lies_where_it_stands():
     frames = frames_of(scripted("(0): Ma; (1): SA; 2301; (1): S6 S5 Ph S3 S2"))
     assert frames[-2].cards == ("2s", "3s", "Phoenix", "5s", "6s")

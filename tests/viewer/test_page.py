@@ -1,6 +1,5 @@
 """The page in headless Chromium."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,11 +19,6 @@ from tichu_sim.viewer.notes import Note, RankedChoice
 from tichu_sim.viewer.page import deal_page
 from tichu_sim.viewer.show import ShownDeal
 
-FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
-
 # Steps through the whole deal inside the browser, and notes what `look` finds at each step.
 AT_EVERY_STEP = """() => {
   const all = (within, what) => [...document.querySelectorAll(`${within} ${what}`)];
@@ -37,17 +31,6 @@ AT_EVERY_STEP = """() => {
     next.click();
   }
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("there is no chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=FLAGS)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture
@@ -146,7 +129,9 @@ def test_keys_buttons_the_slider_and_the_list_all_step(page, named):
     assert step() == trick - 1
 
 
-@pytest.mark.parametrize(("width", "height"), [(320, 680), (390, 664), (700, 760), (1280, 720)])
+@pytest.mark.parametrize(
+    ("width", "height"), [(320, 680), (375, 600), (390, 664), (700, 760), (1280, 720)]
+)
 def test_everything_fits_and_the_buttons_stay_put(page, named, width, height):
     page.set_viewport_size({"width": width, "height": height})
     look = """{
@@ -206,6 +191,27 @@ def test_a_fan_of_cards_fits_a_narrow_page(page):
     drawn = page.locator(".fan use").evaluate_all("all => all.map((use) => use.getBBox().width)")
     assert len(drawn) == 14 and min(drawn) > 90
     assert page.evaluate("document.documentElement.scrollWidth") == 200
+
+
+def test_a_phone_labels_the_points_and_shows_the_beaten_plays(page, named):
+    page.set_viewport_size({"width": 375, "height": 600})
+    visit(page, ShownDeal(named, None).html)
+    label = "(points) => getComputedStyle(points, '::before').content"
+    assert page.locator("#points").evaluate(label) == '"Points in tricks"'
+    look = 'all("#middle", ".card").filter((card) => card.getBoundingClientRect().width).length'
+    assert page.evaluate(AT_EVERY_STEP % look) == [
+        sum(len(cards) for _, cards in frame.trick[-5:]) for frame in frames_of(named)
+    ]
+
+
+def test_the_page_says_why_a_trick_or_a_lead_went_elsewhere(page, named):
+    def captions(record):
+        visit(page, ShownDeal(replace(named, record=record), None).html)
+        return page.inner_text("#history")
+
+    assert "A trick won by the Dragon goes to an opponent." in captions(named.record)
+    dog = judge(script("(0): Ma; (1): SA; 2301; (1): Hu")).record
+    assert "leads the Dog. The Dog hands the lead to the partner." in captions(dog)
 
 
 def test_all_56_cards_differ_without_their_colours(page, named):

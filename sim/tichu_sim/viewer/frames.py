@@ -8,21 +8,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tichu_sim.engine import keys, scoring
-from tichu_sim.engine.cards import DOG, DRAGON, MAHJONG, PHOENIX, Cards
+from tichu_sim.engine import state
+from tichu_sim.engine.cards import DOG, Cards
 from tichu_sim.engine.facts import Event
 from tichu_sim.engine.notation import format_cards
-from tichu_sim.engine.position import DealRecord, Position, RawEvent
+from tichu_sim.engine.position import DealRecord, Position
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.state import SEATS
 from tichu_sim.logs.narrator import narrate
 from tichu_sim.records.named_deal import NamedDeal
+from tichu_sim.viewer.scoresheet import CALLS, ScoreLine, points_in, score_lines
+from tichu_sim.viewer.words import a_rank, play_name, rank_name, readable
 
-CALLS = ("", "Tichu", "Grand Tichu")
 PLACES = ("", "first", "second", "third", "last")
-
-_RANKS = {1: "Mahjong", 11: "Jack", 12: "Queen", 13: "King", 14: "Ace"}
-_ALONE = {DOG: "the Dog", MAHJONG: "the Mahjong", PHOENIX: "the Phoenix", DRAGON: "the Dragon"}
 
 
 class HeldCard(NamedTuple):
@@ -39,11 +37,6 @@ class SeatFrame(NamedTuple):
     has_passed: bool  # since the top play
 
 
-class ScoreLine(NamedTuple):
-    label: str
-    points: tuple[int | None, int | None]
-
-
 @dataclass(frozen=True)
 class Frame:
     kind: str  # an event's kind, or eight, fourteen, choose, score or stop
@@ -57,6 +50,7 @@ class Frame:
     cards: tuple[str, ...] = ()
     rank: float | None = None
     remark: str = ""
+    why: str = ""  # the rule by which a lead or a trick went to another seat
     score_lines: tuple[ScoreLine, ...] = ()
 
     @property
@@ -70,6 +64,12 @@ def frames_of(named: NamedDeal, seat: int | None = None) -> list[Frame]:
     """The deal from its first eight cards to its score. With a seat, only what that seat knows."""
     frames = list(_Camera(named).frames())
     return frames if seat is None else [_as_seen(frame, seat) for frame in frames]
+
+
+def frames_so_far(named: NamedDeal, now: Position, seat: int) -> list[Frame]:
+    """Of a deal under way, whose record ends at `now`. The hands are shown with the score."""
+    *frames, last = _Camera(named).frames(has_fourteen=now.decision != state.GRAND)
+    return [_as_seen(frame, seat) for frame in frames] + [last] * (last.kind == "score")
 
 
 def _as_seen(frame: Frame, viewer: int) -> Frame:
@@ -94,22 +94,18 @@ def _events(record: DealRecord) -> Iterator[tuple[Event, _Before, Position]]:
     told, before = 0, _Before(False, None)
     for position in _positions(record):
         for raw in record.events[told : position.event_count]:
-            yield _readable(raw), before, position
+            yield readable(raw), before, position
         told, now = position.event_count, position.now
         is_open, turn, owner = bool(now["top"]), int(now["turn"]), int(now["owner"])
         before = _Before(is_open, None if is_open and turn == owner else turn)
 
 
 def _positions(record: DealRecord) -> Iterator[Position]:
+    position = None
     for position, _ in record.steps():
         yield position
-    yield position  # the same object, now at the record's end
-
-
-def _readable(raw: RawEvent) -> Event:
-    # Not facts.describe_event: compiling its strings would hold up a first report for seconds.
-    kind, rank = keys.KINDS[keys.kind_of(raw.key)], keys.half_ranks_of(raw.key) / 2
-    return Event(raw.seat, raw.cards, kind, rank, raw.cards.bit_count())
+    if position is not None:
+        yield position  # the same object, now at the record's end
 
 
 class _Camera:
@@ -129,18 +125,24 @@ class _Camera:
         self._trick: list[tuple[int, tuple[str, ...]]] = []
         self._trick_points = self._wish = 0
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, has_fourteen: bool = False) -> Iterator[Frame]:
+        """No event tells of the last six cards, so a record may end after them and not say so."""
         yield self._frame("eight", "Each seat gets eight cards, and may call Grand Tichu.")
-        has_fourteen = False
         for event, before, position in _events(self._record):
-            if event.kind != "grand" and not has_fourteen:
-                self._hands, has_fourteen = self._record.dealt, True
-                yield self._frame("fourteen", "Each seat gets six more cards.")
+            if event.kind != "grand":
+                yield from self._last_six()
             yield from self._frames_of(event, before, position)
+        if has_fourteen:
+            yield from self._last_six()
         if self._record.score is None or self._story.status == "illegal":
             yield self._frame("stop", "The deal can be followed no further.")
         else:
             yield self._score(position, self._record.score)
+
+    def _last_six(self) -> Iterator[Frame]:
+        if self._hands is self._record.first_eight:
+            self._hands = self._record.dealt
+            yield self._frame("fourteen", "Each seat gets six more cards.")
 
     def _frames_of(self, event: Event, before: _Before, after: Position) -> Iterator[Frame]:
         match event.kind:
@@ -152,7 +154,7 @@ class _Camera:
             case "wish":
                 self._wish = int(event.rank)
                 yield replace(
-                    self._deed(event, f"wishes for {_a_rank(self._wish)}"), rank=event.rank
+                    self._deed(event, f"wishes for {a_rank(self._wish)}"), rank=event.rank
                 )
             case "trick" | "gift":
                 yield self._taking(event)
@@ -178,17 +180,26 @@ class _Camera:
         if not before.is_open:
             self._trick, self._trick_points = [], 0
         self._trick.append((seat, cards))
-        self._trick_points += _points_in(play.cards, after)
+        self._trick_points += points_in(play.cards, after)
         self._hands, self._passed = after.hands, set()
         remarks = ["the wish is met"] if self._wish and not now["wish"] else []
         self._wish = int(now["wish"])
         if not self._hands[seat]:
             self._places[seat] = int(now["places"][seat])
             remarks.append(f"out {PLACES[self._places[seat]]}")
-        text = f"{'plays' if before.is_open else 'leads'} {_play_name(play)}"
+        text = f"{'plays' if before.is_open else 'leads'} {play_name(play)}"
         text += "" if seat == before.on_turn else ", out of turn"
         frame = replace(self._deed(play, text), move=int(now["turns"]), remark=", ".join(remarks))
-        return replace(frame, cards=cards, rank=play.rank)
+        why = self._after_the_dog(seat, after) if play.cards == DOG else ""
+        return replace(frame, cards=cards, rank=play.rank, why=why)
+
+    def _after_the_dog(self, seat: int, after: Position) -> str:
+        if after.decision in (state.GIFT, state.OVER):
+            return ""
+        leader = int(after.now["turn"])
+        if leader == seat ^ 2:
+            return "The Dog hands the lead to the partner."
+        return f"The partner is out, so the lead goes on to {self._story.who(leader)}."
 
     def _taking(self, event: Event) -> Frame:
         self._points[event.seat] += self._trick_points
@@ -196,6 +207,9 @@ class _Camera:
         how = "takes the trick" if event.kind == "trick" else f"gets the trick from {winner}"
         unit = "point" if self._trick_points == 1 else "points"
         frame = self._deed(event, f"{how}: {self._trick_points} {unit}")
+        if event.kind == "gift":
+            which = "won by the Dragon" if self._trick[-1][1] == ("Dragon",) else "with the Dragon"
+            frame = replace(frame, why=f"A trick {which} goes to an opponent.")
         self._trick, self._trick_points, self._passed = [], 0, set()
         return replace(frame, cards=tuple(format_cards(event.cards).split()))
 
@@ -203,7 +217,7 @@ class _Camera:
         self._trick, self._passed, self._wish = [], set(), 0
         self._places = end.now["places"].tolist()
         frame = self._frame("score", f"The deal ends {score[0]} to {score[1]}.")
-        return replace(frame, score_lines=_score_lines(self._story, end, score, frame.points))
+        return replace(frame, score_lines=score_lines(self._story, end, score, frame.points))
 
     def _deed(self, event: Event, text: str) -> Frame:
         return replace(self._frame(event.kind, text), seat=event.seat)
@@ -219,7 +233,7 @@ class _Camera:
             )
             for seat in range(SEATS)
         )
-        wish = _rank_name(self._wish) if self._wish else ""
+        wish = rank_name(self._wish) if self._wish else ""
         return Frame(kind, text, seats, tuple(self._trick), self._trick_points, wish)
 
     def _hand(self, seat: int, badges: Mapping[str, int]) -> tuple[HeldCard, ...]:
@@ -227,55 +241,3 @@ class _Camera:
             HeldCard(name, 1 << seat | 1 << self._givers.get(name, seat), badges.get(name))
             for name in format_cards(self._hands[seat]).split()
         )
-
-
-def _points_in(cards: Cards, position: Position) -> int:
-    return int(scoring.points_in(cards, position.deal["table"]["rules"]))
-
-
-def _score_lines(
-    named: NamedDeal, end: Position, score: tuple[int, int], in_tricks: tuple[int, int]
-) -> tuple[ScoreLine, ...]:
-    """The engine's score, taken apart."""
-    table, rest, calls = end.deal["table"], list(score), []
-    for seat, call in enumerate(end.now["calls"].tolist()):
-        if call:
-            is_made = scoring.would_make_call(table, seat, call)
-            stake = scoring.POINTS_PER_CALL * call * (1 if is_made else -1)
-            rest[seat % 2] -= stake
-            label = f"{CALLS[call]} of {named.who(seat)}, {'made' if is_made else 'lost'}"
-            calls.append(ScoreLine(label, (None, stake) if seat % 2 else (stake, None)))
-    if scoring.is_double_win(table):
-        cards = [ScoreLine("Double win", (rest[0] or None, rest[1] or None))]
-    else:
-        moved = (rest[0] - in_tricks[0], rest[1] - in_tricks[1])
-        cards = [ScoreLine("Tricks", in_tricks), ScoreLine("Last seat's hand and tricks", moved)]
-    lines = [*cards, *calls, ScoreLine("Score", score)]
-    if game := named.record.game_score:
-        lines.append(ScoreLine("Game", (game[0] + score[0], game[1] + score[1])))
-    return tuple(lines)
-
-
-def _rank_name(rank: int) -> str:
-    return _RANKS.get(rank, str(rank))
-
-
-def _a_rank(rank: int) -> str:
-    return f"{'an' if rank in (8, 14) else 'a'} {_rank_name(rank)}"
-
-
-def _play_name(play: Event) -> str:
-    if play.cards in _ALONE:
-        return _ALONE[play.cards]
-    rank = int(play.rank)
-    top = _rank_name(rank)
-    lowest = _rank_name(rank + 1 - play.length // (2 if play.kind == "stairs" else 1))
-    return {
-        "single": _a_rank(rank),
-        "pair": f"a pair of {top}s",
-        "triple": f"three {top}s",
-        "stairs": f"stairs, {lowest} to {top}",
-        "full_house": f"a full house of {top}s",
-        "straight": f"a straight, {lowest} to {top}",
-        "bomb": f"a bomb of {top}s" if play.length == 4 else f"a bomb, {lowest} to {top}",
-    }[play.kind]

@@ -28,23 +28,38 @@ def deal_page(
 
     `notes` are by move. That of move 0 stands at the last step before the first move.
     """
-    script = (files(__package__) / "templates/deal.js").read_text(encoding="utf-8")
+    data = drawn(named, frames) | {
+        "seat": seat,
+        "notes": {int(move): note.as_json() for move, note in (notes or {}).items()},
+    }
+    context = {"named": named, "seat": seat, "links": links or {}, "data": data}
+    return page_with_table(__package__, "deal", [named.team(0), named.team(1)], **context)
+
+
+def page_with_table(package: str, name: str, teams: Sequence[str], **context: Any) -> str:
+    """A package's NAME.html, with its NAME.css and NAME.js after those that draw the table."""
+
+    def joined(suffix: str) -> Markup:
+        parts = [(__package__, f"table.{suffix}"), (package, f"{name}.{suffix}")]
+        texts = ((files(home) / "templates" / file).read_text("utf-8") for home, file in parts)
+        return Markup("\n".join(texts))
+
+    script = joined("js")
     return render(
-        __package__,
-        "deal.html",
-        named=named,
-        seat=seat,
-        links=links or {},
+        package,
+        f"{name}.html",
         deck=deck_html(),
-        data=_data(named, frames, seat)
-        | {"notes": {int(move): note.as_json() for move, note in (notes or {}).items()}},
-        script=Markup(script),
+        felt=Markup(render(__package__, "felt.html", teams=teams)),
+        style=joined("css"),
+        script=script,
         # The page lets this script run and no other, whatever a name may hold.
         script_digest=base64.b64encode(sha256(script.encode()).digest()).decode(),
+        **context,
     )
 
 
-def _data(named: NamedDeal, frames: Sequence[Frame], seat: int | None) -> dict[str, Any]:
+def drawn(named: NamedDeal, frames: Sequence[Frame]) -> dict[str, Any]:
+    """What table.js draws from."""
     # Most seats stay as they were from one frame to the next, so each state is written once.
     states: dict[SeatFrame, int] = {}
     shown = [
@@ -52,7 +67,7 @@ def _data(named: NamedDeal, frames: Sequence[Frame], seat: int | None) -> dict[s
             "kind": frame.kind,
             "seat": frame.seat,
             "move": frame.move,
-            "caption": _caption(named, frame),
+            "caption": caption(named, frame),
             "seats": [states.setdefault(state, len(states)) for state in frame.seats],
             "trick": frame.trick,
             "trick_points": frame.trick_points,
@@ -63,7 +78,8 @@ def _data(named: NamedDeal, frames: Sequence[Frame], seat: int | None) -> dict[s
         for frame in frames
     ]
     return {
-        "seat": seat,
+        "marks": list(range(SEATS)),
+        "teams": ["0 & 2", "1 & 3"],
         "names": [printable(name) for name in named.names],
         "labels": [named.who(one) for one in range(SEATS)],
         "states": [state._asdict() for state in states],
@@ -71,8 +87,8 @@ def _data(named: NamedDeal, frames: Sequence[Frame], seat: int | None) -> dict[s
     }
 
 
-def _caption(named: NamedDeal, frame: Frame) -> str:
+def caption(named: NamedDeal, frame: Frame) -> str:
     if frame.seat is None:
         return frame.text
     remark = f" ({frame.remark})" if frame.remark else ""
-    return f"{named.who(frame.seat)} {frame.text}{remark}."
+    return f"{named.who(frame.seat)} {frame.text}{remark}. {frame.why}".rstrip()

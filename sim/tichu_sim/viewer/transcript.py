@@ -10,6 +10,7 @@ from tichu_sim.engine.state import SEATS
 from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.text import printable
 from tichu_sim.viewer.frames import Frame, SeatFrame
+from tichu_sim.viewer.scoresheet import LAST_HAND, LAST_TRICKS
 
 _WIDTH = 80
 _HEADINGS = {
@@ -65,6 +66,11 @@ def _deed(named: NamedDeal, frame: Frame, seat: int) -> Iterator[str]:
 def _score(named: NamedDeal, frame: Frame) -> Iterator[str]:
     rows = [("Seats", "0 and 2", "1 and 3")]
     for label, (a, b) in frame.score_lines:
+        if label == LAST_HAND:
+            hand = a or 0, b or 0
+            continue
+        if label == LAST_TRICKS:  # programs read this text, which has one line for the two
+            label, a, b = "Last seat's hand and tricks", hand[0] + (a or 0), hand[1] + (b or 0)
         rows.append((label, "" if a is None else str(a), "" if b is None else str(b)))
     width = max(len(label) for label, _, _ in rows)
     yield ""
