@@ -28,7 +28,8 @@ from tichu_sim.environments.partial_actions import describe_legal_actions, refus
 from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.jit.dispatcher import Record
 from tichu_sim.records.named_deal import NamedDeal
-from tichu_sim.viewer.frames import CALLS, frames_of
+from tichu_sim.viewer.frames import frames_of
+from tichu_sim.viewer.scoresheet import CALLS
 from tichu_sim.viewer.transcript import transcript
 
 _OPTIONS = ("hands", "deal")

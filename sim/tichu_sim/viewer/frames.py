@@ -67,9 +67,9 @@ def frames_of(named: NamedDeal, seat: int | None = None) -> list[Frame]:
 
 
 def frames_so_far(named: NamedDeal, now: Position, seat: int) -> list[Frame]:
-    """Of a deal under way, whose record ends at `now`. The hands are shown with the score."""
-    *frames, last = _Camera(named).frames(has_fourteen=now.decision != state.GRAND)
-    return [_as_seen(frame, seat) for frame in frames] + [last] * (last.kind == "score")
+    """Of a deal under way, whose record ends at `now`."""
+    frames = _Camera(named).frames(has_fourteen=now.decision != state.GRAND)
+    return [_as_seen(frame, seat) for frame in frames if frame.kind != "stop"]
 
 
 def _as_seen(frame: Frame, viewer: int) -> Frame:

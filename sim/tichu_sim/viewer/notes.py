@@ -10,7 +10,7 @@ from tichu_sim.engine.notation import format_cards
 class RankedChoice(NamedTuple):
     label: str
     worth: str  # as it is to be read, with its interval
-    cards: Cards = 0  # drawn under the label
+    cards: Cards | Sequence[str] = 0  # drawn under the label; names keep their order
     remark: str = ""
 
 
@@ -22,8 +22,9 @@ class Note(NamedTuple):
     unit: str = "Worth"  # the heading over the choices' worth
 
     def as_json(self) -> dict[str, Any]:
-        choices = [
-            choice._asdict() | {"cards": format_cards(choice.cards).split()}
-            for choice in self.choices
-        ]
+        choices = [choice._asdict() | {"cards": _names(choice.cards)} for choice in self.choices]
         return self._asdict() | {"choices": choices}
+
+
+def _names(cards: Cards | Sequence[str]) -> list[str]:
+    return list(cards) if isinstance(cards, Sequence) else format_cards(cards).split()

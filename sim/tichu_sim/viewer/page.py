@@ -33,21 +33,25 @@ def deal_page(
         "notes": {int(move): note.as_json() for move, note in (notes or {}).items()},
     }
     context = {"named": named, "seat": seat, "links": links or {}, "data": data}
-    return page_with_table(__package__, "deal", [named.team(0), named.team(1)], **context)
+    templates = ("deal.html", "deal.css", "deal.js")
+    return page_with_table(__package__, templates, [named.team(0), named.team(1)], **context)
 
 
-def page_with_table(package: str, name: str, teams: Sequence[str], **context: Any) -> str:
-    """A package's NAME.html, with its NAME.css and NAME.js after those that draw the table."""
+def page_with_table(
+    package: str, templates: Sequence[str], teams: Sequence[str], **context: Any
+) -> str:
+    """A package's page, with its styles and scripts after those that draw the table."""
+    page, *own = templates
+    parts = [(__package__, "table.css"), (__package__, "table.js"), *((package, n) for n in own)]
 
     def joined(suffix: str) -> Markup:
-        parts = [(__package__, f"table.{suffix}"), (package, f"{name}.{suffix}")]
-        texts = ((files(home) / "templates" / file).read_text("utf-8") for home, file in parts)
-        return Markup("\n".join(texts))
+        paths = (files(home) / "templates" / name for home, name in parts if name.endswith(suffix))
+        return Markup("\n".join(path.read_text("utf-8") for path in paths))
 
     script = joined("js")
     return render(
         package,
-        f"{name}.html",
+        page,
         deck=deck_html(),
         felt=Markup(render(__package__, "felt.html", teams=teams)),
         style=joined("css"),

@@ -1,7 +1,7 @@
 """Ranks and plays, as a player says them."""
 
 from tichu_sim.engine import keys
-from tichu_sim.engine.cards import DOG, DRAGON, MAHJONG, PHOENIX
+from tichu_sim.engine.cards import BITS_PER_RANK, DOG, DRAGON, MAHJONG, PHOENIX, Cards
 from tichu_sim.engine.facts import Event
 from tichu_sim.engine.position import RawEvent
 
@@ -21,6 +21,10 @@ def rank_name(rank: int) -> str:
 
 def a_rank(rank: int) -> str:
     return f"{'an' if rank in (8, 14) else 'a'} {rank_name(rank)}"
+
+
+def card_name(card: Cards) -> str:
+    return _ALONE.get(card) or a_rank((card.bit_length() + 3) // BITS_PER_RANK)
 
 
 def play_name(play: Event) -> str:

@@ -116,8 +116,8 @@ function drawTable(deal, frame, viewer, acting, onEmptyTable) {
 
 function note({ text, choices, unit }) {
   const rows = choices.map(({ label, worth, cards, remark }) => {
-    const words = [make("div", "", label), cards.length ? fan(cards) : null, make("small", "", remark)];
-    return make("tr", "", make("td", "", ...words), make("td", "", worth));
+    const words = [make("div", "", label), cards.length ? fan(cards) : null];
+    return make("tr", "", make("td", "", ...words), make("td", "", worth, make("small", "", remark)));
   });
   const head = make("tr", "", make("th", "", "Choice"), make("th", "", unit));
   return [make("p", "", text), ...(rows.length ? [make("table", "", head, ...rows)] : [])];
