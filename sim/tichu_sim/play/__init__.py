@@ -1,0 +1,1 @@
+"""A table in the browser, at which a person plays with three bots."""

@@ -1,0 +1,91 @@
+"""A hint: the analysis of the person's decision, from what that seat knows."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from tichu_sim.engine import state
+from tichu_sim.engine.notation import CARD_NAMES
+from tichu_sim.play.deal import ME, LiveDeal
+from tichu_sim.plugins.versions import FOUNDATIONS
+from tichu_sim.reports.display import plus_minus
+from tichu_sim.runs.folder import new_run
+from tichu_sim.runs.settings import read_settings
+from tichu_sim.studies.analyze.run import AnalysisRun
+from tichu_sim.studies.analyze.settings import AnalyzeSettings
+from tichu_sim.studies.analyze.subjects import Subject, subject_to_json
+from tichu_sim.studies.playouts.questions import Question, question_at
+from tichu_sim.viewer.notes import Note, RankedChoice
+from tichu_sim.workers.pool import Pool
+
+ANALYSIS: dict[str, Any] = {}  # the options of `analyze` that a hint changes
+CHOICES_SHOWN = 4
+# Nearer to the target than this, a deal may well end the game, and points are not what counts.
+ENDGAME_POINTS = 300
+
+_IN_TABLE_WORDS = {"trick to next": "give it to Right", "trick to previous": "give it to Left"}
+
+
+def questions_of(deal: LiveDeal) -> list[Question]:
+    """The decision that is due, and Tichu if it may still be called. No hidden card is in them."""
+    position, decisions = deal.position, [deal.position.decision]
+    if position.may_call_tichu(ME) and deal.asked == "exchange":
+        decisions = [state.EARLY_TICHU]  # its analysis ranks the exchanges too
+    elif position.may_call_tichu(ME) and deal.asked == "play":
+        decisions.append(state.TICHU)
+    return [_scored(question_at(position, ME, decision)) for decision in decisions]
+
+
+def _scored(question: Question) -> Question:
+    table = question.table
+    if max(table.game_score) < question.rules.target_score - ENDGAME_POINTS:
+        table.in_game, table.game_score = False, (0, 0)
+    return replace(question, table_bytes=table.tobytes())
+
+
+def hint(questions: list[Question], pool: Pool) -> list[Note]:
+    notes = []
+    for summary in (_analysis(question, pool) for question in questions):
+        how = f"Played out by {summary['strategy']}."
+        if summary["exchanges"]:
+            notes.append(
+                _note(f"The best gifts for Left, Partner and Right. {how}", summary, "exchanges")
+            )
+        if summary["position"]["decision"] in ("grand", "tichu"):
+            notes.append(Note(summary["advice"]))
+        elif summary["choices"]:
+            notes.append(_note(how, summary, "choices"))
+    return notes
+
+
+def _analysis(question: Question, pool: Pool) -> Mapping[str, Any]:
+    settings = read_settings(AnalyzeSettings, None, ANALYSIS)
+    manifest = {"kind": settings.KIND, "play": FOUNDATIONS, "settings": settings.to_json()}
+    with new_run(None, None, manifest | {"subject": subject_to_json(Subject(question))}) as folder:
+        run = AnalysisRun(folder)
+        run.play(pool)
+        return run.results().summary
+
+
+def _note(text: str, summary: Mapping[str, Any], key: str) -> Note:
+    rows, measure = summary[key][:CHOICES_SHOWN], summary["measure"]
+    is_points = measure == "points"
+    worths, behind = (
+        plus_minus([row[column] for row in rows], percent=not is_points, signed=signed)
+        for column, signed in ((measure, is_points), (f"{measure}_behind", False))
+    )
+    verdicts = {"best": "best", "worse": "worse by {}"}
+    choices = [
+        _ranked(row["choice"], worth, verdicts.get(row["verdict"], "too close to tell").format(gap))
+        for row, worth, gap in zip(rows, worths, behind, strict=True)
+    ]
+    return Note(text, choices, "Points" if is_points else "Game won, %")
+
+
+def _ranked(words: str, worth: str, remark: str) -> RankedChoice:
+    """The cards among the words are drawn. Gifts lie as the seats do: left, partner, right."""
+    names = [word for word in words.split() if word in CARD_NAMES]
+    if "/" in words:
+        return RankedChoice("", worth, names[::-1], remark)
+    label = " ".join(word for word in words.split() if word not in names).strip("()")
+    return RankedChoice(_IN_TABLE_WORDS.get(label, label), worth, names, remark)
