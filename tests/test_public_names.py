@@ -14,7 +14,7 @@ PUBLIC = """
     plan_hand Plan sample_layout likely_layouts rollout shortlist suggest suggest_exchange
     card_chances believed_layouts solve_endgame Solution solved_rollout
     tournament match resume extend report load Results
-    replay export show odds
+    replay export show odds play
     aec_env BatchEnv policy_strategy
     strategies new check tune train
     calls CallResults analyze Analysis review Review sweep Sweep

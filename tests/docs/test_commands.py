@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,7 @@ SMALL = {
     "experiment": "--deals 4",
     "extend": "--deals 60",
     "match": "--deals 4",
+    "play": "--no-browser --port 0",
     "review": "--deals 100 --deal 3",
     "simulate": "--deals 4",
     "sweep": "--deals 4",
@@ -72,13 +74,15 @@ def shrunk(words):
 
 
 @pytest.mark.parametrize("command", starting_with("tichu-sim"))
-def test_it_runs(command, reader, no_figures):
+def test_it_runs(command, reader, no_figures, monkeypatch):
     typed = shlex.split(command.partition("tichu-sim")[2], comments=True)
     words = [PLACEHOLDERS.get(word, word) for word in typed]
     if len(words) == 1 and command not in IN_HELP.get(words[0], ()):
         with pytest.raises(SystemExit, match="0"):  # a sentence names the command
             main([*words, "--help"])
         return
+    if words[0] == "play":
+        monkeypatch.setattr(import_module("tichu_sim.play.server"), "_wait_for_ctrl_c", list)
     if words[0] == "new":
         Path("my_bot.py").unlink()
     if words[:2] == ["resume", "results/move-17"]:

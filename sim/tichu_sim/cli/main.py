@@ -22,6 +22,7 @@ from tichu_sim.cli.commands import (
     extend,
     new,
     odds,
+    play,
     replay,
     report,
     resume,
@@ -49,7 +50,7 @@ def build_parser() -> argparse.ArgumentParser:
     found: list[tuple[str, str | None, Any]] = [
         (one.KIND, inspect.getdoc(one), StartCommand(one)) for one in kinds.SETTINGS
     ]
-    modules = (resume, extend, report, show, export, replay, odds, new, check, strategies)
+    modules = (resume, extend, report, show, play, export, replay, odds, new, check, strategies)
     found += [(one.__name__.rpartition(".")[2], one.__doc__, one) for one in modules]
     for name, about, command in found:
         description, marker, example = (about or "").partition("Example")
