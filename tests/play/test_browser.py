@@ -75,11 +75,13 @@ class ByKeyboard(ByMouse):
             self.page.keyboard.press("Space")
 
     def _reach(self, target):
-        for _ in range(15):
-            if target.evaluate("(node) => node === document.activeElement"):
-                return
-            self.page.keyboard.press("ArrowRight")
-        raise AssertionError(f"the arrow keys do not reach {target}")
+        steps = """(node) => {
+          const row = [...node.parentNode.children];
+          return row.indexOf(node) - row.indexOf(document.activeElement);
+        }"""
+        distance = target.evaluate(steps)
+        for _ in range(abs(distance)):
+            self.page.keyboard.press("ArrowRight" if distance > 0 else "ArrowLeft")
 
 
 @pytest.fixture

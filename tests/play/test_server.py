@@ -4,8 +4,6 @@ import json
 import random
 import signal
 
-import pytest
-
 import tichu_sim as ts
 from running import start, survivors, wait_until, write_bot
 from tables import Client, dealt, hand_in
@@ -209,6 +207,17 @@ def test_a_person_who_plays_as_the_bot_ties_with_it(sit, tmp_path):
     ]
     assert "+0 ±169 points a deal (2 deals). Too close to tell." in table.screen["tally"]
     assert list(ts.replay(table.folder, progress=False).deals["status"]) == ["ok", "ok"]
+
+
+def test_a_move_that_cannot_be_saved_is_not_made(sit):
+    table = sit()
+    before, deals = table.screen, table.folder / "deals"
+    deals.rename(table.folder / "away")
+    deals.touch()
+    status, answer = table.post("/act", "grand", value=1)
+    assert (status, table.screen) == (500, before) and "deals" in answer["error"]
+    deals.unlink()
+    assert table.act("grand", value=1)["history"][-1]["caption"] == "You call Grand Tichu."
 
 
 def test_a_bot_that_hangs_can_be_mended_and_tried_again(sit, tmp_path, capsys):

@@ -101,6 +101,7 @@ class Sitting:
         elif action.do == "deal":
             if not live.is_over:
                 raise InputError("This deal is not over yet.")
+            self.folder.write_log(last.game, self.deals)  # in case that failed as the deal ended
             if winner(last) is None:
                 self._deal(last.game, last.number + 1, game_score(last))
             else:
@@ -131,11 +132,12 @@ class Sitting:
         return self._ahead[1]
 
     def _let_bots_play(self, *, moves: bool) -> None:
+        turn, self._ahead = self._turn(moves=moves), None  # a failure is not to be kept
         try:
-            steps = self._turn(moves=moves).result()
+            steps = turn.result()
         except (Fault, InputError) as fault:
             # The reason may name hidden cards, so it goes to the terminal and not to the page.
-            self._failed, self._ahead = self._blamed(fault), None
+            self._failed = self._blamed(fault)
             notice(f"{self._names[self._failed - 1]} ({SIDES[self._failed]}) failed: {fault}")
         else:
             self._take(steps)
