@@ -105,7 +105,10 @@ function panel() {
   if (view.failed) return failure(view.failed);
   if (view.end && isCaughtUp()) return endOfDeal(view.end);
   if (ask?.kind === "wish") {
-    const ranks = ask.options.map(([value, label]) => button([label, answer("wish", value)]));
+    const ranks = ask.options.map(([value, label]) => {
+      const short = value > 10 ? label[0] : value ? label : "None";
+      return Object.assign(button([short, answer("wish", value)]), { ariaLabel: label });
+    });
     return make("div", "box ranks", ...ranks);
   }
   if (hasReadings()) {
