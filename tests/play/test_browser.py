@@ -226,6 +226,26 @@ def test_a_chance_to_bomb_passes_with_the_pace_unless_it_is_taken_up(sit, visit)
     expect(page.locator("#caption")).to_have_text("You play a bomb of 5s, out of turn.")
 
 
+def test_the_dragons_gift_follows_the_last_chance_to_bomb(sit, visit):
+    mine, *others, lefts = WITH_A_BOMB
+    table = sit(
+        dealt(mine.replace("Phoenix", "Dragon"), *others, lefts.replace("Dragon", "Phoenix"))
+    )
+    table.act("grand", value=0)
+    table.until_asked()
+    table.act("exchange", cards=["2r", "2g", "2b"])
+    table.until_asked()
+    table.act("play", cards=["Dragon"])
+    for _ in range(3):
+        table.act("play")
+        table.until_asked()
+    hands = ByMouse(page := visit(table, pace="step"))
+    expect(page.locator("#prompt")).to_have_text("Last chance to bomb this trick.")
+    hands.press("Go on")
+    hands.press("Give it to Right")
+    expect(page.locator("#caption")).to_contain_text("Right gets the trick from you: 25 points.")
+
+
 def test_a_double_click_a_reload_a_second_tab_and_a_restart(sit, visit):
     table = sit(dealt(*WITH_A_BOMB))
     page = visit(table)
@@ -242,6 +262,7 @@ def test_a_double_click_a_reload_a_second_tab_and_a_restart(sit, visit):
     expect(page.locator("#prompt")).to_contain_text("The server does not answer.")
     table = sit(out=table.folder, port=urlsplit(table.address).port)
     expect(page.locator("#prompt")).to_contain_text("Choose a card")
+    page.keyboard.press("Enter")  # too early, so it does nothing
     ByMouse(page).pick(["2r", "2g", "2b"])
     page.keyboard.press("Enter")
     expect(other.locator("#prompt")).to_have_text("Your lead.")

@@ -7,7 +7,7 @@ function button([label, action, look = "", key = ""]) {
   node.dataset.key = key;
   node.setAttribute("aria-disabled", !action);
   // The second half of a double click would land on whatever has taken this button's place.
-  node.onclick = (event) => (event.detail < 2 || label === "Go on") && action?.();
+  node.onclick = (event) => (event.detail < 2 || label === "Go on") && action && action();
   return node;
 }
 

@@ -111,7 +111,7 @@ function show(count) {
 }
 
 function meetDecision() {
-  bombs = asked()?.bombs ?? bombs;
+  if (asked()) bombs = asked().bombs ?? [];
   if (pause === "bomb" && !bombs.length) pause = "";
   checkPicked();
 }
