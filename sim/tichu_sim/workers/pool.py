@@ -42,6 +42,7 @@ class Pool:
     core; with `address`, in a Ray job, or with a Ray that the caller has started, one for each of
     that Ray's CPUs.
     While the pool is open, standard output goes to standard error, for strategies may print.
+    With `in_child`, `workers=0` plays in a child process, which spares this one all of that.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Pool:
         *,
         time_limit: float = DEFAULT_TIME_LIMIT,
         progress: bool = True,
+        in_child: bool = False,
     ) -> None:
         address = address or (ray_session.address_of_job() if workers != 0 else None)
         _check_size(workers, address)
@@ -65,7 +67,7 @@ class Pool:
         self.late_code: messages.Code = {}
         """The users' modules that were first loaded while playing, as of the latest chunk."""
         self.on_late_code: Callable[[messages.Code], None] = lambda _: None
-        self._thread = ThreadWorker()
+        self._thread = ProcessWorker(self._surroundings) if in_child else ThreadWorker()
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
         self._spot_checks = SpotChecks(ProcessWorker(self._surroundings))
@@ -80,7 +82,8 @@ class Pool:
         forget_files()  # or this process would play on with what a new worker would not
         self._stack.callback(self._meter.close)
         self._meter.start()
-        self._stack.enter_context(stdout_to_stderr())
+        if isinstance(self._thread, ThreadWorker):
+            self._stack.enter_context(stdout_to_stderr())
         self._stack.callback(self._thread.close)
         self._stack.callback(self._spot_checks.close)
         return self
