@@ -11,7 +11,7 @@ Interval: TypeAlias = Mapping[str, float]  # an estimate as in JSON: value, low,
 
 NOTHING = "-"
 ZERO: Interval = {"value": 0.0, "low": 0.0, "high": 0.0}  # how a thing differs from itself
-_MOST_DECIMALS = 3
+_MOST_DECIMALS, _FINEST = 3, 6
 _PARTS = ("value", "low", "high")
 _CELL = re.compile(r"([+-]?[\d.]+) ([±(].*)")
 # How much longer one side may be than the other. A rate's interval always leans a little; any
@@ -90,6 +90,8 @@ def _cell(estimate: Interval, decimals: int, sign: str, is_percent: bool) -> str
         is_fair &= reach(estimate) <= _LOPSIDED_RATE * shorter
     else:
         is_fair = reach(estimate) <= _LOPSIDED_OTHERWISE * shorter
+    if is_fair and 0 < longer >= abs(shown) and not low <= 0 <= high and decimals < _FINEST:
+        return _cell(estimate, decimals + 1, sign, is_percent)  # rounded, it would span zero
     if is_fair:
         return f"{value:{sign}z.{decimals}f} ±{longer:.{decimals}f}"
     places = min(decimals, _decimals([high - low])) if is_percent else _decimals([high - low])
