@@ -33,17 +33,24 @@ def find_deal(
         raise InputError("name a run's folder or a log.")
     path = Path(source).expanduser()
     number = None if deal is None else whole_number("deal", deal)
-    if (path / MANIFEST).is_file():
-        if rules is not None:
-            raise InputError(f"{path}: a run keeps its own rules. Leave the rules out.")
+    if is_run(path, pairing, rules):
         from tichu_sim.records.replay import replay_from_folder
 
         return replay_from_folder(path, number, pairing)
+    return _in_log(path, 1 if number is None else number, rules)
+
+
+def is_run(path: Path, pairing: Sequence[str] | None, rules: RulesLike | None) -> bool:
+    """Otherwise it is taken for a log. What is only for the other kind is refused."""
+    if (path / MANIFEST).is_file():
+        if rules is not None:
+            raise InputError(f"{path}: a run keeps its own rules. Leave the rules out.")
+        return True
     if pairing is not None:
         if not path.exists():
             next(deals_of(path), None)  # says so, unless it is a log inside an archive
         raise InputError(f"{path}: is not a run, so it has no pairings. Leave the pairing out.")
-    return _in_log(path, 1 if number is None else number, rules)
+    return False
 
 
 def whole_number(what: str, value: int) -> int:

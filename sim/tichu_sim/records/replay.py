@@ -72,6 +72,14 @@ def replay_from_folder(
 ) -> "NamedDeal":
     """Without a number, the first deal; without names, of the only pairing."""
     run = read_round_robin(folder)
+    pairing = only_pairing(run, names)
+    deal = pairing.series.start * _numbers_per_unit(run) if deal is None else deal
+    _row_of(run, pairing, deal)  # a wrong number is refused before anything is loaded
+    with replaying(run, pairing) as pool:
+        return replay_deal(run, pairing, deal, pool)[0]
+
+
+def only_pairing(run: RoundRobin, names: Sequence[str] | None) -> Pairing:
     if not (found := pairings_of(run, names)):
         raise InputError(f"{run.path}: has no deals that count.")
     if found[1:]:
@@ -79,11 +87,7 @@ def replay_from_folder(
             f"{run.path}: has {len(found):,} pairings. Choose one with --pairing, by two of "
             f"these names: {printable(', '.join(n for n in run.names if n not in run.faults))}."
         )
-    [pairing] = found
-    deal = pairing.series.start * _numbers_per_unit(run) if deal is None else deal
-    _row_of(run, pairing, deal)  # a wrong number is refused before anything is loaded
-    with replaying(run, pairing) as pool:
-        return replay_deal(run, pairing, deal, pool)[0]
+    return found[0]
 
 
 def pairings_of(run: RoundRobin, names: Sequence[str] | None) -> list[Pairing]:
