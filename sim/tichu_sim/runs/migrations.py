@@ -13,6 +13,13 @@ from tichu_sim.runs.folder import FORMAT, MANIFEST, RunFolder
 from tichu_sim.runs.schema import Schema, plain, validate
 from tichu_sim.runs.settings import SettingsT
 
+# By kind: options that came later, whose defaults are not what runs did without them.
+_ADVICE_AS_RELEASED = {"uniform": True, "alone": True}
+_AS_RELEASED = {
+    "analyze": _ADVICE_AS_RELEASED,
+    "review": _ADVICE_AS_RELEASED | {"single_deals": True},
+}
+
 
 class _Shared(Schema):
     """The keys of a manifest that every kind of run has."""
@@ -26,7 +33,8 @@ class _Shared(Schema):
 def upgrade(folder: RunFolder, model: type[SettingsT]) -> tuple[SettingsT, dict[str, str]]:
     """Its settings, and where those of its files are now that have moved."""
     manifest, where = folder.manifest, str(folder.path / MANIFEST)
-    settings = validate(model, manifest["settings"], where, base=None)
+    stored = _AS_RELEASED.get(folder.kind, {}) | manifest["settings"]
+    settings = validate(model, stored, where, base=None)
     if manifest["format"] == 1:
         settings = with_entries(settings, lambda _, entry: _at_first_versions(entry))
         manifest |= {"format": FORMAT, "play": {"engine": 1, "toolkit": 1}}
