@@ -13,6 +13,7 @@ from tichu_sim.runs.faults import FaultRecord
 from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.studies.analyze.page import PLAIN, flat_rows, page
+from tichu_sim.studies.analyze.ranking import ESTIMATES
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.analyze.steps import GROUNDWORK, Steps
 from tichu_sim.studies.analyze.subjects import (
@@ -21,7 +22,7 @@ from tichu_sim.studies.analyze.subjects import (
     subject_of,
     subject_to_json,
 )
-from tichu_sim.studies.analyze.summary import ESTIMATES, Summary, summarize, unanswered
+from tichu_sim.studies.analyze.summary import Summary, summarize
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
 
@@ -81,13 +82,12 @@ class AnalysisRun(Run[AnalyzeSettings]):
     def play(self, pool: Pool) -> None:
         def played(series: Series[bytes]) -> bytes:
             self.folder.save()  # the list of its columns, before any of its chunks
-            counted = series.name != GROUNDWORK
+            counted = not series.name.endswith(GROUNDWORK)
             self.fill(pool, [series], label="Playing out", unit="layouts", counted=counted)
             return self._stored(series)
 
-        Steps(
-            self.subject, self.settings, played, self.manifest.setdefault("columns", {})
-        ).rankings()
+        columns = self.manifest.setdefault("columns", {})
+        Steps(self.subject, self.settings, played, columns).opinions()
 
     def _stored(self, series: Series[bytes]) -> bytes:
         if not self.store.has(series):
@@ -97,10 +97,10 @@ class AnalysisRun(Run[AnalyzeSettings]):
     def results(self) -> Analysis:
         settings = self.settings
         steps = Steps(self.subject, settings, self._stored, dict(self.manifest.get("columns", {})))
-        summary = unanswered(self.subject, settings, self.status(False))
+        opinions = []
         with suppress(_Unfinished):
-            rankings = steps.rankings()
-            summary = summarize(self.subject, settings, self.status(), rankings, steps.groundwork)
+            opinions = steps.opinions()
+        summary = summarize(self.subject, settings, self.status(bool(opinions)), opinions)
         return Analysis(summary, self.path if self.folder.is_kept else None)
 
     def locate(self, fault: Fault, record: FaultRecord) -> str:

@@ -1,19 +1,24 @@
 """What an analysis is asked, and how it is played: docs/analysis.md describes each option."""
 
+from collections.abc import Set
+from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
+from tichu_sim.plugins.versions import unversioned
 from tichu_sim.runs.counts import MAX_COUNT
 from tichu_sim.runs.entries import LoneEntry
 from tichu_sim.runs.schema import BY_NAME, HouseRules, Read, Seed, whole_number
 from tichu_sim.runs.settings import RULES_HELP, SWITCH, Settings, option
 from tichu_sim.studies.analyze import typed
+from tichu_sim.studies.question_settings import DEFAULT_STRATEGY
 
 MAX_PLAYOUTS = 50_000_000  # their outcomes are held in memory
 _DECISIONS = ("grand", "tichu", "exchange", "play", "bomb", "wish", "gift")
 _MOST_MOVES = 10_000
 
+DealNumber = Annotated[int, whole_number(0, 100 * MAX_COUNT)]
 FileName = Annotated[
     str, Read(lambda given: fspath(given) if isinstance(given, PathLike) else given)
 ]
@@ -23,11 +28,36 @@ class PlayoutSettings(Settings):
     """How the choices of a position are played out."""
 
     TAKES_CONFIG = False
+    RIVALS = (("second", "alone"),)
 
-    strategy: LoneEntry = option(LoneEntry(source="heuristic"), "plays all seats", "A")
+    strategy: LoneEntry = option(LoneEntry(source=DEFAULT_STRATEGY), "plays all seats", "A")
+    second: LoneEntry | None = option(
+        None, "gives a second opinion (default: heuristic, or neural beside that)", "B"
+    )
+    alone: bool = option(False, "ask for no second opinion", **SWITCH)
+    uniform: bool = option(
+        False, "deal the hidden cards evenly, whatever plays and passes have shown", **SWITCH
+    )
     seed: Seed = option(0, "decides the layouts", "S")
     # None: those of the file.
     rules: HouseRules | None = option(None, RULES_HELP, "NAME")  # type: ignore[assignment]
+
+    def settled(self, chosen: Set[str], written: Set[str]) -> Self:
+        if self.alone or self.second:
+            return self
+        first = unversioned((self.strategy.player or self.strategy).source)
+        other = DEFAULT_STRATEGY if first in ("heuristic", "search") else "heuristic"
+        return replace(self, second=LoneEntry(source=other))
+
+    @property
+    def advisers(self) -> dict[str, LoneEntry]:
+        """The strategy and then the second, by what the names of their series begin with."""
+        return {"": self.strategy} | ({"second-": self.second} if self.second else {})
+
+    @property
+    def adviser_names(self) -> list[str]:
+        first, *second = (one.label for one in self.advisers.values())
+        return [first, *(f"{name}-2" if name == first else name for name in second)]
 
 
 def _by_seat(about: str, metavar: str) -> Any:
@@ -68,9 +98,7 @@ class AnalyzeSettings(PlayoutSettings):
     score: typed.Score | None = option(
         None, "the game's score: rank by the chance to win the game", ("OURS", "THEIRS"), nargs=2
     )
-    deal: Annotated[int, whole_number(0, 100 * MAX_COUNT)] | None = option(
-        None, "of a log or a run: the deal's number", "N"
-    )
+    deal: DealNumber | None = option(None, "of a log or a run: the deal's number", "N")
     move: Annotated[int, whole_number(0, _MOST_MOVES)] | None = option(
         None, "its plays and passes count, from 1", "N"
     )

@@ -7,13 +7,14 @@ same steps, and differ only in where a step's chunks come from.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from tichu_sim.engine import state
+from tichu_sim.engine.cards import DECK_SIZE
 from tichu_sim.errors import InputError
+from tichu_sim.studies.analyze.ranking import Opinion, Ranking
 from tichu_sim.studies.analyze.settings import MAX_PLAYOUTS, AnalyzeSettings
 from tichu_sim.studies.analyze.subjects import Subject
-from tichu_sim.studies.analyze.summary import Ranking
 from tichu_sim.studies.playouts.choices import (
     Choice,
     candidate_exchanges,
@@ -22,15 +23,35 @@ from tichu_sim.studies.playouts.choices import (
 )
 from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, narrow
 from tichu_sim.studies.playouts.questions import Question
-from tichu_sim.studies.playouts.sampling import Groundwork, GroundworkJob, Outcomes, OutcomesJob
+from tichu_sim.studies.playouts.sampling import (
+    Groundwork,
+    GroundworkJob,
+    Outcomes,
+    OutcomesJob,
+    Sample,
+)
 from tichu_sim.workers.jobs import Series
 
-# By default the layouts are as many as make this much work, so that an answer takes seconds.
-DEFAULT_PLAYOUTS = 16_000
-LEAST_BY_DEFAULT, MOST_BY_DEFAULT = 200, 3000
-LATER_DEALS = 4000
+GROUNDWORK = "groundwork"  # an adviser's first step; the others play layouts
 EXCHANGES_RANKED = 5  # beside the strategy's own
-GROUNDWORK = "groundwork"  # the first step; the others play layouts
+MOST_BY_DEFAULT, MOST_LATER_DEALS = 3000, 40_000
+
+
+class Effort(NamedTuple):
+    """What is played by default. Stored runs are read by these numbers, so they cannot change."""
+
+    playouts: int
+    least_layouts: int
+    later_deals: int
+
+
+def effort_for(question: Question, uniform: bool) -> Effort:
+    """So much that an answer takes seconds. A playout's time goes by the cards yet to be played."""
+    if uniform:
+        return Effort(16_000, 200, 4000)
+    cards = DECK_SIZE - sum(question.table.now.played.tolist()).bit_count()
+    shares = 2 if question.decision in (state.EARLY_TICHU, state.EXCHANGE) else 1
+    return Effort(280_000 // (cards * shares), 100, 1000)
 
 
 @dataclass
@@ -41,23 +62,35 @@ class Steps:
     # What the columns of the stored outcomes stand for. A list is added when it is first needed.
     columns: dict[str, list[Any]]
 
-    def rankings(self) -> dict[str, Ranking]:
-        question, found = self.subject.question, {}
-        if choices := self._choices:
-            outcomes = self._sample(question, "choices", choices, self._layouts)
-            found["choices"] = Ranking(question, choices, outcomes)
-        if self._exchange:
-            count = max(self._layouts // 4, 2) if choices else self._layouts
-            found["exchanges"] = self._rank_exchanges(self._exchange, count)
+    def opinions(self) -> list[Opinion]:
+        """The advisers rank the same choices, and where they go by beliefs, on the same layouts."""
+        found, finalists = [], None
+        for adviser in self.settings.advisers:
+            groundwork, rankings = self._groundwork(adviser), {}
+            if choices := self._choices:
+                question, count = self.subject.question, len(groundwork.listed) or self._layouts
+                outcomes = self._sample(adviser, groundwork, question, "choices", choices, count)
+                rankings["choices"] = Ranking(question, choices, outcomes, groundwork.weights)
+            if question_ahead := self._exchange:
+                count = max(self._layouts // 4, 2) if choices else self._layouts
+                sample = partial(self._sample, adviser, groundwork, question_ahead)
+                finalists = finalists or self._finalists(sample, groundwork, count)
+                outcomes = sample("exchanges", finalists, count)
+                rankings["exchanges"] = Ranking(question_ahead, finalists, outcomes)
+            found.append(Opinion(groundwork, rankings))
         return found
 
-    @cached_property
-    def groundwork(self) -> Groundwork:
+    def _groundwork(self, adviser: str) -> Groundwork:
         question, settings = self._exchange or self.subject.question, self.settings
-        later_deals = max(LATER_DEALS, min(self._layouts, 10 * LATER_DEALS))
+        later_deals = max(self._effort.later_deals, min(self._layouts, MOST_LATER_DEALS))
         later_deals *= question.score is not None
-        job = GroundworkJob(settings.strategy.spec, settings.seed, question, later_deals)
-        return Groundwork.from_bytes(self.fetch(Series(GROUNDWORK, job, stop=1, step=1)))
+        spec = settings.advisers[adviser].spec
+        job = GroundworkJob(spec, settings.seed, question, later_deals, settings.uniform)
+        return Groundwork.from_bytes(self.fetch(Series(adviser + GROUNDWORK, job, stop=1, step=1)))
+
+    @cached_property
+    def _effort(self) -> Effort:
+        return effort_for(self.subject.question, self.settings.uniform)
 
     @cached_property
     def _choices(self) -> list[Choice]:
@@ -79,9 +112,8 @@ class Steps:
     def _layouts(self) -> int:
         deals, choices = self.settings.deals, len(self._choices) or EXCHANGES_RANKED + 1
         if deals is None:
-            return min(
-                max(round(DEFAULT_PLAYOUTS // choices, -2), LEAST_BY_DEFAULT), MOST_BY_DEFAULT
-            )
+            playouts, least, _ = self._effort
+            return min(max(round(playouts // choices, -2), least), MOST_BY_DEFAULT)
         if deals * choices > MAX_PLAYOUTS:
             raise InputError(f"deals: at most {MAX_PLAYOUTS // choices:,} for {choices} choices.")
         return deals
@@ -91,19 +123,25 @@ class Steps:
         return [Choice(**choice) for choice in noted]
 
     def _sample(
-        self, question: Question, name: str, choices: Sequence[Choice], count: int
+        self,
+        adviser: str,
+        groundwork: Groundwork,
+        question: Question,
+        name: str,
+        choices: Sequence[Choice],
+        count: int,
     ) -> Outcomes:
-        spec, seed = self.settings.strategy.spec, self.settings.seed
-        job = OutcomesJob(spec, seed, question, self.groundwork, name, tuple(choices))
-        return job.outcomes_in(self.fetch(Series(name.replace(" ", "-"), job, stop=count, step=1)))
+        spec, seed = self.settings.advisers[adviser].spec, self.settings.seed
+        job = OutcomesJob(spec, seed, question, groundwork, name, tuple(choices))
+        series = Series(adviser + name.replace(" ", "-"), job, stop=count, step=1)
+        return job.outcomes_in(self.fetch(series))
 
-    def _rank_exchanges(self, question: Question, count: int) -> Ranking:
-        """Pick finalists on some layouts, and rank them on fresh ones."""
-        own, sample = Choice(self.groundwork.own_exchange), partial(self._sample, question)
+    def _finalists(self, sample: Sample, groundwork: Groundwork, count: int) -> list[Choice]:
+        """The exchanges to rank. They are picked on layouts of their own."""
+        own, question = Choice(groundwork.own_exchange), self.subject.question
         certain = list(dict.fromkeys([own, self.subject.chosen or own]))
         candidates = candidate_exchanges(question.hand, *(one.answer for one in certain))
         others = self._noted("exchanges", candidates[len(certain) :])
         measure, playouts = BY_GAME if question.score else BY_POINTS, count * (EXCHANGES_RANKED + 1)
         leads = narrow(sample, measure, own, others, keep=EXCHANGES_RANKED, playouts=playouts)
-        finalists = [*certain, *leads]
-        return Ranking(question, finalists, sample("exchanges", finalists, count))
+        return [*certain, *list(leads)[:EXCHANGES_RANKED]]

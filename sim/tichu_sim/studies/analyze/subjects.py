@@ -9,18 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.engine import state
-from tichu_sim.engine.notation import parse_groups
+from tichu_sim.engine.cards import DECK, SUITED, cards_of_rank, rank_of
+from tichu_sim.engine.notation import format_cards, parse_groups
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
 from tichu_sim.studies.analyze import typed
 from tichu_sim.studies.analyze.position_files import read_position
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
-from tichu_sim.studies.playouts.choices import Choice
+from tichu_sim.studies.playouts.choices import Choice, each_card
 from tichu_sim.studies.playouts.decision_points import find_decision
 from tichu_sim.studies.playouts.questions import CALL_CODES, SEAT_NAMES, Question, opening_question
+from tichu_sim.text import counted
 
-_FOR_HANDS = ("hand", "exchanged", "called", "known")
+_FOR_HANDS = ("hand", "exchanged", "called")
 _FOR_DEALS = ("deal", "move", "seat", "decide", "pairing")
 
 
@@ -38,7 +40,8 @@ def subject_of(request: AnalyzeSettings) -> Subject:
         _refuse(request, _FOR_DEALS, "a hand")
         subject = _typed_hand(request)
     elif source.suffix.lower() == ".toml":
-        _refuse(request, _FOR_HANDS + _FOR_DEALS, "a position file, which says all of that itself")
+        options = (*_FOR_HANDS, "known", *_FOR_DEALS)
+        _refuse(request, options, "a position file, which says all of that itself")
         question, suits = read_position(source, request.rules)
         subject = Subject(question, source.name, suits)
     else:
@@ -62,19 +65,51 @@ def _typed_hand(request: AnalyzeSettings) -> Subject:
         raise InputError("give a hand, a position file, or a log or a run with a deal and a move.")
     said = {typed.seat_number(seat): call for seat, call in request.called.items()}
     calls = {seat: CALL_CODES[call] for seat, call in said.items() if call in CALL_CODES}
-    held = {typed.seat_number(seat): text for seat, text in request.known.items()}
-    if 0 in held:
-        raise InputError("known: it is for the other seats; your own cards are the hand.")
+    held = _known_by_step(request)
     hand, *known = parse_groups([request.hand, *(held.get(seat, "") for seat in (1, 2, 3))])
     size = hand.bit_count()
     if size not in (8, 14):
         raise InputError(f"hand: it has {size} cards. Give 8 for Grand Tichu, or 14 for Tichu.")
-    for name, cards in zip(SEAT_NAMES[1:], known, strict=True):
-        if cards.bit_count() > size:
-            raise InputError(f"known: {name} holds {size} cards, not {cards.bit_count()}.")
     decision = _opening_decision(size, request.exchanged, calls)
     question = opening_question(request.rules or Rules(), decision, hand, calls, [0, *known])
+    _check_known_counts(question)
     return Subject(question, suits=typed.has_suits(request.hand))
+
+
+def _known_by_step(request: AnalyzeSettings) -> dict[int, str]:
+    held = {typed.seat_number(seat): text for seat, text in request.known.items()}
+    if 0 in held:
+        raise InputError("known: it is for the other seats; your own cards are the hand.")
+    return held
+
+
+def _check_known_counts(question: Question) -> None:
+    for seat, count in enumerate(question.table.now.counts):
+        if (named := question.known[seat].bit_count()) > count:
+            holds = f"{question.name_of(seat)} holds {counted(count, 'card')}"
+            raise InputError(f"known: {holds}, not {named} ({format_cards(question.known[seat])}).")
+
+
+def _with_known(question: Question, held: Mapping[int, str]) -> Question:
+    """A rank without a suit means first a card that the seat is known to hold, such as a gift."""
+    known = list(question.known)
+    for step, text in sorted(held.items(), key=lambda item: not typed.has_suits(item[1])):
+        seat = (question.seat + step) % state.SEATS
+        possible = question.unseen & ~(sum(known) - known[seat])
+        try:
+            [cards] = parse_groups([text], DECK ^ possible)
+        except InputError:
+            raise InputError(
+                f"known: {SEAT_NAMES[step]} cannot hold {text!r:.60}. Of the cards that are not "
+                f"played, yours or another's, these are left: {format_cards(possible) or 'none'}."
+            ) from None
+        for card in each_card(0 if typed.has_suits(text) else known[seat] & SUITED & ~cards):
+            alike = cards & ~known[seat] & cards_of_rank(rank_of(card))
+            cards ^= alike & -alike
+        known[seat] |= cards
+    question = replace(question, known=tuple(known))
+    _check_known_counts(question)
+    return question
 
 
 def _opening_decision(size: int, exchanged: bool, calls: dict[int, int]) -> int:
@@ -98,7 +133,9 @@ def _move(source: Path, request: AnalyzeSettings) -> Subject:
         raise InputError(f"{named.title}: {error}") from None
     seat = point.question.seat
     origin = f"{named.title}, move {point.move}: seat {seat} ({named.names[seat]})"
-    return Subject(point.question, origin, chosen=point.chosen)
+    return Subject(
+        _with_known(point.question, _known_by_step(request)), origin, chosen=point.chosen
+    )
 
 
 def subject_to_json(subject: Subject) -> dict[str, Any]:

@@ -1,187 +1,139 @@
-"""An analysis as JSON: the ranked choices, and the advice that follows from them."""
+"""An analysis as JSON: each strategy's answer, and the position as it was understood."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypedDict
 
 from tichu_sim.engine import state
 from tichu_sim.engine.cards import card_points
-from tichu_sim.reports import display
+from tichu_sim.engine.notation import format_cards, parse_cards
 from tichu_sim.reports.display import Interval
 from tichu_sim.runs.result import Status
-from tichu_sim.stats.estimates import Estimate, proportion, to_json
+from tichu_sim.stats.estimates import to_json
+from tichu_sim.studies.analyze.advice import call_advice, choice_advice, second_opinion
+from tichu_sim.studies.analyze.ranking import Opinion
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.analyze.subjects import Subject
-from tichu_sim.studies.playouts.choices import CALL, WAIT, Choice, card_words, choice_words
-from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, Mean, Measure, rivals_of
-from tichu_sim.studies.playouts.kernels import MADE
-from tichu_sim.studies.playouts.questions import CALL_WORDS, DECISION_WORDS, Question, events
-from tichu_sim.studies.playouts.sampling import Groundwork, Outcomes
+from tichu_sim.studies.playouts.choices import card_words
+from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS
+from tichu_sim.studies.playouts.questions import CALL_WORDS, DECISION_WORDS, SEAT_NAMES, Question
+from tichu_sim.studies.playouts.sampling import Groundwork
 
-ESTIMATES = ("points", "points_behind", "game_win", "game_win_behind")
 CONDITIONS = ("none", "strategy", "high_cards")  # by the tests in `layouts`
 
-_RIVALS_NAMED = 3
 
-
-@dataclass(frozen=True)
-class Ranking:
-    question: Question
-    choices: Sequence[Choice]
-    outcomes: Outcomes
-
-    @property
-    def measures(self) -> list[Measure]:
-        """The last is the one that ranks."""
-        return [BY_POINTS] if self.question.score is None else [BY_POINTS, BY_GAME]
-
-    @cached_property
-    def order(self) -> list[int]:
-        totals = self.outcomes[..., self.measures[-1].column].sum(axis=0, dtype=int)
-        return sorted(range(len(self.choices)), key=lambda column: -totals[column])
-
-    def lead(self, first: int, second: int, measure: Measure) -> Estimate:
-        both = measure.of(self.outcomes[:, [first, second]])
-        return Mean.of(both[:, 0] - both[:, 1]).estimate(measure)
-
-    def rows(self, subject: Subject) -> list[dict[str, Any]]:
-        best, measure = self.order[0], self.measures[-1]
-        rivals = rivals_of(best, measure.of(self.outcomes), measure)
-        words = choice_words(self.question, self.choices, suits=subject.suits)
-        return [
-            {
-                "choice": words[column],
-                "verdict": "best" if column == best else "close" if column in rivals else "worse",
-                "played": self.choices[column] == subject.chosen,
-                "deals": len(self.outcomes),
-                **self._estimates(column),
-            }
-            for column in self.order
-        ]
-
-    def _estimates(self, column: int) -> dict[str, Any]:
-        found: dict[str, Any] = dict.fromkeys(ESTIMATES)
-        for measure in self.measures:
-            level = Mean.of(measure.of(self.outcomes[:, column])).estimate(measure)
-            found[measure.name] = (level.clipped(0, 1) if measure is BY_GAME else level).to_json()
-            if column != self.order[0]:
-                behind = self.lead(self.order[0], column, measure)
-                found[f"{measure.name}_behind"] = behind.to_json()
-        return found
-
-    def success(self, column: int) -> Estimate | None:
-        return proportion(int(self.outcomes[:, column, MADE].sum()), len(self.outcomes))
-
-
-class Summary(Status):
-    """docs/analysis.md describes each key."""
+class Answer(TypedDict):
+    """One strategy's."""
 
     success: Interval | None
     gain: Interval | None
     game_gain: Interval | None
     verdict: str | None
     advice: str
-    measure: str
     choices: list[dict[str, Any]]
     exchanges: list[dict[str, Any]]
-    position: dict[str, Any]
     strategy: str
     deals: int
+    exact: bool
+
+
+class Summary(Status, Answer):
+    """docs/analysis.md describes each key."""
+
+    second: Answer | None
+    disputed: bool | None
+    measure: str
+    position: dict[str, Any]
+    beliefs: dict[str, dict[str, float]] | None
     seed: int
 
 
 def summarize(
-    subject: Subject,
-    settings: AnalyzeSettings,
-    status: Status,
-    rankings: Mapping[str, Ranking],
-    groundwork: Groundwork,
+    subject: Subject, settings: AnalyzeSettings, status: Status, opinions: Sequence[Opinion]
 ) -> Summary:
-    question, main = subject.question, next(iter(rankings.values()))
-    rows = {key: ranking.rows(subject) for key, ranking in rankings.items()}
-    summary = unanswered(subject, settings, status)
-    summary["position"] = _position(subject, [CONDITIONS[how.test] for how in groundwork.readings])
-    summary["choices"], summary["exchanges"] = rows.get("choices", []), rows.get("exchanges", [])
-    summary["deals"] = len(main.outcomes)
-    if DECISION_WORDS[question.decision] in ("grand", "tichu"):
-        summary["verdict"], summary["advice"] = _call_advice(main)
-        summary["success"] = to_json(main.success(0))
-        summary["gain"] = main.lead(0, 1, BY_POINTS).to_json()
-        if BY_GAME in main.measures:
-            summary["game_gain"] = main.lead(0, 1, BY_GAME).to_json()
-    else:
-        summary["verdict"], summary["advice"] = _advice(main, next(iter(rows.values())))
-        if question.table.now.calls[question.seat]:
-            summary["success"] = to_json(main.success(main.order[0]))
+    """An analysis that is not finished has no opinions."""
+    names, question = settings.adviser_names, subject.question
+    answers = [_answer(subject, name, one) for name, one in zip(names, opinions, strict=False)]
+    first, *second = answers or [_no_answer(names[0])]
+    groundwork = opinions[0].groundwork if opinions else None
+    summary: Summary = {
+        **status,
+        **first,
+        "second": second[0] if second else None,
+        "disputed": None,
+        "measure": (BY_POINTS if question.score is None else BY_GAME).name,
+        "position": _position(subject, _fits(question, groundwork)),
+        "beliefs": _beliefs(question, groundwork.chances) if groundwork else None,
+        "seed": settings.seed,
+    }
+    if second:
+        summary["disputed"], remark = second_opinion(first, second[0], summary["measure"])
+        summary["advice"] += f" {remark}" * (first["verdict"] != "forced")
     return summary
 
 
-def unanswered(subject: Subject, settings: AnalyzeSettings, status: Status) -> Summary:
-    """Of an analysis that is not finished."""
+def _no_answer(name: str) -> Answer:
     return {
-        **status,
         "success": None,
         "gain": None,
         "game_gain": None,
         "verdict": None,
         "advice": "There is no advice until all is played.",
-        "measure": (BY_POINTS if subject.question.score is None else BY_GAME).name,
         "choices": [],
         "exchanges": [],
-        "position": _position(subject, [None] * len(subject.question.calls)),
-        "strategy": settings.strategy.label,
+        "strategy": name,
         "deals": 0,
-        "seed": settings.seed,
+        "exact": False,
     }
 
 
-def amount(estimate: Interval, measure: str) -> str:
-    """A difference, in words."""
-    if measure == BY_POINTS.name:
-        return f"{display.plus_minus([estimate])[0]} points"
-    number = display.plus_minus([estimate], percent=True)[0]
-    return f"{number} percentage points of the chance to win the game"
+def _answer(subject: Subject, name: str, opinion: Opinion) -> Answer:
+    question, main = subject.question, next(iter(opinion.rankings.values()))
+    rows = {key: ranking.rows(subject) for key, ranking in opinion.rankings.items()}
+    answer = _no_answer(name)
+    answer["choices"], answer["exchanges"] = rows.get("choices", []), rows.get("exchanges", [])
+    answer["deals"], answer["exact"] = len(main.outcomes), bool(main.weights)
+    if DECISION_WORDS[question.decision] in ("grand", "tichu"):
+        answer["verdict"], answer["advice"] = call_advice(main)
+        answer["success"] = to_json(main.success(0))
+        answer["gain"] = main.lead(0, 1, BY_POINTS).to_json()
+        if BY_GAME in main.measures:
+            answer["game_gain"] = main.lead(0, 1, BY_GAME).to_json()
+    else:
+        answer["verdict"], answer["advice"] = choice_advice(main, next(iter(rows.values())))
+        if question.table.now.calls[question.seat]:
+            answer["success"] = to_json(main.success(main.order[0]))
+    return answer
 
 
-def _call_advice(ranking: Ranking) -> tuple[str, str]:
-    """The choices are the call, no call, and perhaps to decide later."""
-    measure = ranking.measures[-1]
-    call = "Grand Tichu" if ranking.question.decision == state.GRAND else "Tichu"
-    gain = ranking.lead(0, 1, measure)
-    side, yet, later = gain.side_of(0), "", ""
-    if len(ranking.choices) > 2:
-        patience = ranking.lead(ranking.choices.index(WAIT), ranking.choices.index(CALL), measure)
-        if patience.side_of(0) > 0 and side >= 0:
-            better = amount(patience.to_json(), measure.name)
-            return "wait", f"Wait: deciding later beats calling {call} now by {better}."
-        yet = " yet" * (ranking.lead(2, 1, measure).side_of(0) > 0)
-        later = " To decide later does about as well." * patience.covers(0)
-    if side > 0:
-        return "call", f"Call {call}: it gains {amount(gain.to_json(), measure.name)}.{later}"
-    if side < 0:
-        loss = amount(ranking.lead(1, 0, measure).to_json(), measure.name)
-        return "do_not_call", f"Do not call {call}{yet}: it loses {loss}."
-    return "too_close", f"Too close to tell: {call} gains {amount(gain.to_json(), measure.name)}."
+def _beliefs(
+    question: Question, chances: Sequence[Sequence[float]]
+) -> dict[str, dict[str, float]] | None:
+    if not chances:
+        return None
+    bits = {
+        card: parse_cards(card).bit_length() - 1 for card in format_cards(question.unseen).split()
+    }
+    return {
+        card: {name: chances[step][bit] for step, name in enumerate(SEAT_NAMES) if step}
+        for card, bit in bits.items()
+    }
 
 
-def _advice(ranking: Ranking, rows: Sequence[Mapping[str, Any]]) -> tuple[str, str]:
-    best, measure = rows[0]["choice"], ranking.measures[-1].name
-    if len(rows) == 1:
-        return "forced", f"There is only one legal choice: {best}."
-    close = [row["choice"] for row in rows if row["verdict"] == "close"]
-    if not close:
-        lead = amount(rows[1][f"{measure}_behind"], measure)
-        return "clear", f"Best: {best}. It beats the next best, {rows[1]['choice']}, by {lead}."
-    more = len(close) - _RIVALS_NAMED
-    named = "; ".join(close[:_RIVALS_NAMED]) + (f"; and {more} more" if more > 0 else "")
-    return "too_close", f"Too close to tell: {best} did best, but not clearly better than {named}."
+def _fits(question: Question, groundwork: Groundwork | None) -> Sequence[str | None]:
+    if groundwork is None:
+        return [None] * len(question.calls)
+    if groundwork.chances:
+        return ["beliefs"] * len(question.calls)
+    return [CONDITIONS[how.test] for how in groundwork.readings]
 
 
 def _position(subject: Subject, fits: Sequence[str | None]) -> dict[str, Any]:
     question = subject.question
-    table, now = question.table, question.table.now
-    trick = [(seat, cards) for cards, _, seat in events(table) if cards & now.trick]
+    now = question.table.now
+    turns = [
+        (cards, f"{question.name_of(seat)}: {card_words(cards, suits=subject.suits) or 'pass'}")
+        for seat, cards in question.turns
+    ]
     heard = zip(question.calls, fits, strict=True)
     unclaimed = question.loose & ~sum(now.taken.tolist())
     return {
@@ -193,10 +145,8 @@ def _position(subject: Subject, fits: Sequence[str | None]) -> dict[str, Any]:
             question.name_of(seat): int(now.counts[seat % state.SEATS])
             for seat in range(question.seat, question.seat + state.SEATS)
         },
-        "trick": [
-            f"{question.name_of(seat)}: {card_words(cards, suits=subject.suits)}"
-            for seat, cards in trick
-        ],
+        "trick": [words for cards, words in turns if cards],
+        "turns": [words for _, words in turns],
         "wish": int(now.wish) or None,
         "calls": [
             {"seat": question.name_of(seat), "call": CALL_WORDS[code], "fit": fit}

@@ -53,6 +53,12 @@ def legal_choices(question: Question, chosen: Choice | None = None) -> list[Choi
     return [*(play for play in plays if _likeness(question.hand, play) != likeness), chosen]
 
 
+def twin_among(question: Question, choices: Sequence[Choice], play: Choice) -> Choice:
+    """The play itself, or the one that stands in for it."""
+    twins = (c for c in choices if _likeness(question.hand, c) == _likeness(question.hand, play))
+    return play if play in choices else next(twins, play)
+
+
 def in_engine_order(question: Question, choices: Sequence[Choice]) -> list[Choice]:
     """An order that only a new version of the engine can change. A stand-in comes last."""
     if question.decision in (state.WISH, state.GIFT):
@@ -83,9 +89,9 @@ def _likeness(hand: Cards, play: Choice) -> tuple[int, str, Cards]:
 def candidate_exchanges(hand: Cards, *musts: int) -> list[Choice]:
     """These packed exchanges, then the plausible ones among all 2,184."""
     spare = _spare_cards(hand)
-    suited = list(_each_card(hand & SUITED))
+    suited = list(each_card(hand & SUITED))
     loners = [card for card in suited if _rank_count(hand, card) == 1]
-    for_partner = [*_each_card(hand & ~SUITED), *suited[-1:], *loners[-1:], *spare[:3]]
+    for_partner = [*each_card(hand & ~SUITED), *suited[-1:], *loners[-1:], *spare[:3]]
     answers = list(musts)
     for pair in permutations(spare, 2):
         if pair[0] < pair[1] or (pair[0] | pair[1]) & DOG:  # only the Dog's side matters much
@@ -106,11 +112,11 @@ def _spare_cards(hand: Cards) -> list[Cards]:
         rank = (card.bit_length() + 3) // 4
         return rank + 3 * (_rank_count(hand, card) - 1) + (100 if card & in_bombs else 0)
 
-    cards = sorted(_each_card(hand & ~(MAHJONG | PHOENIX | DRAGON | DOG)), key=loss)
-    return [*_each_card(hand & DOG), *cards[:_SPARE_CARDS]]
+    cards = sorted(each_card(hand & ~(MAHJONG | PHOENIX | DRAGON | DOG)), key=loss)
+    return [*each_card(hand & DOG), *cards[:_SPARE_CARDS]]
 
 
-def _each_card(cards: Cards) -> Iterator[Cards]:
+def each_card(cards: Cards) -> Iterator[Cards]:
     return (1 << bit for bit in range(cards.bit_length()) if cards >> bit & 1)
 
 

@@ -20,6 +20,7 @@ from tichu_sim.studies.playouts.kernels import GAME_ENDINGS, POINTS, WINS
 from tichu_sim.studies.playouts.sampling import Outcomes, Sample
 
 _LEAST_IN_A_ROUND = 16
+_EXACT_DECIMALS = 9  # so that choices which tie are not told apart by rounding errors
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,14 @@ class Measure:
     column: int
     unit: float
     swing: float  # a kind of layout that the sample missed is taken to go so far the other way
+    trifle: float  # a smaller difference is not worth a player's thought, however sure it is
 
     def of(self, outcomes: Outcomes) -> NDArray[np.float64]:
         return outcomes[..., self.column].astype(np.float64) * self.unit
 
 
-BY_POINTS = Measure("points", POINTS, 1.0, 200.0)
-BY_GAME = Measure("game_win", WINS, 1 / (2 * GAME_ENDINGS), 1.0)
+BY_POINTS = Measure("points", POINTS, 1.0, 200.0, 5.0)
+BY_GAME = Measure("game_win", WINS, 1 / (2 * GAME_ENDINGS), 1.0, 0.005)
 
 
 @dataclass(frozen=True)
@@ -49,25 +51,28 @@ class Mean:
     doubt: float
 
     @classmethod
-    def of(cls, values: ArrayLike) -> "Mean":
+    def of(cls, values: ArrayLike, weights: Sequence[float] = ()) -> "Mean":
+        """With `weights` the values are no sample, but all that there are."""
         sample = np.asarray(values, float)
+        if weights:
+            return cls(len(sample), round(float(sample @ weights), _EXACT_DECIMALS), 0.0, 0.0)
         errors, count = sample - sample.mean(), len(sample)
         variance = float(np.square(errors).sum()) / (count * (count - 1))
         return cls(count, float(sample.mean()), variance, doubt(errors))
 
     def estimate(self, measure: Measure, alpha: float = ALPHA) -> Estimate:
         """Where choices differ on only a few layouts, the spread seen is too small to go by."""
+        if not self.variance and not self.doubt:
+            return Estimate(self.value, self.value, self.value)
         distance = abs(self.value) + measure.swing
         at_least = self.doubt * unseen_share(self.count, alpha) * distance
         found = around(self.value, self.variance, self.count - 1, at_least=at_least, alpha=alpha)
         return as_rate_difference(found) if measure == BY_GAME else found
 
 
-def rivals_of(best: int, values: NDArray[np.float64], measure: Measure) -> list[int]:
-    """The choices that the best is not shown to beat, allowing for its being the best of many."""
-    others = [column for column in range(values.shape[1]) if column != best]
-    leads = {other: Mean.of(values[:, best] - values[:, other]) for other in others}
-    return [one for one in others if leads[one].estimate(measure, ALPHA / len(others)).low <= 0]
+def lead_of_best(differences: ArrayLike, choices: int, measure: Measure) -> Estimate:
+    """Its interval allows for the best being the luckiest of so many choices."""
+    return Mean.of(differences).estimate(measure, ALPHA / (choices - 1))
 
 
 def narrow(
@@ -79,18 +84,20 @@ def narrow(
     keep: int,
     playouts: int,
 ) -> dict[Choice, float]:
-    """Halve the others round by round; return the best, with their leads over the anchor.
+    """Halve the others until `keep` are left. Return all, the best first, with their leads.
 
-    The leads are flattered by the selection: whatever is reported needs a fresh sample.
+    Those are over the anchor, and flattered by the selection: a report needs a fresh sample.
     """
     rounds = max(math.ceil(math.log2(max(len(others), 1) / keep)), 1)
-    leads, layouts = dict.fromkeys(others, 0.0), 0
+    leads, layouts, dropped = dict.fromkeys(others, 0.0), 0, dict[Choice, float]()
     for number in range(rounds):
         count = max(playouts // (rounds * (len(leads) + 1)), _LEAST_IN_A_ROUND)
         totals = measure.of(sample(f"round {number}", [anchor, *leads], count)).sum(axis=0)
         for choice, total in zip(leads, totals[1:], strict=True):
             leads[choice] += total - totals[0]
-        ranked = sorted(leads, key=leads.__getitem__, reverse=True)
-        leads = {choice: leads[choice] for choice in ranked[: max(-(-len(ranked) // 2), keep)]}
         layouts += count
-    return {choice: lead / layouts for choice, lead in leads.items()}
+        ranked = sorted(leads, key=leads.__getitem__, reverse=True)
+        left = max(-(-len(ranked) // 2), keep)
+        dropped = {choice: leads[choice] / layouts for choice in ranked[left:]} | dropped
+        leads = {choice: leads[choice] for choice in ranked[:left]}
+    return {choice: lead / layouts for choice, lead in leads.items()} | dropped

@@ -10,46 +10,84 @@ from tichu_sim.engine.deal import apply_answer, call, choose_bomb
 from tichu_sim.engine.heartbeat import DEAL
 from tichu_sim.engine.rows import GAME_GOES_ON, TICHU_CALL
 from tichu_sim.engine.scoring import game_result, team_of, would_make_call
-from tichu_sim.engine.state import BOMB_OFFER, GRAND, PLAY, SEATS, TICHU
+from tichu_sim.engine.state import BOMB_OFFER, GRAND, OVER, PLAY, SEATS, TICHU
 from tichu_sim.engine.streams import STUDY, draw_below, open_stream, stream_on_stack
 from tichu_sim.engine.tricks import give_turn, offer_bombs, take_turn
 from tichu_sim.jit.dispatcher import Record, kernel
-from tichu_sim.studies.playouts.layouts import begin_sample, draw_fitting_layout, draw_seed
+from tichu_sim.jit.intrinsics import record_on_stack
+from tichu_sim.studies.playouts.layouts import begin_sample, draw_fitting_layout, link_tables
 from tichu_sim.studies.playouts.silencing import player_on_stack, silenced
 from tichu_sim.toolkit.layouts import Layout
-from tichu_sim.toolkit.rollouts import imagine
+from tichu_sim.toolkit.minimax import SEARCH, solve
+from tichu_sim.toolkit.outcomes import UNSOLVED
+from tichu_sim.toolkit.rollouts import four_hands, imagine
 
 # What is noted of each playout. WINS counts halves, over GAME_ENDINGS ways for the game to go on.
 POINTS, MADE, WINS = MEASURES = range(3)
 GAME_ENDINGS = 128
 LONGEST_ENDING = 200  # deals; whoever leads then is taken to win
 
+_search_on_stack = record_on_stack(SEARCH)
+
 
 @kernel
 def play_choices(
     board: Record,
     knowledge: Record,
+    layouts: NDArray[Any],
+    lucks: NDArray[Any],
     choices: NDArray[Any],
     later_deals: NDArray[Any],
-    seed: int,
+    budget: int,
     first: int,
     outcomes: NDArray[Any],
-) -> None:
-    """Fill in `outcomes[layout, choice, measure]`. A choice is (answer, key, never_calls)."""
+) -> bool:
+    """Fill in `outcomes[layout, choice, measure]`. A choice is (answer, key, never_calls).
+
+    With a `budget` for the endgame solver the outcomes are to be exact. If a seat then draws a
+    random number they are not, and it gives up and returns False.
+    """
     me, silent = knowledge.seat.number, silenced(knowledge.seat.player, player_on_stack())
+    link_tables(knowledge)
     for row in range(len(outcomes)):
-        begin_sample(board, knowledge, seed, first + row)
-        layout = draw_fitting_layout(board, knowledge, first + row)
-        luck = draw_seed(knowledge)
+        layout, luck = four_hands(layouts[row]), lucks[row]
         for column in range(len(choices)):
             set_up(board, knowledge, layout, luck, first + row)
             if choices[column, 2]:
                 board.seats[me].player = silent
             choose(board.deal, knowledge, choices[column, 0], choices[column, 1])
             finish_grand_round(board)
-            play_out(board)
+            if budget:
+                solve_out(board, budget)
+            else:
+                play_out(board)
             board.seats[me].player = knowledge.seat.player
+            if budget and has_drawn(board, luck):
+                return False
             note_outcome(outcomes[row, column], board.deal, me, later_deals, luck)
+    return True
+
+
+@kernel
+def solve_out(board: Record, budget: int) -> None:
+    """As `play_out`, but the last two seats play their best wherever the budget finds that."""
+    deal = board.deal
+    while deal.decision != OVER:
+        seat, answer, points = pose_question(board), 0, UNSOLVED
+        is_forced = deal.decision == PLAY and seat.plays.count == 1
+        if deal.table.now.seats_out >= SEATS - 2 and not is_forced:
+            answer, points = solve(_search_on_stack(), deal, seat.plays, budget)
+        answer_question(board, seat, ask(board, seat) if points == UNSOLVED else answer)
+
+
+@kernel
+def has_drawn(board: Record, luck: int) -> bool:
+    untouched = stream_on_stack()
+    for number in range(SEATS):
+        open_stream(untouched, luck, 0, number)
+        if board.seats[number].stream.state != untouched.state:
+            return True
+    return False
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Draw the hidden hands of a question, keeping those that fit the calls that were heard."""
+"""Draw a question's hidden hands uniformly, keeping those that fit the calls that were heard."""
 
 from typing import Any
 
@@ -41,11 +41,14 @@ KNOWLEDGE = struct(
 
 
 @kernel
+def link_tables(knowledge: Record) -> None:
+    knowledge.seat.table = address_of(knowledge.table)
+    knowledge.dealer.table = address_of(knowledge.dealers_table)
+
+
+@kernel
 def begin_sample(board: Record, knowledge: Record, seed: int, number: int) -> None:
-    knowledge.seat.table, knowledge.dealer.table = (
-        address_of(knowledge.table),
-        address_of(knowledge.dealers_table),
-    )
+    link_tables(knowledge)
     open_stream(knowledge.dealer.stream, seed, number, STUDY)
     copy_record(board.deal.table, knowledge.table)
 
@@ -73,6 +76,23 @@ def draw_fitting_layout(board: Record, knowledge: Record, number: int) -> Layout
             break
         layout = draw_layout(knowledge)
     return layout
+
+
+@kernel
+def draw_fitting_layouts(
+    board: Record,
+    knowledge: Record,
+    seed: int,
+    first: int,
+    layouts: NDArray[Any],
+    lucks: NDArray[Any],
+) -> None:
+    """Each comes with the seed of all chance in its playouts."""
+    for row in range(len(layouts)):
+        begin_sample(board, knowledge, seed, first + row)
+        for step, hand in enumerate(draw_fitting_layout(board, knowledge, first + row)):
+            layouts[row, step] = hand
+        lucks[row] = draw_seed(knowledge)
 
 
 @kernel

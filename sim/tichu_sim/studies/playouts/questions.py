@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 
 import numpy as np
 
@@ -58,6 +59,17 @@ class Question:
         return [
             (seat, codes[key >> 24]) for _, key, seat in events(self.table) if key >> 24 in codes
         ]
+
+    @property
+    def unseen(self) -> Cards:
+        return DECK ^ self.hand ^ sum(self.table.now.played.tolist())
+
+    @property
+    def turns(self) -> list[tuple[int, Cards]]:
+        """The open trick's plays and passes in order: the seat, and its cards or none."""
+        table = self.table
+        moves = [(seat, cards) for cards, key, seat in events(table) if key >> 24 <= keys.BOMB]
+        return list(dropwhile(lambda move: not move[1] & table.now.trick, moves))
 
     def name_of(self, seat: int) -> str:
         return SEAT_NAMES[(seat - self.seat) % SEATS]
@@ -121,8 +133,7 @@ def question_at(position: Position, seat: int, decision: int) -> Question:
     if not table.now.exchanged:
         return question
     gifts = deal.gifts.tolist()
-    unseen = DECK ^ hand ^ sum(table.now.played.tolist())
-    known = [0] * SEATS
+    unseen, known = question.unseen, [0] * SEATS
     for step, card in enumerate(gifts[seat], 1):
         known[(seat + step) % SEATS] = card & unseen
     first_leader = next((who for cards, _, who in events(table) if cards), int(table.now.turn))

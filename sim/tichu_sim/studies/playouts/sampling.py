@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple, TypeAlias
 
@@ -19,7 +20,8 @@ from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.studies.playouts import kernels, layouts
-from tichu_sim.studies.playouts.choices import Choice
+from tichu_sim.studies.playouts.beliefs import Beliefs
+from tichu_sim.studies.playouts.choices import Choice, legal_choices
 from tichu_sim.studies.playouts.plain_deals import play_plain_deals
 from tichu_sim.studies.playouts.questions import Question, opening_question
 from tichu_sim.workers.jobs import Heartbeat, Job, T
@@ -35,6 +37,11 @@ TRIAL_LAYOUTS = 2000
 LEAST_FITTING = 20  # of the trial layouts; a rarer condition would take too long to draw
 STRONGEST_SHARE = 0.15  # about as many hands as people call on
 
+MOST_LISTED = 600  # eight unseen cards in three hands can lie in 560 ways
+# Choices that the endgame solver may try, shared by all playouts of a question: a third of a second.
+_SOLVER_BUDGET, _LEAST_BUDGET = 3_000_000, 2000
+NO_LATER_DEALS = np.zeros((0, 2), np.int16)
+
 
 class Reading(NamedTuple):
     """What a heard call is taken to say about its caller's cards."""
@@ -47,9 +54,13 @@ class Reading(NamedTuple):
 class Groundwork:
     """What is settled once for a question, before its choices are played."""
 
-    readings: tuple[Reading, ...] = ()
-    later_deals: NDArray[np.int16] = field(default_factory=lambda: np.zeros((0, 2), np.int16))
+    readings: tuple[Reading, ...] = ()  # of the calls, for uniform layouts
+    later_deals: NDArray[np.int16] = field(default_factory=lambda: NO_LATER_DEALS)
     own_exchange: int = 0
+    chances: Sequence[Sequence[float]] = ()  # by seat and card, if layouts come from the beliefs
+    # If the outcomes are exact: every layout that is possible, and its chance.
+    listed: Sequence[Sequence[int]] = ()
+    weights: Sequence[float] = ()
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self) | {"later_deals": self.later_deals.tolist()}).encode()
@@ -59,7 +70,7 @@ class Groundwork:
         stored = json.loads(data)
         readings = tuple(Reading(*reading) for reading in stored["readings"])
         later_deals = np.array(stored["later_deals"], np.int16).reshape(-1, 2)
-        return cls(readings, later_deals, stored["own_exchange"])
+        return cls(**stored | {"readings": readings, "later_deals": later_deals})
 
 
 def seed_for(seed: int, *purpose: object) -> int:
@@ -78,16 +89,44 @@ class Sampler:
         self._knowledge = _knowledge_of(question, player)
         self._groundwork = Groundwork()
 
-    def prepare(self, later_deals: int = 0) -> Groundwork:
-        """Read the calls, ask for the strategy's exchange, and play deals for a game's ending."""
-        board, seed = self._lineup.board, seed_for(self._seed, "groundwork")
-        scores = np.zeros((later_deals, 2), np.int16)
-        self.adopt(Groundwork(self._read_calls(seed), scores))
-        with self._lineup.blaming():
-            play_plain_deals(board, seed, 0, scores)
+    def prepare(
+        self, *, uniform: bool, later_deals: NDArray[np.int16] = NO_LATER_DEALS
+    ) -> Groundwork:
+        """Settle where the layouts come from, and ask for the strategy's exchange."""
+        try:
+            if uniform or self._question.decision == state.GRAND:
+                self.adopt(Groundwork(self._read_calls(), later_deals))
+            else:
+                self._beliefs.layouts(1, 0)  # only a draw heeds all that a wish has shown
+                chances = self._beliefs.chances().tolist()
+                self.adopt(Groundwork(later_deals=later_deals, chances=chances))
+        except ValueError:  # the dealer's; a strategy's has become its fault
+            raise InputError(
+                "this position cannot arise: however the unseen cards lie, a seat that did not "
+                "meet the wish could have."
+            ) from None
         if self._question.decision == state.EXCHANGE:
             self.adopt(replace(self._groundwork, own_exchange=self.own_answer()))
+        elif self._groundwork.chances and not len(later_deals):
+            self._list_layouts()
         return self._groundwork
+
+    @cached_property
+    def _beliefs(self) -> Beliefs:
+        return Beliefs(self._question)
+
+    def _list_layouts(self) -> None:
+        """Only if they are few, and if a trial shows that the player leaves nothing to chance."""
+        if self._question.table.now.exchanged and (found := self._beliefs.listed(MOST_LISTED)):
+            listed, weights = found
+            choices, lucks = legal_choices(self._question), np.zeros(len(listed), np.int64)
+            if self._play(listed, lucks, choices, self._budget(len(listed)), 0) is not None:
+                exact = {"listed": listed.tolist(), "weights": weights.tolist()}
+                self.adopt(replace(self._groundwork, **exact))
+
+    def _budget(self, listed: int) -> int:
+        playouts = listed * len(legal_choices(self._question))
+        return max(_SOLVER_BUDGET // playouts, _LEAST_BUDGET) if listed else 0
 
     def own_answer(self) -> int:
         """What the player itself would answer."""
@@ -102,24 +141,47 @@ class Sampler:
             heard["test"], heard["least"] = reading
 
     def sample(self, name: str, choices: Sequence[Choice], count: int, first: int = 0) -> Outcomes:
-        outcomes = np.zeros((count, len(choices), len(kernels.MEASURES)), np.int16)
-        table, later_deals = np.array(choices, np.int64), np.array(self._groundwork.later_deals)
-        board, seed = self._lineup.board, seed_for(self._seed, name)
-        with self._lineup.blaming():
-            kernels.play_choices(board, self._knowledge, table, later_deals, seed, first, outcomes)
+        """On the layouts with these numbers: of the list if there is one, else of the sample."""
+        seed, listed = seed_for(self._seed, name), self._groundwork.listed
+        hands, lucks = np.zeros((count, state.SEATS), np.int64), np.zeros(count, np.int64)
+        if listed:
+            hands[:] = listed[first : first + count]
+        elif self._groundwork.chances:
+            hands = self._beliefs.layouts(count, seed, first)
+            lucks += np.arange(first, first + count) + (seed >> 1)
+        else:
+            with self._lineup.blaming():
+                board = self._lineup.board
+                layouts.draw_fitting_layouts(board, self._knowledge, seed, first, hands, lucks)
+        outcomes = self._play(hands, lucks, choices, self._budget(len(listed)), first)
+        if outcomes is None:
+            raise InputError(
+                "the strategy drew a random number where it did not before. Pass --uniform."
+            )
         return outcomes
 
-    def _read_calls(self, seed: int) -> tuple[Reading, ...]:
-        calls = self._question.calls
+    def _play(
+        self,
+        hands: NDArray[np.int64],
+        lucks: NDArray[np.int64],
+        choices: Sequence[Choice],
+        budget: int,
+        first: int,
+    ) -> Outcomes | None:
+        outcomes = np.zeros((len(hands), len(choices), len(kernels.MEASURES)), np.int16)
+        table, later = np.array(choices, np.int64), np.array(self._groundwork.later_deals)
+        board, knowledge = self._lineup.board, self._knowledge
+        with self._lineup.blaming():
+            is_whole = kernels.play_choices(
+                board, knowledge, hands, lucks, table, later, budget, first, outcomes
+            )
+        return outcomes if is_whole else None
+
+    def _read_calls(self) -> tuple[Reading, ...]:
+        calls, seed = self._question.calls, seed_for(self._seed, "groundwork")
         trials = np.zeros((TRIAL_LAYOUTS if calls else 1, state.SEATS, 2), np.int64)
-        try:
-            with self._lineup.blaming():
-                layouts.try_calls(self._lineup.board, self._knowledge, seed, trials)
-        except ValueError:  # the dealer's; a strategy's has become its fault
-            raise InputError(
-                "this position cannot arise: however the unseen cards lie, a seat that did not "
-                "meet the wish could have."
-            ) from None
+        with self._lineup.blaming():
+            layouts.try_calls(self._lineup.board, self._knowledge, seed, trials)
         readings = []
         for index, (seat, _) in enumerate(calls):
             if seat == self._question.seat:
@@ -129,6 +191,16 @@ class Sampler:
                 readings.append(reading)
                 trials = trials[fits]
         return tuple(readings)
+
+
+def own_play(turn: Question, player: Player, seed: int, heartbeat: Heartbeat) -> Choice:
+    """As at the table, a seat that can bomb the trick is offered that before its turn."""
+    offer = replace(turn, decision=state.BOMB_OFFER)
+    if turn.table.now.top and len(bombs := legal_choices(offer)) > 1:
+        bomb = bombs[Sampler(offer, player, seed, heartbeat).own_answer()]
+        if bomb.answer:
+            return bomb
+    return legal_choices(turn)[Sampler(turn, player, seed, heartbeat).own_answer()]
 
 
 def _best_reading(
@@ -173,20 +245,39 @@ class SamplingJob(Job[T]):
         return (self.spec,)
 
     def warm_up(self) -> None:
-        fourteen = (1 << 14) - 1
-        question = opening_question(Rules(), state.EXCHANGE, fourteen, {1: 1})
-        sampler = Sampler(question, Player(Strategy("defaults")), seed=0)
-        sampler.sample("", [Choice(sampler.prepare().own_exchange)], 1)
+        player, fourteen = Player(Strategy("defaults")), (1 << 14) - 1
+        sampler = Sampler(opening_question(Rules(), state.EXCHANGE, fourteen, {1: 1}), player, 0)
+        for uniform in (True, False):
+            sampler.sample("", [Choice(sampler.prepare(uniform=uniform).own_exchange)], 1)
+        play_plain_deals(Lineup([player] * state.SEATS, Rules(), 0).board, 0, 0, NO_LATER_DEALS)
 
 
 @dataclass(frozen=True)
 class GroundworkJob(SamplingJob[bytes]):
     question: Question
     later_deals: int
+    uniform: bool
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         sampler = Sampler(self.question, players[0], self.seed, heartbeat)
-        return sampler.prepare(self.later_deals).to_bytes()
+        plain = LaterDealsJob(self.spec, self.seed, self.question.rules)
+        later_deals = plain.run(players, heartbeat, 0, self.later_deals)
+        return sampler.prepare(uniform=self.uniform, later_deals=later_deals).to_bytes()
+
+
+@dataclass(frozen=True)
+class LaterDealsJob(SamplingJob[NDArray[np.int16]]):
+    rules: Rules
+
+    def run(
+        self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
+    ) -> NDArray[np.int16]:
+        """The scores from which a game's ending is drawn."""
+        scores, seed = np.zeros((count, 2), np.int16), seed_for(self.seed, "groundwork")
+        lineup = Lineup([players[0]] * state.SEATS, self.rules, seed, heartbeat)
+        with lineup.blaming():
+            play_plain_deals(lineup.board, seed, first, scores)
+        return scores
 
 
 @dataclass(frozen=True)

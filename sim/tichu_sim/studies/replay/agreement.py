@@ -1,7 +1,7 @@
 """How often strategies pick the plays that were made in logged deals."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -18,8 +18,7 @@ from tichu_sim.runs.settings import Settings, read_settings
 from tichu_sim.stats.estimates import grouped_proportion, to_json
 from tichu_sim.studies.playouts.choices import Choice, card_words, legal_choices
 from tichu_sim.studies.playouts.decision_points import decision_points
-from tichu_sim.studies.playouts.questions import Question
-from tichu_sim.studies.playouts.sampling import Sampler, SamplingJob, seed_for
+from tichu_sim.studies.playouts.sampling import SamplingJob, own_play, seed_for
 from tichu_sim.workers.jobs import Fault, Heartbeat, Series
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
@@ -52,7 +51,7 @@ class AgreementJob(SamplingJob[NDArray[np.int64]]):
             choices = legal_choices(question, point.chosen)
             if len(set(map(_without_suits, choices))) > 1:
                 seed = seed_for(self.seed, point.move)
-                own = _own_play(question, players[0], seed, heartbeat)
+                own = own_play(question, players[0], seed, heartbeat)
                 agrees = _without_suits(own) == _without_suits(point.chosen)
                 counts[FOLLOWS if question.table.now.top else LEADS] += agrees, 1
         return counts
@@ -60,16 +59,6 @@ class AgreementJob(SamplingJob[NDArray[np.int64]]):
 
 def _without_suits(play: Choice) -> tuple[int, str]:
     return play.key, card_words(play.answer, suits=False)
-
-
-def _own_play(turn: Question, player: Player, seed: int, heartbeat: Heartbeat) -> Choice:
-    """As at the table, a seat that can bomb the trick is offered that before its turn."""
-    offer = replace(turn, decision=state.BOMB_OFFER)
-    if turn.table.now.top and len(bombs := legal_choices(offer)) > 1:
-        bomb = bombs[Sampler(offer, player, seed, heartbeat).own_answer()]
-        if bomb.answer:
-            return bomb
-    return legal_choices(turn)[Sampler(turn, player, seed, heartbeat).own_answer()]
 
 
 @dataclass

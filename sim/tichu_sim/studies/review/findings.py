@@ -1,6 +1,6 @@
 """Which of a review's measured costs are mistakes, and the tables that list them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -8,67 +8,28 @@ from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Table, plus_minus
 from tichu_sim.reports.page import Alert, Block, Figures, Findings, Page, Picture, Section, Text
-from tichu_sim.runs.result import Status, status_alerts
-from tichu_sim.stats.estimates import ALPHA, to_json
+from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.analyze.page import LONGEST_LABEL, MOST_ROWS_DRAWN
-from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean
-from tichu_sim.studies.review.settings import ReviewSettings
+from tichu_sim.studies.review.summary import Summary
 from tichu_sim.text import counted
 
-LEAST_COST = 5  # points; what costs less is not worth a player's thought, however sure it is
-LISTED = 5  # for each player
 _PLAIN = ("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative")
-COLUMNS = (*_PLAIN, "mistake", "cost", "cost_low", "cost_high")
-
-
-class Summary(Status):
-    """docs/analysis.md describes each key."""
-
-    players: list[dict[str, Any]]
-    comparisons: int
-    decisions: list[dict[str, Any]]
-    log: str
-    skipped: list[dict[str, Any]]
-    strategy: str
-    deals: int
-    seed: int
-
-
-def summarize(
-    judged: Sequence[Mapping[str, Any]],
-    settings: ReviewSettings,
-    status: Status,
-    log: str,
-    skipped: list[dict[str, Any]],
-) -> Summary:
-    """Each cost comes from layouts that had no part in picking it, so Bonferroni's bound holds."""
-    comparisons = sum(row["cost"] is not None for row in judged)
-    decisions = []
-    for row in judged:
-        cost = row["cost"] and Mean(**row["cost"]).estimate(BY_POINTS, ALPHA / comparisons)
-        is_mistake = cost is not None and cost.low > 0 and cost.value >= LEAST_COST
-        decisions.append({**row, "cost": to_json(cost), "mistake": is_mistake})
-    players = []
-    for name in dict.fromkeys(row["player"] for row in sorted(judged, key=lambda row: row["seat"])):
-        own = [row for row in decisions if row["player"] == name]
-        mistakes = sorted((r for r in own if r["mistake"]), key=lambda r: -r["cost"]["value"])
-        counts = {"name": name, "decisions": len(own), "mistakes": len(mistakes)}
-        players.append(counts | {"costliest": mistakes[:LISTED]})
-    return {
-        **status,
-        "players": players,
-        "comparisons": comparisons,
-        "decisions": decisions,
-        "log": log,
-        "skipped": skipped,
-        "strategy": settings.strategy.label,
-        "deals": settings.deals,
-        "seed": settings.seed,
-    }
+_VERDICTS, _COSTS = ("mistake", "disputed"), ("cost", "game_cost", "second_cost")
+KINDS = dict.fromkeys(_VERDICTS, "bool") | dict.fromkeys(
+    flatten(dict.fromkeys(_COSTS), _COSTS), "float64"
+)
+COLUMNS = (*_PLAIN, *KINDS)
 
 
 def flat_rows(summary: Summary) -> list[dict[str, Any]]:
-    return [flatten(row, ["cost"], (*_PLAIN, "mistake")) for row in summary["decisions"]]
+    return [
+        flatten(
+            row | {"second_cost": row["second"] and row["second"]["cost"]},
+            _COSTS,
+            (*_PLAIN, *_VERDICTS),
+        )
+        for row in summary["decisions"]
+    ]
 
 
 def page(summary: Summary) -> Page:

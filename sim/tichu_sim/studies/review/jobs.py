@@ -6,6 +6,9 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tichu_sim.engine import state
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.plugins.seating import Player
@@ -16,11 +19,22 @@ from tichu_sim.studies.playouts.choices import (
     card_words,
     choice_words,
     legal_choices,
+    twin_among,
 )
-from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean, narrow
+from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, Mean, Measure, narrow
 from tichu_sim.studies.playouts.decision_points import DecisionPoint, decision_points
-from tichu_sim.studies.playouts.sampling import Sampler, SamplingJob, seed_for
+from tichu_sim.studies.playouts.questions import Question
+from tichu_sim.studies.playouts.sampling import (
+    NO_LATER_DEALS,
+    Outcomes,
+    Sampler,
+    SamplingJob,
+    own_play,
+    seed_for,
+)
 from tichu_sim.workers.jobs import Heartbeat
+
+_RIVALS_RANKED = 4  # beside a choice that may be a mistake
 
 
 @lru_cache(maxsize=4)
@@ -42,32 +56,99 @@ class ReviewJob(SamplingJob[bytes]):
     record: DealRecord
     seats: tuple[int, ...]
     layouts: int
+    uniform: bool
+    later_deals: NDArray[np.int16]  # if the deal is part of a game
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         mine = decisions(self.record, self.seats)[first : first + count]
-        return json.dumps([self._judge(point, players[0], heartbeat) for point in mine]).encode()
+        return json.dumps([self.judge(point, players[0], heartbeat) for point in mine]).encode()
 
-    def _judge(self, point: DecisionPoint, player: Player, heartbeat: Heartbeat) -> dict[str, Any]:
+    def judge(self, point: DecisionPoint, player: Player, heartbeat: Heartbeat) -> dict[str, Any]:
         question, chosen = point.question, point.chosen
         seed = seed_for(self.seed, point.move, question.seat, point.decision, chosen.answer)
-        sampler = Sampler(question, player, seed, heartbeat)
-        own_exchange = sampler.prepare().own_exchange
+        by_game = point.decision in ("grand", "tichu") and question.score is not None
+        sampler, measure = (
+            Sampler(question, player, seed, heartbeat),
+            BY_GAME if by_game else BY_POINTS,
+        )
+        later_deals = self.later_deals if by_game else NO_LATER_DEALS
+        groundwork = sampler.prepare(uniform=self.uniform, later_deals=later_deals)
         if question.decision == state.EXCHANGE:
-            choices = candidate_exchanges(question.hand, chosen.answer, own_exchange)
+            choices = candidate_exchanges(question.hand, chosen.answer, groundwork.own_exchange)
         else:
             choices = legal_choices(question, chosen)
-        others = [choice for choice in choices if choice != chosen]
-        [(rival, lead)] = narrow(
-            sampler.sample, BY_POINTS, chosen, others, keep=1, playouts=self.layouts
-        ).items()
+        trial = _Trial(sampler, groundwork.weights, chosen, len(groundwork.listed) or self.layouts)
+        leads = trial.leads([one for one in choices if one != chosen], measure)
+        rival = next((one for one in list(leads)[:1] if leads[one] > 0), None)
+        own = _own_choice(question, choices, sampler, player, heartbeat)
+        trial.play(rival, own)
+        cost = rival and trial.gain(rival, measure)
+        ranked = []
+        if cost and cost.value >= measure.trifle and cost.estimate(measure).low > 0:
+            trial.play(*(ranked := [chosen, *list(leads)[:_RIVALS_RANKED]]))
         words = dict(zip(choices, choice_words(question, choices), strict=True))
         return {
             **{"move": point.move, "seat": question.seat, "decision": point.decision},
             **{"hand": card_words(question.hand), "on": card_words(question.table.now.top_cards)},
-            **{"played": words[chosen], "alternative": words[rival] if lead > 0 else None},
-            "cost": asdict(self._cost(sampler, chosen, rival)) if lead > 0 else None,
+            **{"played": words[chosen], "alternative": rival and words[rival]},
+            "cost": rival and asdict(trial.gain(rival, BY_POINTS)),
+            "game_cost": asdict(cost) if cost and by_game else None,
+            "choices": {words[one]: asdict(trial.gain(one, measure)) for one in ranked},
+            "shortfall": asdict(trial.gain(own, BY_POINTS)),
         }
 
-    def _cost(self, sampler: Sampler, chosen: Choice, rival: Choice) -> Mean:
-        points = BY_POINTS.of(sampler.sample("confirmation", [rival, chosen], self.layouts))
-        return Mean.of(points[:, 0] - points[:, 1])
+
+class _Trial:
+    """Choices against the one that was made, all on one sample that has no part in picking them."""
+
+    def __init__(
+        self, sampler: Sampler, weights: Sequence[float], chosen: Choice, layouts: int
+    ) -> None:
+        self._sampler, self._weights, self._chosen, self._layouts = (
+            sampler,
+            weights,
+            chosen,
+            layouts,
+        )
+        self._outcomes: dict[Choice, Outcomes] = {}
+
+    def leads(self, others: Sequence[Choice], measure: Measure) -> dict[Choice, float]:
+        """What each seems to gain, the best first."""
+        if not self._weights:
+            sample, playouts = self._sampler.sample, self._layouts
+            return narrow(sample, measure, self._chosen, others, keep=1, playouts=playouts)
+        self.play(*others)
+        gains = {one: self.gain(one, measure).value for one in others}
+        return dict(sorted(gains.items(), key=lambda item: -item[1]))
+
+    def play(self, *choices: Choice | None) -> None:
+        if wanted := [one for one in choices if one and one != self._chosen]:
+            new = [
+                one for one in dict.fromkeys([*wanted, self._chosen]) if one not in self._outcomes
+            ]
+            if new:
+                outcomes = self._sampler.sample("confirmation", new, self._layouts)
+                self._outcomes.update(zip(new, outcomes.swapaxes(0, 1), strict=True))
+
+    def gain(self, choice: Choice, measure: Measure) -> Mean:
+        if choice == self._chosen:
+            return Mean.of([0.0], [1.0])
+        with_it, as_played = (measure.of(self._outcomes[one]) for one in (choice, self._chosen))
+        return Mean.of(with_it - as_played, self._weights)
+
+
+def _own_choice(
+    question: Question,
+    choices: Sequence[Choice],
+    sampler: Sampler,
+    player: Player,
+    heartbeat: Heartbeat,
+) -> Choice:
+    """What the player would have done. To wait with a Tichu leaves the call to it."""
+    if question.decision in (state.EARLY_TICHU, state.TICHU):
+        return WAIT
+    if question.decision == state.PLAY:
+        return twin_among(question, choices, own_play(question, player, 0, heartbeat))
+    if question.decision == state.BOMB_OFFER:
+        return twin_among(question, choices, legal_choices(question)[sampler.own_answer()])
+    return Choice(sampler.own_answer())

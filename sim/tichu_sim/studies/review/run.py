@@ -1,17 +1,14 @@
-"""The review of a logged game as a kind of run, and its results."""
+"""The review of a game as a kind of run, and its results."""
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tichu_sim.errors import InputError, did_you_mean
-from tichu_sim.logs.logged_deal import LoggedDeal
-from tichu_sim.logs.one_log import deals_of, numbered_deal
-from tichu_sim.logs.replayer import replay_deal
+import numpy as np
+
+from tichu_sim.engine.position import DealRecord
 from tichu_sim.records.named_deal import record_from_json
 from tichu_sim.reports.page import Page
 from tichu_sim.runs import driver
@@ -19,16 +16,19 @@ from tichu_sim.runs.faults import FaultRecord
 from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.settings import Settings
-from tichu_sim.studies.playouts.sampling import seed_for
-from tichu_sim.studies.review.findings import COLUMNS, Summary, flat_rows, page, summarize
-from tichu_sim.studies.review.jobs import ReviewJob, decisions
+from tichu_sim.studies.playouts.sampling import NO_LATER_DEALS, LaterDealsJob, seed_for
+from tichu_sim.studies.review.findings import COLUMNS, KINDS, flat_rows, page
+from tichu_sim.studies.review.jobs import ReviewJob
+from tichu_sim.studies.review.reading import read_deals
 from tichu_sim.studies.review.settings import ReviewSettings
+from tichu_sim.studies.review.summary import Judged, Summary, summarize
 from tichu_sim.workers.jobs import Fault, Series
+from tichu_sim.workers.pool import Pool
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-MAX_DEALS = 200
+LATER_DEALS = 4000  # from whose scores the rest of a game is drawn
 
 
 class Review(RunResult[Summary]):
@@ -37,12 +37,11 @@ class Review(RunResult[Summary]):
     @cached_property
     def decisions(self) -> "DataFrame":
         """A row for each decision in which there was a choice, in the order of play."""
-        kinds = dict.fromkeys(("cost", "cost_low", "cost_high"), "float64")
-        return self._frame(flat_rows(self.summary), COLUMNS).astype(kinds | {"mistake": "bool"})
+        return self._frame(flat_rows(self.summary), list(COLUMNS)).astype(KINDS)
 
     @property
     def mistakes(self) -> "DataFrame":
-        """The decisions whose cost was confirmed, the costliest first."""
+        """The decisions whose cost every strategy confirmed, the costliest first."""
         return self.decisions[self.decisions["mistake"]].sort_values("cost", ascending=False)
 
     def _page(self) -> Page:
@@ -62,79 +61,69 @@ class ReviewRun(Run[ReviewSettings]):
 
     @classmethod
     def read_inputs(cls, settings: ReviewSettings, progress: bool) -> dict[str, Any]:
-        log = Path(settings.log or "").expanduser()
-        return {"log": log.name} | _read_game(log, settings)
+        return read_deals(settings)
+
+    @cached_property
+    def records(self) -> dict[int, DealRecord]:
+        with self.folder.reading():
+            return {one["deal"]: record_from_json(one["record"]) for one in self.manifest["deals"]}
 
     def series(self) -> list[Series[bytes]]:
-        def of(deal: Mapping[str, Any]) -> Series[bytes]:
-            seed, seats = seed_for(settings.seed, deal["deal"]), tuple(deal["seats"])
-            job = ReviewJob(spec, seed, record_from_json(deal["record"]), seats, settings.deals)
-            return Series(f"deal-{deal['deal']:03}", job, stop=deal["decisions"], step=1)
+        return self._all_series(dict.fromkeys(self.settings.advisers, NO_LATER_DEALS))
 
-        settings, spec = self.settings, self.settings.strategy.spec
+    def _all_series(self, later_deals: Mapping[str, Any]) -> list[Series[bytes]]:
         with self.folder.reading():
-            return [of(deal) for deal in self.manifest["deals"]]
+            return [
+                self._series(deal, adviser, scores)
+                for deal in self.manifest["deals"]
+                for adviser, scores in later_deals.items()
+            ]
+
+    def _series(self, deal: Mapping[str, Any], adviser: str, later_deals: Any) -> Series[bytes]:
+        settings, number = self.settings, deal["deal"]
+        spec, seed = settings.advisers[adviser].spec, seed_for(settings.seed, number)
+        record, seats = self.records[number], tuple(deal["seats"])
+        job = ReviewJob(spec, seed, record, seats, settings.deals, settings.uniform, later_deals)
+        return Series(f"{adviser}deal-{number:03}", job, stop=deal["decisions"], step=1)
+
+    def play(self, pool: Pool) -> None:
+        """The later deals are not stored: they are soon played again, and always go alike."""
+        later_deals = dict.fromkeys(self.settings.advisers, NO_LATER_DEALS)
+        in_game = next((one for one in self.records.values() if one.game_score), None)
+        if in_game and any(map(self.store.gaps, self.series())):
+            for adviser, entry in self.settings.advisers.items():
+                job = LaterDealsJob(entry.spec, self.settings.seed, in_game.rules)
+                parts = pool.values([Series(f"{adviser}later", job, stop=LATER_DEALS, step=1)])
+                later_deals[adviser] = np.concatenate(parts)
+        self.fill(pool, self._all_series(later_deals), unit=self.settings.unit)
 
     def results(self) -> Review:
-        judged = [
-            {"deal": deal["deal"], "player": deal["names"][row["seat"]], **row}
-            for series, deal in zip(self.series(), self.manifest["deals"], strict=True)
-            for chunk in self.store.read(series)
-            for row in json.loads(chunk.value)
-        ]
-        log, skipped = self.manifest["log"], self.manifest["skipped"]
-        return Review(self.path, summarize(judged, self.settings, self.status(), log, skipped))
+        """A decision counts once every adviser has judged it."""
+        judged = []
+        for deal in self.manifest["deals"]:
+            first, *_ = opinions = [self._stored(deal, one) for one in self.settings.advisers]
+            ready = (index for index in first if all(index in rows for rows in opinions))
+            judged += [Judged(deal, [rows[index] for rows in opinions]) for index in ready]
+        return Review(self.path, summarize(judged, self.settings, self.status(), self.manifest))
+
+    def _stored(self, deal: Mapping[str, Any], adviser: str) -> dict[int, Any]:
+        return {
+            index: row
+            for chunk in self.store.read(self._series(deal, adviser, NO_LATER_DEALS))
+            for index, row in enumerate(json.loads(chunk.value), chunk.first)
+        }
 
     def locate(self, fault: Fault, record: FaultRecord) -> str:
-        record["deal"] = int(fault.series.removeprefix("deal-"))
+        number = fault.series.rpartition("deal-")[2]
+        record["deal"] = int(number) if number.isdigit() else None
+        if record["deal"] is None:
+            return "in a deal for the rest of the game"
         return f"in deal {record['deal']} of {self.manifest['log']}"
 
     def repeating(self, fault: FaultRecord) -> Settings:
-        return replace(self.settings, deal=fault.get("deal") or self.settings.deal)
+        if fault.get("deal") is None:
+            return self.settings
+        return replace(self.settings, deal=fault["deal"], limit=None)
 
 
 review = driver.function_of(ReviewRun)
-
-
-def _read_game(log: Path, settings: ReviewSettings) -> dict[str, Any]:
-    """The deals themselves go into the manifest, so that the run does not depend on the log."""
-    deals, skipped, everyone = [], [], set()
-    for logged in _logged_deals(log, settings.deal):
-        replayed, wanted = replay_deal(logged, settings.rules), settings.player
-        if replayed.record is None or replayed.status == "illegal":
-            reason = replayed.flaw.reason if replayed.flaw else replayed.status
-            skipped.append({"deal": logged.number, "status": replayed.status, "reason": reason})
-            continue
-        names = _told_apart(replayed.names)
-        everyone.update(names)
-        seats = [
-            seat
-            for seat, both in enumerate(zip(names, replayed.names, strict=True))
-            if not wanted or wanted.casefold() in map(str.casefold, both)
-        ]
-        count = len(decisions(replayed.record, tuple(seats)))
-        facts = {"deal": logged.number, "names": names, "seats": seats, "decisions": count}
-        deals += [facts | {"record": asdict(replayed.record)}] if seats else []
-    if not everyone:
-        raise InputError(f"{log}: no deal can be reviewed: {skipped[0]['reason']}")
-    if not deals:
-        hint = did_you_mean(str(settings.player), sorted(everyone))
-        raise InputError(f"{log}: has no player {settings.player!r}. {hint}")
-    return {"deals": deals, "skipped": skipped}
-
-
-def _told_apart(names: list[str]) -> list[str]:
-    """A name that several seats share, or none at all, is completed by the seat's number."""
-    told = [f"{name} (seat {s})" if names.count(name) > 1 else name for s, name in enumerate(names)]
-    return [told[seat] if name else f"seat {seat}" for seat, name in enumerate(names)]
-
-
-def _logged_deals(log: Path, number: int | None) -> list[LoggedDeal]:
-    if number is not None:
-        return [numbered_deal(log, number)]
-    deals = list(islice(deals_of(log), MAX_DEALS + 1))
-    if not deals:
-        raise InputError(f"{log}: holds no deals.")
-    if len(deals) > MAX_DEALS:
-        raise InputError(f"{log}: has more than the limit of {MAX_DEALS} deals. Choose one deal.")
-    return deals

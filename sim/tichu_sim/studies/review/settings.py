@@ -2,33 +2,43 @@
 
 from typing import Annotated
 
-from tichu_sim.runs.schema import Count, whole_number
-from tichu_sim.runs.settings import option
-from tichu_sim.studies.analyze.settings import FileName, PlayoutSettings
+from tichu_sim.runs.schema import whole_number
+from tichu_sim.runs.settings import SWITCH, option
+from tichu_sim.studies.analyze.settings import DealNumber, FileName, PlayoutSettings
 
 LEAST_LAYOUTS = 100  # with fewer, Student's t is not to be trusted as far out as is needed here
+MAX_DEALS, RUN_DEALS = 200, 10
 
 
 class ReviewSettings(PlayoutSettings):
-    """List each player's costliest decisions in a logged game.
+    """Find each player's mistakes in a game, and tell luck from skill.
 
     Every decision with a choice is tried on layouts of the cards that the player
-    could not see. A mistake is reported only if a fresh sample confirms it.
+    could not see. A mistake is one that two strategies both confirm.
 
-    Example:
+    Examples:
       tichu-sim review game.tch --player Anna
+      tichu-sim review results/round-robin --pairing caller greedy --limit 4
     """
 
     KIND = "review"
     POSITIONAL = REQUIRED = ("log",)
+    RIVALS = (*PlayoutSettings.RIVALS, ("deal", "limit"))
 
-    log: FileName | None = option(None, "a BrettspielWelt log", "FILE")
-    deal: Count | None = option(None, "only this deal, counted from 1", "N")
+    log: FileName | None = option(None, "a BrettspielWelt log, or a run's folder", "FILE")
+    deal: DealNumber | None = option(None, "only this deal, numbered as for `show`", "N")
+    limit: Annotated[int, whole_number(1, MAX_DEALS)] | None = option(
+        None,
+        f"only the first deals (default: all of a log; a run's first game, or {RUN_DEALS})",
+        "N",
+    )
+    pairing: tuple[str, str] | None = option(None, "if the run has several", ("A", "B"), nargs=2)
     player: str | None = option(None, "only this player's decisions", "NAME")
+    single_deals: bool = option(False, "the deals are no game, so follow no score", **SWITCH)
     deals: Annotated[int, whole_number(LEAST_LAYOUTS, 1_000_000)] = option(
-        2000, "layouts that confirm a mistake", "N"
+        1000, "layouts that confirm a mistake", "N"
     )
 
     @property
     def unit(self) -> str:
-        return "decisions"
+        return "verdicts"
