@@ -45,7 +45,7 @@ def summarize(
         sum(one.opinions[adviser]["cost"] is not None for one in judged)
         for adviser in range(1 + len(second))
     ]
-    decisions = [_decision(one, comparisons) for one in judged]
+    decisions = [decided(one, comparisons) for one in judged]
     names = dict.fromkeys(row["player"] for row in sorted(decisions, key=lambda row: row["seat"]))
     is_whole = status["complete"] and not settings.player
     finished = [deal for deal in manifest["deals"] if deal["record"]["score"] and is_whole]
@@ -66,7 +66,7 @@ def summarize(
     }
 
 
-def _decision(judged: Judged, comparisons: Sequence[int]) -> dict[str, Any]:
+def decided(judged: Judged, comparisons: Sequence[int]) -> dict[str, Any]:
     first, *second = map(_verdict, judged.opinions, comparisons)
     votes = [one["mistake"] for one in (first, *second)]
     stored = judged.opinions[0]
