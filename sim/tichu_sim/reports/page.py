@@ -42,12 +42,25 @@ class Picture(NamedTuple):
 class Link(NamedTuple):
     text: str
     path: str | None  # from the report's folder; with None it is only text
+    fragment: str = ""
 
 
 class Links(NamedTuple):
     """A list, of which each item is a sentence in parts. Only the report shows it."""
 
     items: Sequence[Sequence[Link]]
+
+
+class Fan(NamedTuple):
+    label: str
+    cards: Sequence[str]  # their names, as `format_cards` gives them
+    text: str = ""
+
+
+class Fans(NamedTuple):
+    """Labelled rows of drawn cards. Only the report shows them."""
+
+    rows: Sequence[Fan]
 
 
 class Facts(NamedTuple):
@@ -65,7 +78,7 @@ class Section(NamedTuple):
     style: Literal["plain", "card", "folded"] = "plain"
 
 
-Block: TypeAlias = Text | Findings | Alert | Table | Picture | Links | Facts | Section | None
+Block: TypeAlias = Text | Findings | Alert | Table | Picture | Links | Fans | Facts | Section | None
 
 
 def in_report(title: str, *blocks: Block) -> Section:
@@ -83,6 +96,17 @@ class Page:
     rows: Mapping[str, Rows] = field(default_factory=dict)  # a CSV file each, at full precision
     draw: Callable[[], Figures] = dict  # not called for the terminal: matplotlib is slow to import
     is_flat: bool = False  # its files lie beside the report, not in `tables/` and `figures/`
+
+    @property
+    def has_fans(self) -> bool:
+        return _has_fans(self.blocks)
+
+
+def _has_fans(blocks: Sequence[Block]) -> bool:
+    return any(
+        _has_fans(one.blocks) if isinstance(one, Section) else isinstance(one, Fans)
+        for one in blocks
+    )
 
 
 def printed(blocks: Sequence[Block]) -> Iterator[Block]:
