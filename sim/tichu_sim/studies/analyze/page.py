@@ -8,11 +8,23 @@ from tichu_sim.engine.notation import RANK_LETTERS
 from tichu_sim.reports import display, style
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Interval, Table
-from tichu_sim.reports.page import Block, Figures, Findings, Page, Picture, Rows, Section, Text
+from tichu_sim.reports.page import (
+    Block,
+    Fans,
+    Figures,
+    Findings,
+    Page,
+    Picture,
+    Rows,
+    Section,
+    Text,
+    in_terminal,
+)
 from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.analyze.ranking import ESTIMATES
 from tichu_sim.studies.analyze.summary import Summary
 from tichu_sim.studies.playouts.comparing import BY_POINTS
+from tichu_sim.studies.playouts.positions import CARD_KEY, in_cards, in_words
 from tichu_sim.studies.playouts.questions import SEAT_NAMES
 from tichu_sim.studies.playouts.wording import cells, chance
 from tichu_sim.text import counted
@@ -22,7 +34,6 @@ if TYPE_CHECKING:
 
 PLAIN = ("choice", "verdict", "played", "deals")
 MOST_ROWS_DRAWN, LONGEST_LABEL = 25, 64
-_CALLS = {"grand": "Grand Tichu", "tichu": "Tichu"}
 _TELLING = ("Dragon", "Phoenix", "Dog", "A", "K")  # the cards shown where there are too many
 _MOST_CARDS_SHOWN = 12
 _NOTABLE_CHANCE = 0.03
@@ -34,10 +45,13 @@ _FITS = {
 
 
 def page(summary: Summary) -> Page:
+    position = summary["position"]
     blocks: list[Block] = [
-        *map(Text, situation(summary["position"])),
+        Text(position["origin"]) if position["origin"] else None,
+        in_terminal(*map(Text, in_words(position))),
         *status_alerts(summary),
         Findings([summary["advice"], *details(summary)]),
+        Fans(list(in_cards(position, {}))),
         *tables(summary),
         _beliefs(summary),
         Picture("choices"),
@@ -115,23 +129,6 @@ def method(summary: Summary) -> str:
     return " ".join(_method(summary))
 
 
-def situation(position: Mapping[str, Any]) -> Iterator[str]:
-    if position["origin"]:
-        yield position["origin"]
-    yield f"Hand: {position['hand'] or 'empty'}"
-    if position["turns"]:
-        yield f"Trick: {', '.join(position['turns'])}"
-    if position["wish"]:
-        yield f"Wish: {RANK_LETTERS[position['wish'] - 2]}"
-    if set(position["cards"].values()) not in ({8}, {14}) or position["trick"]:
-        held = list(position["cards"].items())[1:]
-        yield f"Cards held: {', '.join(f'{seat} {count}' for seat, count in held)}"
-    if calls := position["calls"]:
-        yield "Calls: " + ", ".join(f"{one['seat']} {_CALLS[one['call']]}" for one in calls)
-    if position["score"]:
-        yield "Score: {} to {}".format(*position["score"])
-
-
 def _behind(summary: Mapping[str, Any], what: str) -> str:
     """The key of the interval that the verdict rests on. A call's is the advice, not its rows'."""
     return f"{summary['measure']}_behind" if what == "choices" and summary["gain"] else "behind"
@@ -197,12 +194,14 @@ def _method(summary: Summary) -> Iterator[str]:
         yield f"{strategy} played all seats on {layouts} of the hidden cards."
         yield "An interval holds with a chance of 95%, and covers only the luck of the layouts."
     if summary["beliefs"]:
-        yield "Layouts count by how well they fit the exchange, the calls, the plays and the passes."
+        yield "Layouts count by how well they fit the exchange, calls, plays and passes."
     yield "Points are your team's minus the other's."
     if position["score"]:
         yield "The rest of the game is drawn from its ordinary deals."
     for call in position["calls"]:
         if call["seat"] != "me" and call["fit"] in _FITS:
             yield f"In every layout, {call['seat']} {_FITS[call['fit']].format(strategy=strategy)}."
+    if position["origin"]:
+        yield CARD_KEY
     if position["unclaimed_points"]:
         yield f"Earlier tricks with {position['unclaimed_points']} points count for nobody."

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from tichu_sim.engine import state
-from tichu_sim.engine.cards import card_points
 from tichu_sim.engine.notation import format_cards, parse_cards
 from tichu_sim.reports.display import Interval
 from tichu_sim.runs.result import Status
@@ -13,9 +11,9 @@ from tichu_sim.studies.analyze.advice import call_advice, choice_advice, second_
 from tichu_sim.studies.analyze.ranking import Opinion
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.analyze.subjects import Subject
-from tichu_sim.studies.playouts.choices import card_words
 from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS
-from tichu_sim.studies.playouts.questions import CALL_WORDS, DECISION_WORDS, SEAT_NAMES, Question
+from tichu_sim.studies.playouts.positions import described
+from tichu_sim.studies.playouts.questions import DECISION_WORDS, SEAT_NAMES, Question
 from tichu_sim.studies.playouts.sampling import Groundwork
 
 CONDITIONS = ("none", "strategy", "high_cards")  # by the tests in `layouts`
@@ -61,7 +59,10 @@ def summarize(
         "second": second[0] if second else None,
         "disputed": None,
         "measure": (BY_POINTS if question.score is None else BY_GAME).name,
-        "position": _position(subject, _fits(question, groundwork)),
+        "position": {
+            "origin": subject.origin or None,
+            **described(question, subject.suits, _fits(question, groundwork)),
+        },
         "beliefs": _beliefs(question, groundwork.chances) if groundwork else None,
         "seed": settings.seed,
     }
@@ -125,33 +126,3 @@ def _fits(question: Question, groundwork: Groundwork | None) -> Sequence[str | N
     if groundwork.chances:
         return ["beliefs"] * len(question.calls)
     return [CONDITIONS[how.test] for how in groundwork.readings]
-
-
-def _position(subject: Subject, fits: Sequence[str | None]) -> dict[str, Any]:
-    question = subject.question
-    now = question.table.now
-    turns = [
-        (cards, f"{question.name_of(seat)}: {card_words(cards, suits=subject.suits) or 'pass'}")
-        for seat, cards in question.turns
-    ]
-    heard = zip(question.calls, fits, strict=True)
-    unclaimed = question.loose & ~sum(now.taken.tolist())
-    return {
-        "origin": subject.origin or None,
-        "decision": DECISION_WORDS[question.decision],
-        "hand": card_words(question.hand, suits=subject.suits),
-        "exchanged": bool(now.exchanged),
-        "cards": {
-            question.name_of(seat): int(now.counts[seat % state.SEATS])
-            for seat in range(question.seat, question.seat + state.SEATS)
-        },
-        "trick": [words for cards, words in turns if cards],
-        "turns": [words for _, words in turns],
-        "wish": int(now.wish) or None,
-        "calls": [
-            {"seat": question.name_of(seat), "call": CALL_WORDS[code], "fit": fit}
-            for (seat, code), fit in heard
-        ],
-        "score": question.score and list(question.score),
-        "unclaimed_points": card_points(unclaimed) if unclaimed else 0,
-    }

@@ -38,7 +38,7 @@ LEAST_FITTING = 20  # of the trial layouts; a rarer condition would take too lon
 STRONGEST_SHARE = 0.15  # about as many hands as people call on
 
 MOST_LISTED = 600  # eight unseen cards in three hands can lie in 560 ways
-# Choices that the endgame solver may try, shared by all playouts of a question: a third of a second.
+# Choices that the endgame solver may try in all playouts of a question: a third of a second.
 _SOLVER_BUDGET, _LEAST_BUDGET = 3_000_000, 2000
 NO_LATER_DEALS = np.zeros((0, 2), np.int16)
 

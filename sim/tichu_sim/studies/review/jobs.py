@@ -38,7 +38,7 @@ _RIVALS_RANKED = 4  # beside a choice that may be a mistake
 
 
 @lru_cache(maxsize=4)
-def decisions(record: DealRecord, seats: tuple[int, ...]) -> list[DecisionPoint]:
+def decisions_of(record: DealRecord, seats: tuple[int, ...]) -> list[DecisionPoint]:
     """Those of these seats in which there was a choice. Not to call counts at the last chance."""
     return [one for one in decision_points(record) if one.question.seat in seats and _is_open(one)]
 
@@ -51,7 +51,7 @@ def _is_open(point: DecisionPoint) -> bool:
 
 @dataclass(frozen=True)
 class ReviewJob(SamplingJob[bytes]):
-    """Its numbers are indices into `decisions`, and a chunk is a JSON list."""
+    """Its numbers are indices into `decisions_of`, and a chunk is a JSON list."""
 
     record: DealRecord
     seats: tuple[int, ...]
@@ -60,7 +60,7 @@ class ReviewJob(SamplingJob[bytes]):
     later_deals: NDArray[np.int16]  # if the deal is part of a game
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
-        mine = decisions(self.record, self.seats)[first : first + count]
+        mine = decisions_of(self.record, self.seats)[first : first + count]
         return json.dumps([self.judge(point, players[0], heartbeat) for point in mine]).encode()
 
     def judge(self, point: DecisionPoint, player: Player, heartbeat: Heartbeat) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.one_log import deals_of, numbered_deal
 from tichu_sim.logs.replayer import replay_deal
 from tichu_sim.records.lookup import find_deal, is_run
-from tichu_sim.studies.review.jobs import decisions
+from tichu_sim.studies.review.jobs import decisions_of
 from tichu_sim.studies.review.settings import MAX_DEALS, RUN_DEALS, ReviewSettings
 
 
@@ -38,7 +38,7 @@ def read_deals(settings: ReviewSettings) -> dict[str, Any]:
             for seat, both in enumerate(zip(names, given, strict=True))
             if not wanted or wanted.casefold() in map(str.casefold, both)
         ]
-        count = len(decisions(record, tuple(seats)))
+        count = len(decisions_of(record, tuple(seats)))
         facts = {"deal": number, "names": names, "seats": seats, "decisions": count}
         deals += [facts | {"record": asdict(record)}] if seats else []
     if not everyone:

@@ -17,8 +17,9 @@ from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.settings import Settings
 from tichu_sim.studies.playouts.sampling import NO_LATER_DEALS, LaterDealsJob, seed_for
-from tichu_sim.studies.review.findings import COLUMNS, KINDS, flat_rows, page
+from tichu_sim.studies.review.deal_pages import write_deal_pages
 from tichu_sim.studies.review.jobs import ReviewJob
+from tichu_sim.studies.review.page import COLUMNS, KINDS, flat_rows, page
 from tichu_sim.studies.review.reading import read_deals
 from tichu_sim.studies.review.settings import ReviewSettings
 from tichu_sim.studies.review.summary import Judged, Summary, summarize
@@ -112,6 +113,9 @@ class ReviewRun(Run[ReviewSettings]):
             for chunk in self.store.read(self._series(deal, adviser, NO_LATER_DEALS))
             for index, row in enumerate(json.loads(chunk.value), chunk.first)
         }
+
+    def write_files(self, results: Review, pool: Pool | None) -> None:
+        write_deal_pages(self.path, results.summary, self.records)
 
     def locate(self, fault: Fault, record: FaultRecord) -> str:
         number = fault.series.rpartition("deal-")[2]

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from tichu_sim.engine.state import SEATS
+from tichu_sim.records.named_deal import record_from_json
 from tichu_sim.runs.result import Status
 from tichu_sim.stats.estimates import ALPHA, around
 from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, Mean
+from tichu_sim.studies.playouts.positions import described
+from tichu_sim.studies.review.jobs import decisions_of
 from tichu_sim.studies.review.settings import ReviewSettings
 
 Row: TypeAlias = Mapping[str, Any]
@@ -46,6 +49,8 @@ def summarize(
         for adviser in range(1 + len(second))
     ]
     decisions = [decided(one, comparisons) for one in judged]
+    for one, row in zip(judged, decisions, strict=True):
+        row["position"] = _position(one.deal, row) if row["mistake"] or row["disputed"] else None
     names = dict.fromkeys(row["player"] for row in sorted(decisions, key=lambda row: row["seat"]))
     is_whole = status["complete"] and not settings.player
     finished = [deal for deal in manifest["deals"] if deal["record"]["score"] and is_whole]
@@ -97,8 +102,21 @@ def _verdict(stored: Row, comparisons: int) -> dict[str, Any]:
     return verdict | {"mistake": is_mistake, "choices": choices}
 
 
-def gravity(verdict: Row) -> float:
+def _position(deal: Row, row: Row) -> dict[str, Any]:
+    points = decisions_of(record_from_json(deal["record"]), tuple(deal["seats"]))
+    wanted = row["move"], row["seat"], row["decision"]
+    question = next(p.question for p in points if (p.move, p.question.seat, p.decision) == wanted)
+    return described(question, True, [None] * len(question.calls))
+
+
+def accusation(row: Row) -> Row:
+    """The verdict that calls a decision a mistake; the first strategy's, if both do."""
+    return row["second"] if row["disputed"] and row["second"]["mistake"] else row
+
+
+def gravity(row: Row) -> float:
     """One scale for costs in points and costs in the chance to win the game."""
+    verdict = accusation(row)
     if verdict["game_cost"]:
         return float(verdict["game_cost"]["value"] / BY_GAME.trifle)
     return float(verdict["cost"]["value"] / BY_POINTS.trifle)
@@ -136,6 +154,7 @@ def _score(deal: Row, judged: Sequence[Judged]) -> dict[str, Any]:
     rows, record = [one.opinions[0] for one in judged if one.deal is deal], deal["record"]
     return {
         "deal": deal["deal"],
+        "names": deal["names"],
         "before": record["game_score"] and list(record["game_score"]),
         "result": record["score"] and list(record["score"]),
         "luck": _luck(0, _margin(deal), rows) if rows else None,
