@@ -11,7 +11,8 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def analyze():
     def quietly(source=None, **options):
-        return ts.analyze(source, **{"strategy": "caller", "progress": False, **options})
+        usual = {"strategy": "caller", "alone": "second" not in options, "progress": False}
+        return ts.analyze(source, **usual | options)
 
     return quietly
 

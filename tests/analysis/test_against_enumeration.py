@@ -4,6 +4,7 @@ The enumeration shares nothing with the sampler. A layout counts if the deal's w
 played again with it, which leaves the gifts, the Mahjong and the wish for the engine to judge.
 """
 
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 from itertools import combinations, islice
@@ -16,9 +17,12 @@ from tichu_sim.engine import board, state
 from tichu_sim.engine.position import Position
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
+from tichu_sim.studies.playouts.beliefs import Beliefs
+from tichu_sim.studies.playouts.questions import question_at
 
 SEED = 5
 UNSEEN = range(4, 7)
+EVENLY = {"uniform": True, "deals": 4000}
 
 
 @cache
@@ -80,6 +84,22 @@ def points_after(position: Position, play):
     return int(table.deal.score[team] - table.deal.score[1 - team])
 
 
+def best_points(position):
+    """For seats 0 and 2, by trying everything."""
+    if position.decision == state.OVER:
+        return int(position.deal.score[0] - position.deal.score[1])
+    if position.decision in (state.PLAY, state.BOMB_OFFER):
+        moves = [(Position.play, play) for play in position.plays()]
+    else:
+        answers = {state.GIFT: (1, 3), state.WISH: (0, *range(2, 15))}.get(position.decision, (0,))
+        moves = [(Position.answer, (answer,)) for answer in answers]
+    values = []
+    for make, choice in moves:
+        make(after := position.fork(), *choice)
+        values.append(best_points(after))
+    return min(values) if position.actor & 1 else max(values)
+
+
 def endgames(name, deals, is_wanted):
     for number in deals:
         record = lineup(name).record(number)
@@ -134,11 +154,44 @@ def test_endgames_agree_with_every_possible_layout(analyze):
         ruled_out += len(everything) - len(possible)
         all_layouts += len(everything)
         move = int(at.now["turns"]) + 1
-        analysis = analyze(run, deal=number, move=move, strategy="greedy", deals=4000, seed=number)
+        analysis = analyze(run, deal=number, move=move, strategy="greedy", seed=number, **EVENLY)
         found += misses(analysis, at, possible)
     assert len(found) > 40
     assert 0 < ruled_out < all_layouts
     assert_within_intervals(found)
+
+
+def test_the_listed_layouts_are_the_possible_ones_and_weigh_as_the_draws_fall():
+    checked = 0
+    for _, record, at in endgames("random", range(0, 24, 2), lambda position: True):
+        beliefs = Beliefs(question_at(at, at.actor, state.PLAY))
+        listed, weights = beliefs.listed(600)
+        possible = {tuple(np.roll(one.hands, -at.actor)) for one in layouts(record, at) if one}
+        assert set(map(tuple, listed)) == possible and len(listed) == len(possible)
+        drawn = Counter(map(tuple, beliefs.layouts(4000, 1).tolist()))
+        shares = np.array([drawn[tuple(layout)] for layout in listed.tolist()]) / 4000
+        assert np.all(abs(shares - weights) < 4.5 * np.sqrt(weights / 4000) + 1e-3)
+        checked += len(listed)
+    assert checked > 100
+
+
+def test_with_two_seats_left_the_points_are_those_of_best_play(analyze):
+    def is_small_duel(at):
+        return at.now["seats_out"] == 2 and sum(at.hands).bit_count() <= 9
+
+    run, differs = stored_run("random", 60), 0
+    for number, _, at in endgames("random", range(0, 60, 2), is_small_duel):
+        summary = analyze(
+            run, deal=number, move=int(at.now["turns"]) + 1, strategy="greedy"
+        ).summary
+        found = {row["choice"]: row["points"] for row in summary["choices"]}
+        assert summary["exact"] and summary["deals"] == 1
+        for play in at.plays():
+            (after := at.fork()).play(*play)
+            best = best_points(after) * (-1 if at.actor & 1 else 1)
+            assert set(found[ts.format_cards(play[0]) or "pass"].values()) == {best}
+            differs += best != points_after(at, play)
+    assert differs  # so greedy's own play would have given another answer
 
 
 WISH = """
@@ -152,16 +205,18 @@ previous.cards = 1
 """
 
 
-def test_seats_that_did_not_meet_the_wish_never_hold_the_rank(analyze, position):
+@pytest.mark.parametrize("uniform", [True, False])
+def test_seats_that_did_not_meet_the_wish_never_hold_the_rank(analyze, position, uniform):
     # Only `next` can hold the other King, so saying that it does must change nothing.
     told = WISH.replace("9g Kb", "9g") + 'next.holds = "Kb"'
     wrong = WISH.replace("9g Kb", "Kb") + 'next.holds = "9g"'
     [inferred], [known] = (
-        analyze(position(text), deals=4000).summary["choices"] for text in (WISH, told)
+        analyze(position(text), deals=4000, uniform=uniform).summary["choices"]
+        for text in (WISH, told)
     )
     assert inferred["points"]["low"] <= known["points"]["value"] <= inferred["points"]["high"]
     with pytest.raises(ts.InputError, match=r"cannot arise.*did not meet the wish"):
-        analyze(position(wrong))
+        analyze(position(wrong), uniform=uniform)
 
 
 def test_a_heard_tichu_keeps_the_layouts_on_which_the_strategy_calls(analyze):
@@ -186,7 +241,7 @@ def test_a_heard_tichu_keeps_the_layouts_on_which_the_strategy_calls(analyze):
     run, found, blind = stored_run("caller", 8000), [], []
     for number, record, at in islice(endgames("caller", deals, is_wanted), 4):
         possible = list(filter(None, layouts(record, at)))
-        analysis = analyze(run, deal=number, move=int(at.now["turns"]) + 1, deals=4000, seed=number)
+        analysis = analyze(run, deal=number, move=int(at.now["turns"]) + 1, seed=number, **EVENLY)
         assert analysis.summary["position"]["calls"][0]["fit"] == "strategy"
         found += misses(analysis, at, list(filter(would_call, possible)))
         blind += misses(analysis, at, possible)

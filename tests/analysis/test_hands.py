@@ -43,7 +43,9 @@ def test_where_nobody_reacts_to_a_call_its_gain_follows_from_its_chance(analyze)
 def test_not_calling_tichu_means_not_later_either(analyze):
     summary = analyze(hand=SURE, exchanged=True, deals=50, strategy="greedy").summary
     assert (summary["success"]["value"], summary["gain"]["value"]) == (1, 100)
-    points = analyze(hand=FOURTEEN, exchanged=True, deals=600).choices.set_index("choice")["points"]
+    points = analyze(hand=FOURTEEN, exchanged=True, deals=600, uniform=True).choices.set_index(
+        "choice"
+    )["points"]
     assert points["decide later"] > points["no Tichu"] + 10
 
 
@@ -84,7 +86,7 @@ def test_the_score_can_turn_the_advice(analyze):
 
 def test_a_level_game_between_equals_is_an_even_chance(analyze, position):
     text = 'hand = "2r"\nunseen = "3r 4r"\nnext.cards = 1\npartner.cards = 1\nout = ["previous"]'
-    [row] = analyze(position(text), score=(400, 400), deals=500).summary["choices"]
+    [row] = analyze(position(text), score=(400, 400), deals=500, uniform=True).summary["choices"]
     assert row["points"]["value"] == 0
     assert row["game_win"]["low"] < 0.5 < row["game_win"]["high"] < 0.51
 

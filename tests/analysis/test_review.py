@@ -10,17 +10,26 @@ from reference.logs import random_log
 from running import write_bot
 from tichu_sim.cli.main import main
 from tichu_sim.studies.playouts.choices import Choice
-from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean, narrow, rivals_of
-from tichu_sim.studies.review.findings import summarize
-from tichu_sim.studies.review.settings import ReviewSettings
+from tichu_sim.studies.playouts.comparing import BY_POINTS, Mean, lead_of_best, narrow
+from tichu_sim.studies.review.summary import Judged, decided
 
-QUICK = {"strategy": "caller", "deals": 200, "workers": 0, "progress": False}
+QUICK = {"strategy": "caller", "alone": True, "deals": 200, "workers": 0, "progress": False}
 
 
 @pytest.fixture
 def log(tmp_path):
     (tmp_path / "game.tch").write_text(random_log(1) + random_log(2), encoding="utf-8")
     return tmp_path / "game.tch"
+
+
+def stored_row(cost):
+    place = dict.fromkeys(("move", "seat", "decision", "hand", "on", "played", "alternative"), 0)
+    return place | {"cost": cost and asdict(cost)}
+
+
+def verdict_on(opinions, comparisons=1):
+    deal = {"deal": 1, "names": ["Anna"]}
+    return decided(Judged(deal, opinions), [comparisons] * len(opinions))
 
 
 def test_a_hopeless_grand_tichu_is_a_mistake(tmp_path):
@@ -30,12 +39,14 @@ def test_a_hopeless_grand_tichu_is_a_mistake(tmp_path):
     run = ts.tournament(strategies=[bot, "greedy"], deals=60, out="run", **options)
     ts.export(run.folder, "rash.tch", progress=False)
     deal = int(run.deals.query("call_0 == 'grand'")["deal"].iloc[0]) + 1
-    review = ts.review("rash.tch", deal=deal, player="RASH_0", **QUICK | {"deals": 1000})
+    review = ts.review(
+        "rash.tch", deal=deal, player="RASH_0", **QUICK | {"deals": 1000, "single_deals": True}
+    )
     worst = review.mistakes.set_index("decision").loc["grand"]
     assert (worst["played"], worst["alternative"]) == ("call Grand Tichu", "no Grand Tichu")
     assert worst["cost_low"] > 50
     assert set(review.decisions["player"]) == {"rash_0"}
-    assert "call Grand Tichu" in (review.folder / "report.html").read_text()
+    assert "rash_0 called Grand Tichu" in (review.folder / "report.html").read_text()
 
 
 def test_noise_is_not_taken_for_a_mistake():
@@ -46,21 +57,24 @@ def test_noise_is_not_taken_for_a_mistake():
 
     def judged():
         others = [Choice(number) for number in range(1, 9)]
-        [(_, lead)] = narrow(noise, BY_POINTS, Choice(0), others, keep=1, playouts=400).items()
+        lead, *_ = narrow(noise, BY_POINTS, Choice(0), others, keep=1, playouts=400).values()
         cost = Mean.of(np.diff(BY_POINTS.of(noise("", "ab", 100))).ravel())
-        return {"player": "p", "seat": 0, "cost": asdict(cost) if lead > 0 else None}
+        return stored_row(cost if lead > 0 else None)
 
-    games = [
-        summarize([judged() for _ in range(60)], ReviewSettings(), {}, "", []) for _ in range(40)
-    ]
-    assert min(game["comparisons"] for game in games) > 30  # the selection alone is fooled
-    assert sum(game["players"][0]["mistakes"] > 0 for game in games) <= 3
+    blamed = 0
+    for rows in ([judged() for _ in range(60)] for _ in range(40)):
+        comparisons = sum(row["cost"] is not None for row in rows)
+        assert comparisons > 30  # the selection alone is fooled
+        blamed += any(verdict_on([row], comparisons)["mistake"] for row in rows)
+    assert blamed <= 3
 
 
 def test_among_equal_choices_the_luckiest_is_rarely_called_best():
     rng = np.random.default_rng(1)
-    samples = (rng.normal(0, 100, (200, 3)) for _ in range(400))
-    clear = sum(not rivals_of(int(one.mean(axis=0).argmax()), one, BY_POINTS) for one in samples)
+    clear = 0
+    for sample in rng.normal(0, 100, (400, 3, 200)):
+        *others, best = sorted(sample, key=np.mean)
+        clear += all(lead_of_best(best - other, 3, BY_POINTS).low > 0 for other in others)
     assert clear <= 20
 
 
@@ -76,8 +90,8 @@ def test_selection_and_confirmation_share_no_layouts(log, monkeypatch):
     monkeypatch.setattr(Sampler, "sample", spy)
     decisions = ts.review(log, deal=1, player="Anna", **QUICK).decisions
     names = [name for name, _ in firsts]
-    assert names.count("confirmation") == decisions["cost"].count() > 0
-    opening = [outcomes for name, outcomes in firsts if name][:4]
+    assert names.count("confirmation") >= decisions["cost"].count() > 0
+    opening = [outcomes for name, outcomes in dict.fromkeys(firsts) if name][:4]
     assert len(set(opening)) == 4
 
 

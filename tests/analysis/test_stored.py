@@ -115,7 +115,8 @@ def test_a_fault_is_kept_and_changed_code_is_refused(analyze, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", ["analyze game.tch --deal 1 --move 9", "review game.tch", "sweep --rule wish"]
+    "command",
+    ["analyze game.tch --deal 1 --move 9 --alone", "review game.tch --alone", "sweep --rule wish"],
 )
 def test_a_strategy_that_dies_while_loading_gives_status_one(command, log, monkeypatch, capsys):
     # A real death needs a process of its own, and so a Ray. The pool's tests have those.

@@ -29,7 +29,21 @@ def _tells_the_same_error(released: str, now: str) -> bool:
     return error is not None and now.startswith("flaky failed ") and error[0] in now
 
 
+def _has_every_key(released: Any, now: Any) -> bool:
+    if isinstance(released, dict) and isinstance(now, dict):
+        return all(key in now and _has_every_key(one, now[key]) for key, one in released.items())
+    if isinstance(released, list) and isinstance(now, list):
+        return all(map(_has_every_key, released, now))
+    return None in (released, now) or not isinstance(released, dict | list)
+
+
 CORRECTIONS = [
+    Correction(
+        "New advice comes from beliefs and two strategies. With the flags for the released way, "
+        "test_program.py holds it to the released values.",
+        r"program/(analyze [^/]*|review), (called|as a command)/(?!status$)[^/]+",
+        _has_every_key,
+    ),
     Correction(
         "From a few hundred deals, the correlation's interval missed the truth too often.",
         r"calls/\w+/(summary|printed|files/summary.json)/people_correlation",

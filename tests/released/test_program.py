@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 
 import pytest
 
@@ -28,6 +29,15 @@ def test_a_call(project, blank_pictures, name):
 @pytest.mark.parametrize("name", STEPS)
 def test_a_command(project, blank_pictures, name):
     check(f"{name}, as a command", program.by_command(STEPS[name]))
+
+
+@pytest.mark.parametrize("name", [name for name in STEPS if name.startswith(("analyze", "review"))])
+def test_advice_in_the_released_way(project, blank_pictures, name):
+    step = STEPS[name]
+    keywords = {"strategy": "heuristic", "uniform": True, "alone": True} | step.keywords
+    keywords |= {"single_deals": True} if name == "review" else {}
+    answer = program.by_call(replace(step, keywords=keywords))
+    assert_as_released(f"uniform/{name}", recorded("program")[f"{name}, called"], answer)
 
 
 @pytest.mark.parametrize("name", PARTS)

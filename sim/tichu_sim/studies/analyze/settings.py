@@ -4,7 +4,7 @@ from collections.abc import Set
 from dataclasses import replace
 from functools import partial
 from os import PathLike, fspath
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from tichu_sim.plugins.versions import unversioned
 from tichu_sim.runs.counts import MAX_COUNT
@@ -28,7 +28,7 @@ class PlayoutSettings(Settings):
     """How the choices of a position are played out."""
 
     TAKES_CONFIG = False
-    RIVALS = (("second", "alone"),)
+    RIVALS: ClassVar[tuple[tuple[str, ...], ...]] = (("second", "alone"),)
 
     strategy: LoneEntry = option(LoneEntry(source=DEFAULT_STRATEGY), "plays all seats", "A")
     second: LoneEntry | None = option(

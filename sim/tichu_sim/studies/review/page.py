@@ -62,6 +62,7 @@ def page(summary: Summary) -> Page:
         *map(Alert, skipped),
         *status_alerts(summary),
         Findings(list(findings(summary))),
+        Text(CARD_KEY, "note") if flagged else None,
         _luck_and_skill(summary),
         *(_mistakes(player, flagged, summary) for player in summary["players"]),
         _disputes([row for row in flagged if row["disputed"]], summary),
@@ -207,4 +208,3 @@ def _method(summary: Summary) -> Iterator[str]:
     )
     if second:
         yield f"{second} did the same on its own. A mistake is what both confirm."
-    yield CARD_KEY

@@ -1,0 +1,156 @@
+"""What the table has shown counts, and the answer says how sure it is."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tichu_sim as ts
+from reference.logs import random_log
+from running import write_bot
+from tichu_sim.cli.main import main
+from tichu_sim.records.lookup import find_deal
+from tichu_sim.reports.display import plus_minus
+from tichu_sim.studies.playouts.decision_points import find_decision
+
+SHARED_LOG = Path(__file__).parents[3] / "shared" / "bsw-logs" / "game_01.tch"
+SPANS_ZERO = Path(__file__).with_name("worse-but-interval-spans-zero.tch")
+# With its last card, `next` would have beaten the 4 if it could.
+PASSED = """
+hand = "Jg Qg"
+trick = ["me: 4b", "next: pass", "previous: 8s"]
+unseen = "2r Tb Kr"
+out = ["partner"]
+next.cards = 1
+previous.cards = 2
+"""
+
+
+def printed(capsys, *words):
+    assert main(["analyze", *map(str, words)]) == 0
+    return capsys.readouterr().out
+
+
+def test_a_pass_in_a_file_shows_the_card_and_few_layouts_give_an_exact_answer(position, capsys):
+    summary = ts.analyze(position(PASSED), progress=False).summary
+    assert (summary["strategy"], summary["second"]["strategy"]) == ("neural", "heuristic")
+    assert list(summary["beliefs"]) == ["2r", "Tb", "Kr"]
+    assert summary["beliefs"]["2r"]["next"] > 0.95
+    assert all(sum(one.values()) == pytest.approx(1) for one in summary["beliefs"].values())
+    assert (summary["exact"], summary["deals"]) == (True, 3)
+    assert [row["verdict"] for row in summary["choices"]] == ["best", "close", "close"]
+    text = printed(capsys, "position.toml")
+    assert "±" not in text and "Trick: me: 4b, next: pass, previous: 8s" in text
+    assert re.search(r"^2r +(9\d|>99) +- ", text, re.MULTILINE)
+    evenly = ts.analyze("position.toml", uniform=True, progress=False).summary
+    assert evenly["beliefs"] is None and evenly["choices"][-1]["verdict"] == "worse"
+
+
+@pytest.mark.skipif(not SHARED_LOG.exists(), reason="the BrettspielWelt logs are not here")
+def test_a_logged_pass_on_a_three_shows_the_three():
+    summary = ts.analyze(SHARED_LOG, deal=6, move=56, progress=False).summary
+    assert summary["beliefs"]["3r"]["next"] > 0.99 and "next: pass" in summary["position"]["turns"]
+    assert summary["choices"][-1]["points_behind"]["value"] < 0.5
+    told = ts.analyze(SHARED_LOG, deal=6, move=56, known={"next": "3"}, progress=False).summary
+    assert told["advice"].startswith("All choices come to the same")
+
+
+def test_nothing_is_exact_where_chance_remains(analyze, position):
+    assert analyze(position(PASSED), deals=50).summary["exact"]
+    for options in ({"strategy": "random"}, {"score": (100, 200)}):
+        summary = analyze(position(PASSED), deals=50, **options).summary
+        assert (summary["exact"], summary["deals"]) == (False, 50)
+
+
+def test_cards_can_be_known_at_a_logged_move(analyze):
+    Path("game.tch").write_text(random_log(1), encoding="utf-8")
+    question = find_decision(find_deal("game.tch", 1).record, 5, None, None).question
+    gift = ts.format_cards(question.known[(question.seat + 2) % 4])
+    free = ts.format_cards(question.unseen & ~sum(question.known)).split()
+
+    def partners(**known):
+        beliefs = analyze("game.tch", deal=1, move=5, known=known, deals=4).summary["beliefs"]
+        assert len(beliefs) == question.unseen.bit_count()
+        return {card for card, chances in beliefs.items() if chances["partner"] == 1}
+
+    assert len(gift) == 2 and any(card[0] == gift[0] for card in free)
+    assert partners() == partners(partner=gift[0]) == {gift}
+    assert partners(partner=free[3]) == {gift, free[3]}
+    own = ts.format_cards(ts.lowest_card(question.hand))
+    for known, complaint in (
+        ({"next": own}, "next cannot hold"),
+        ({"next": gift}, "next cannot hold"),
+        ({"next": free[0], "previous": free[0]}, "previous cannot hold"),
+        ({"next": " ".join(free[:15])}, r"next holds \d+ cards, not"),
+    ):
+        with pytest.raises(ts.InputError, match=complaint):
+            partners(**known)
+
+
+def test_the_reader_learns_that_the_player_matters_more_than_the_interval(capsys):
+    flags = ["--exchanged", "--score", 300, 800, "--rules", "greek", "--deals", 500]
+    text = " ".join(
+        printed(
+            capsys, "--hand", "A A K Q Q J 9 9 8 7 6 5 3 2", *flags, "--strategy", "neural@1"
+        ).split()
+    )
+    pattern = r"(\d+)% ±\d+ if all play like neural@1, but (\d+)% ±\d+ if all play like heuristic"
+    assert list(map(int, re.search(pattern, text).groups())) == pytest.approx([58, 76], abs=6)
+    assert "Who plays matters more than the ± shows." in text
+
+
+def test_the_answer_says_where_the_strategies_disagree(analyze):
+    options = {"hand": "Dragon Phoenix A A K K 9 9", "deals": 300, "strategy": "greedy"}
+    # Whoever has called passes whenever it may.
+    bot = write_bot(
+        Path(), "meek", "def play(view):\n    return 0 if view.calls[0] else len(view.plays) - 1"
+    )
+    split = analyze(second=bot, **options).summary
+    assert (split["verdict"], split["second"]["verdict"]) == ("call", "do_not_call")
+    assert split["disputed"] and "by meek, disagrees. Do not call" in split["advice"]
+    same = analyze(second="greedy", **options).summary
+    assert same["second"]["choices"] == same["choices"]
+    assert same["disputed"] is False and "by greedy-2, agrees" in same["advice"]
+    with pytest.raises(ts.InputError, match="second or alone, not both"):
+        analyze(second="caller", alone=True, **options)
+
+
+def test_a_play_is_disputed_if_no_choice_is_good_for_both():
+    from tichu_sim.studies.analyze.advice import second_opinion
+
+    def answer(**verdicts):
+        behind = {"value": 20, "low": 10, "high": 30}
+        rows = [{"choice": key, "verdict": one, "behind": behind} for key, one in verdicts.items()]
+        return {"strategy": "other", "gain": None, "choices": rows}
+
+    def opinion(first, second):
+        return second_opinion(first, second, "points")
+
+    clear, close = answer(A="best", K="worse"), answer(A="best", K="close")
+    assert opinion(clear, close) == (False, "A second opinion, by other, agrees.")
+    is_disputed, words = opinion(clear, answer(K="best", A="worse"))
+    assert is_disputed and words.endswith("A is worse than K by 20 ±10 points.")
+    assert opinion(close, answer(K="best", A="worse"))[1].endswith("Both are content with K.")
+    assert "leans to K" in opinion(clear, answer(K="best", A="close"))[1]
+
+
+def test_printed_figures_never_contradict_their_verdicts(capsys):
+    asked = [[SPANS_ZERO, "--move", 35, "--strategy", "neural@1", "--uniform"]]
+    asked += [
+        [SPANS_ZERO, "--move", 1, "--strategy", "caller", "--deals", 150, "--seed", seed]
+        for seed in range(4)
+    ]
+    texts = [printed(capsys, *words) for words in asked]
+    assert "2.14 ±2.12  worse" in texts[0]
+    found = re.findall(r"([\d.]+) ±([\d.]+) +(worse|close)", "".join(texts))
+    assert len(found) > 40 and {verdict for *_, verdict in found} == {"worse", "close"}
+    for value, reach, verdict in found:
+        assert (float(value) > float(reach)) == (verdict == "worse")
+
+
+def test_no_interval_is_rounded_across_zero():
+    for value, reach in np.random.default_rng(0).normal((40, 40), 1, (300, 2)):
+        [cell] = plus_minus([{"value": value, "low": value - reach, "high": value + reach}])
+        shown, longer = map(float, cell.split(" ±"))
+        assert (shown > longer) == (value > reach)
