@@ -116,10 +116,10 @@ def reviewed(planted: Sequence[Blunder], summary: dict[str, Any]) -> Iterator[di
     comparisons = [round(scale * sum(map(bool, costs))) for costs in measured]
     advisers = [lineup_of(str(one), 0) for one in settings.advisers.values()]
     for seed, blunder in enumerate(planted):
-        spec, layouts = settings.strategy.spec, settings.deals
-        job = ReviewJob(spec, seed, blunder.record, (), layouts, False, NO_LATER_DEALS)
+        spec, layouts, least = settings.strategy.spec, settings.deals, settings.least_cost
+        job = ReviewJob(spec, seed, blunder.record, (), layouts, least, False, NO_LATER_DEALS)
         opinions = [job.judge(blunder.point, one.players[0], one.heartbeat) for one in advisers]
-        yield decided(Judged({"deal": seed, "names": "0123"}, opinions), comparisons)
+        yield decided(Judged({"deal": seed, "names": "0123"}, opinions), comparisons, least)
 
 
 def shown(estimate: Estimate | None, form: Any = percent) -> str:

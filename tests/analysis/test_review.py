@@ -29,7 +29,7 @@ def stored_row(cost):
 
 def verdict_on(opinions, comparisons=1):
     deal = {"deal": 1, "names": ["Anna"]}
-    return decided(Judged(deal, opinions), [comparisons] * len(opinions))
+    return decided(Judged(deal, opinions), [comparisons] * len(opinions), least_cost=5)
 
 
 def test_a_hopeless_grand_tichu_is_a_mistake(tmp_path):

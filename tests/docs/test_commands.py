@@ -47,6 +47,7 @@ SMALL_SCRIPTS = {
     "benchmarks/ablation.py": "--deals 10",
     "benchmarks/environments.py": "--size 8 --rounds 1 --calls 2",
     "benchmarks/fit_calls.py": "--deals 500",
+    "benchmarks/judge_review.py": "--deals 1 --blunders 1 --referee greedy",
     "benchmarks/memory.py": "--deals 10 --workers 0",
     "benchmarks/neural_weights.py": "--deals 10 --games 4",
     "benchmarks/questions.py": "--deals 2000 --rounds 1 --strategies random",

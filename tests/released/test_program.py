@@ -35,7 +35,7 @@ def test_a_command(project, blank_pictures, name):
 def test_advice_in_the_released_way(project, blank_pictures, name):
     step = STEPS[name]
     keywords = {"strategy": "heuristic", "uniform": True, "alone": True} | step.keywords
-    keywords |= {"single_deals": True} if name == "review" else {}
+    keywords |= {"single_deals": True, "least_cost": 5} if name == "review" else {}
     answer = program.by_call(replace(step, keywords=keywords))
     assert_as_released(f"uniform/{name}", recorded("program")[f"{name}, called"], answer)
 

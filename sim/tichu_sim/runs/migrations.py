@@ -17,7 +17,7 @@ from tichu_sim.runs.settings import SettingsT
 _ADVICE_AS_RELEASED = {"uniform": True, "alone": True}
 _AS_RELEASED = {
     "analyze": _ADVICE_AS_RELEASED,
-    "review": _ADVICE_AS_RELEASED | {"single_deals": True},
+    "review": _ADVICE_AS_RELEASED | {"single_deals": True, "least_cost": 5},
 }
 
 

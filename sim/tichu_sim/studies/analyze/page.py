@@ -21,9 +21,8 @@ from tichu_sim.reports.page import (
     in_terminal,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.analyze.ranking import ESTIMATES
+from tichu_sim.studies.analyze.ranking import CLOSE_POINTS, ESTIMATES
 from tichu_sim.studies.analyze.summary import Summary
-from tichu_sim.studies.playouts.comparing import BY_POINTS
 from tichu_sim.studies.playouts.positions import CARD_KEY, in_cards, in_words
 from tichu_sim.studies.playouts.questions import SEAT_NAMES
 from tichu_sim.studies.playouts.wording import cells, chance
@@ -189,7 +188,7 @@ def _method(summary: Summary) -> Iterator[str]:
     if summary["exact"]:
         yield f"The hidden cards allow {layouts}, and {strategy} played all seats on each."
         yield "The last two seats' play was solved, and nothing was left to chance."
-        yield f"A choice is close if it is under {BY_POINTS.trifle:g} points behind."
+        yield f"A choice is close if it is under {CLOSE_POINTS} points behind."
     else:
         yield f"{strategy} played all seats on {layouts} of the hidden cards."
         yield "An interval holds with a chance of 95%, and covers only the luck of the layouts."

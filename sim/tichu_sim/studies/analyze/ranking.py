@@ -17,6 +17,7 @@ from tichu_sim.studies.playouts.questions import Question
 from tichu_sim.studies.playouts.sampling import Groundwork, Outcomes
 
 ESTIMATES = ("points", "points_behind", "game_win", "game_win_behind")
+CLOSE_POINTS = 5  # exact outcomes are still weighed by beliefs, which are not exact
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Ranking:
             return {"verdict": "best", "behind": None}
         if self.weights:
             behind = self.lead(best, column, measure)
-            is_worse = behind.value >= measure.trifle  # the weights themselves are only beliefs
+            is_worse = behind.value >= CLOSE_POINTS
         else:
             differences = self._differences(best, column, measure)
             behind = lead_of_best(differences, len(self.choices), measure)

@@ -31,14 +31,14 @@ class Measure:
     column: int
     unit: float
     swing: float  # a kind of layout that the sample missed is taken to go so far the other way
-    trifle: float  # a smaller difference is not worth a player's thought, however sure it is
+    per_point: float  # about what a point is worth in an open game
 
     def of(self, outcomes: Outcomes) -> NDArray[np.float64]:
         return outcomes[..., self.column].astype(np.float64) * self.unit
 
 
-BY_POINTS = Measure("points", POINTS, 1.0, 200.0, 5.0)
-BY_GAME = Measure("game_win", WINS, 1 / (2 * GAME_ENDINGS), 1.0, 0.005)
+BY_POINTS = Measure("points", POINTS, 1.0, 200.0, 1.0)
+BY_GAME = Measure("game_win", WINS, 1 / (2 * GAME_ENDINGS), 1.0, 0.001)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tichu_sim.engine import state
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.plugins.seating import Player
+from tichu_sim.stats.estimates import Estimate
 from tichu_sim.studies.playouts.choices import (
     WAIT,
     Choice,
@@ -49,6 +50,10 @@ def _is_open(point: DecisionPoint) -> bool:
     return point.decision == "exchange" or len(legal_choices(point.question, point.chosen)) > 1
 
 
+def is_mistake(cost: Estimate, measure: Measure, least_cost: int) -> bool:
+    return cost.low > 0 and cost.value >= least_cost * measure.per_point
+
+
 @dataclass(frozen=True)
 class ReviewJob(SamplingJob[bytes]):
     """Its numbers are indices into `decisions_of`, and a chunk is a JSON list."""
@@ -56,6 +61,7 @@ class ReviewJob(SamplingJob[bytes]):
     record: DealRecord
     seats: tuple[int, ...]
     layouts: int
+    least_cost: int
     uniform: bool
     later_deals: NDArray[np.int16]  # if the deal is part of a game
 
@@ -84,7 +90,7 @@ class ReviewJob(SamplingJob[bytes]):
         trial.play(rival, own)
         cost = rival and trial.gain(rival, measure)
         ranked = []
-        if cost and cost.value >= measure.trifle and cost.estimate(measure).low > 0:
+        if cost and is_mistake(cost.estimate(measure), measure, self.least_cost):
             trial.play(*(ranked := [chosen, *list(leads)[:_RIVALS_RANKED]]))
         words = dict(zip(choices, choice_words(question, choices), strict=True))
         return {

@@ -204,7 +204,8 @@ def _method(summary: Summary) -> Iterator[str]:
         f"The cards that a player could not see were dealt {how}, and {summary['strategy']} played "
         f"on in all seats. In {summary['comparisons']:,} of the {decisions} an alternative looked "
         f"better at first, and its gain was measured on {summary['deals']:,} fresh layouts. These "
-        "intervals all hold together with a chance of 95%; a cost without one is exact."
+        "intervals all hold together with a chance of 95%; a cost without one is exact. "
+        f"A mistake costs {summary['least_cost']} points or more."
     )
     if second:
         yield f"{second} did the same on its own. A mistake is what both confirm."

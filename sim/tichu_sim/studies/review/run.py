@@ -84,7 +84,16 @@ class ReviewRun(Run[ReviewSettings]):
         settings, number = self.settings, deal["deal"]
         spec, seed = settings.advisers[adviser].spec, seed_for(settings.seed, number)
         record, seats = self.records[number], tuple(deal["seats"])
-        job = ReviewJob(spec, seed, record, seats, settings.deals, settings.uniform, later_deals)
+        job = ReviewJob(
+            spec,
+            seed,
+            record,
+            seats,
+            settings.deals,
+            settings.least_cost,
+            settings.uniform,
+            later_deals,
+        )
         return Series(f"{adviser}deal-{number:03}", job, stop=deal["decisions"], step=1)
 
     def play(self, pool: Pool) -> None:

@@ -35,6 +35,9 @@ class ReviewSettings(PlayoutSettings):
     pairing: tuple[str, str] | None = option(None, "if the run has several", ("A", "B"), nargs=2)
     player: str | None = option(None, "only this player's decisions", "NAME")
     single_deals: bool = option(False, "the deals are no game, so follow no score", **SWITCH)
+    least_cost: Annotated[int, whole_number(0, 1000)] = option(
+        20, "points that a mistake must cost; for a call, tenths of a percent of the game", "N"
+    )
     deals: Annotated[int, whole_number(LEAST_LAYOUTS, 1_000_000)] = option(
         1000, "layouts that confirm a mistake", "N"
     )

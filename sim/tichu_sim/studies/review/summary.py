@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from tichu_sim.engine.state import SEATS
@@ -10,7 +11,7 @@ from tichu_sim.runs.result import Status
 from tichu_sim.stats.estimates import ALPHA, around
 from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, Mean
 from tichu_sim.studies.playouts.positions import described
-from tichu_sim.studies.review.jobs import decisions_of
+from tichu_sim.studies.review.jobs import decisions_of, is_mistake
 from tichu_sim.studies.review.settings import ReviewSettings
 
 Row: TypeAlias = Mapping[str, Any]
@@ -36,6 +37,7 @@ class Summary(Status):
     strategy: str
     second: str | None
     uniform: bool
+    least_cost: int
     deals: int
     seed: int
 
@@ -48,7 +50,7 @@ def summarize(
         sum(one.opinions[adviser]["cost"] is not None for one in judged)
         for adviser in range(1 + len(second))
     ]
-    decisions = [decided(one, comparisons) for one in judged]
+    decisions = [decided(one, comparisons, settings.least_cost) for one in judged]
     for one, row in zip(judged, decisions, strict=True):
         row["position"] = _position(one.deal, row) if row["mistake"] or row["disputed"] else None
     names = dict.fromkeys(row["player"] for row in sorted(decisions, key=lambda row: row["seat"]))
@@ -66,13 +68,14 @@ def summarize(
         "strategy": strategy,
         "second": second[0] if second else None,
         "uniform": settings.uniform,
+        "least_cost": settings.least_cost,
         "deals": settings.deals,
         "seed": settings.seed,
     }
 
 
-def decided(judged: Judged, comparisons: Sequence[int]) -> dict[str, Any]:
-    first, *second = map(_verdict, judged.opinions, comparisons)
+def decided(judged: Judged, comparisons: Sequence[int], least_cost: int) -> dict[str, Any]:
+    first, *second = map(partial(_verdict, least_cost), judged.opinions, comparisons)
     votes = [one["mistake"] for one in (first, *second)]
     stored = judged.opinions[0]
     return {
@@ -86,20 +89,20 @@ def decided(judged: Judged, comparisons: Sequence[int]) -> dict[str, Any]:
     }
 
 
-def _verdict(stored: Row, comparisons: int) -> dict[str, Any]:
+def _verdict(least_cost: int, stored: Row, comparisons: int) -> dict[str, Any]:
     """Each cost comes from layouts that had no part in picking it, so Bonferroni's bound holds."""
     verdict = {"alternative": stored["alternative"], "cost": None, "game_cost": None}
-    measure, is_mistake, alpha = BY_POINTS, False, ALPHA / max(comparisons, 1)
+    measure, is_wrong, alpha = BY_POINTS, False, ALPHA / max(comparisons, 1)
     for key, one in (("cost", BY_POINTS), ("game_cost", BY_GAME)):  # the last of them decides
         if stored.get(key):
             cost, measure = Mean(**stored[key]).estimate(one, alpha), one
-            verdict[key], is_mistake = cost.to_json(), cost.low > 0 and cost.value >= one.trifle
+            verdict[key], is_wrong = cost.to_json(), is_mistake(cost, one, least_cost)
     gains = {words: Mean(**gain) for words, gain in stored.get("choices", {}).items()}
     choices = [
         {"choice": words, "gain": gains[words].estimate(measure, alpha).to_json()}
         for words in sorted(gains, key=lambda words: -gains[words].value)
     ]
-    return verdict | {"mistake": is_mistake, "choices": choices}
+    return verdict | {"mistake": is_wrong, "choices": choices}
 
 
 def _position(deal: Row, row: Row) -> dict[str, Any]:
@@ -118,8 +121,8 @@ def gravity(row: Row) -> float:
     """One scale for costs in points and costs in the chance to win the game."""
     verdict = accusation(row)
     if verdict["game_cost"]:
-        return float(verdict["game_cost"]["value"] / BY_GAME.trifle)
-    return float(verdict["cost"]["value"] / BY_POINTS.trifle)
+        return float(verdict["game_cost"]["value"] / BY_GAME.per_point)
+    return float(verdict["cost"]["value"])
 
 
 def _player(name: str, judged: Sequence[Judged], decisions: Sequence[Row]) -> dict[str, Any]:

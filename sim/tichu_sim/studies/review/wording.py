@@ -110,4 +110,6 @@ def judgement(row: Row, summary: Summary) -> str:
         is_same = other["alternative"] == row["alternative"]
         reply = f"agrees, by {cost_of(other)}" if is_same else f"too finds fault: {_better(other)}"
         return f"{start} For {name}, {_better(row)}; {other_name} {reply}."
-    return f"{start} For {name}, {_better(accuser)}; but {other_name} finds no clear mistake."
+    is_seen = other["cost"] and (other["game_cost"] or other["cost"])["low"] > 0
+    reply = f"puts the cost at only {cost_of(other)}" if is_seen else "finds nothing clearly better"
+    return f"{start} For {name}, {_better(accuser)}; but {other_name} {reply}."
