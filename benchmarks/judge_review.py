@@ -110,7 +110,10 @@ def blunders(player: Lineup, referee: Lineup, first_deal: int) -> Iterator[Blund
 
 def reviewed(planted: Sequence[Blunder], summary: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """With intervals as wide as in ten deals like those of the summary."""
-    settings, rows = read_settings(ReviewSettings, None, {}), summary["decisions"]
+    settings, rows = (
+        read_settings(ReviewSettings, None, {"deals": summary["deals"]}),
+        summary["decisions"],
+    )
     measured = ([row["cost"] for row in rows], [row["second"]["cost"] for row in rows])
     scale = GAME_DEALS / len(summary["scores"])
     comparisons = [round(scale * sum(map(bool, costs))) for costs in measured]
@@ -126,13 +129,17 @@ def shown(estimate: Estimate | None, form: Any = percent) -> str:
     return str(form(to_json(estimate))) if estimate else "too few"
 
 
-def report_false_alarms(player: Lineup, deals: int, out: Path) -> dict[str, Any]:
+def report_false_alarms(
+    player: Lineup, deals: int, layouts: int | None, out: Path
+) -> dict[str, Any]:
     names = [f"seat_{seat}" for seat in range(state.SEATS)]
     text = "".join(format_deal(narrate(player.record(2 * n), names)) for n in range(deals))
     out.mkdir(parents=True, exist_ok=True)
     (out / "deals.tch").write_text(text, encoding="utf-8")
     started = time.process_time()
-    review = ts.review(out / "deals.tch", single_deals=True, workers=0, out=out / "review")
+    review = ts.review(
+        out / "deals.tch", single_deals=True, deals=layouts, workers=0, out=out / "review"
+    )
     seconds, by_deal = time.process_time() - started, review.decisions.groupby("deal")
     print(f"{len(review.decisions):,} decisions in {deals} deals, in {seconds:.0f} CPU seconds")
     for verdict in ("mistake", "disputed"):
@@ -154,12 +161,13 @@ def main() -> None:
     parser.add_argument("--referee", default="neural", help="plays on after a blunder")
     parser.add_argument("--deals", type=int, default=GAME_DEALS)
     parser.add_argument("--blunders", type=int, default=100)
+    parser.add_argument("--layouts", type=int, help="as `review --deals`")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, help="keep the deals and their review here")
     args = parser.parse_args()
     player, referee = lineup_of(args.player, args.seed), lineup_of(args.referee, args.seed)
     with tempfile.TemporaryDirectory() as scratch:
-        summary = report_false_alarms(player, args.deals, args.out or Path(scratch))
+        summary = report_false_alarms(player, args.deals, args.layouts, args.out or Path(scratch))
     planted = list(islice(blunders(player, referee, args.deals), args.blunders))
     report_blunders(planted, list(reviewed(planted, summary)))
 

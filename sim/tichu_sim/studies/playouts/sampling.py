@@ -21,7 +21,7 @@ from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.studies.playouts import kernels, layouts
 from tichu_sim.studies.playouts.beliefs import Beliefs
-from tichu_sim.studies.playouts.choices import Choice, legal_choices
+from tichu_sim.studies.playouts.choices import WAIT, Choice, legal_choices
 from tichu_sim.studies.playouts.plain_deals import play_plain_deals
 from tichu_sim.studies.playouts.questions import Question, opening_question
 from tichu_sim.workers.jobs import Heartbeat, Job, T
@@ -120,6 +120,7 @@ class Sampler:
         if self._question.table.now.exchanged and (found := self._beliefs.listed(MOST_LISTED)):
             listed, weights = found
             choices, lucks = legal_choices(self._question), np.zeros(len(listed), np.int64)
+            choices += [WAIT] * (self._question.decision == state.TICHU)  # a review asks for it
             if self._play(listed, lucks, choices, self._budget(len(listed)), 0) is not None:
                 exact = {"listed": listed.tolist(), "weights": weights.tolist()}
                 self.adopt(replace(self._groundwork, **exact))

@@ -1,1 +1,1 @@
-"""The costliest decisions of a logged game."""
+"""The mistakes of a game, and its luck."""

@@ -31,7 +31,7 @@ from tichu_sim.studies.playouts.questions import SEAT_NAMES
 from tichu_sim.studies.playouts.wording import cells
 from tichu_sim.studies.review.deal_pages import path_of
 from tichu_sim.studies.review.summary import LISTED, Row, Summary, accusation, gravity
-from tichu_sim.studies.review.wording import findings, judgement, short_cost, where
+from tichu_sim.studies.review.wording import findings, judgement, on_what, short_cost, where
 from tichu_sim.text import counted
 
 _PLAIN = ("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative")
@@ -149,7 +149,7 @@ def _listing(
 ) -> Section:
     """A table of the costliest in the terminal, and every position in the report."""
     listed, positions = rows[:LISTED], [_position(row, summary) for row in rows]
-    played = [row["played"] + (f" on {row['on']}" if _follows(row) else "") for row in listed]
+    played = [row["played"] + on_what(row) for row in listed]
     columns = [
         *(Column(key, [str(row[key]) for row in listed]) for key in ("deal", "move", "seat")),
         Column("played", played, is_text=True),
@@ -191,10 +191,6 @@ def _notes(listed: Sequence[Row], count: int) -> Iterator[str]:
         yield "A bomb's chance came just before that move: analyze it with --decide bomb."
     if any(accusation(row)["game_cost"] for row in listed):
         yield "% is of the chance to win the game."
-
-
-def _follows(row: Row) -> bool:
-    return bool(row["on"]) and row["decision"] in ("play", "bomb")
 
 
 def _method(summary: Summary) -> Iterator[str]:

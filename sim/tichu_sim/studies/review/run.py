@@ -33,7 +33,7 @@ LATER_DEALS = 4000  # from whose scores the rest of a game is drawn
 
 
 class Review(RunResult[Summary]):
-    """`summary` is what `tichu-sim review --json` prints; docs/analysis.md describes it."""
+    """`summary` is what `tichu-sim review --json` prints; docs/review.md describes it."""
 
     @cached_property
     def decisions(self) -> "DataFrame":

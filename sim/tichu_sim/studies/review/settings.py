@@ -1,4 +1,4 @@
-"""The settings of a review: docs/analysis.md describes each option."""
+"""The settings of a review: docs/review.md describes each option."""
 
 from typing import Annotated
 
@@ -18,7 +18,7 @@ class ReviewSettings(PlayoutSettings):
 
     Examples:
       tichu-sim review game.tch --player Anna
-      tichu-sim review results/round-robin --pairing caller greedy --limit 4
+      tichu-sim review results/round-robin --pairing caller greedy
     """
 
     KIND = "review"

@@ -25,7 +25,7 @@ class Judged(NamedTuple):
 
 
 class Summary(Status):
-    """docs/analysis.md describes each key."""
+    """docs/review.md describes each key."""
 
     players: list[dict[str, Any]]
     teams: list[dict[str, Any]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tichu_sim.stats.estimates import Estimate
 from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS
 from tichu_sim.studies.playouts.wording import amount, cells
 from tichu_sim.studies.review.summary import Row, Summary, accusation
@@ -9,12 +10,10 @@ from tichu_sim.text import counted
 
 _DEEDS = {
     "pass": "passed",
-    "no bomb": "did not bomb",
     "call Tichu": "called Tichu",
     "no Tichu": "did not call Tichu",
     "call Grand Tichu": "called Grand Tichu",
     "no Grand Tichu": "did not call Grand Tichu",
-    "no wish": "made no wish",
 }
 _ALTERNATIVES = {
     "pass": "a pass",
@@ -47,17 +46,13 @@ def findings(summary: Summary) -> Iterator[str]:
 def _outcome(summary: Summary) -> str:
     team = max(summary["teams"], key=lambda team: team["points"])
     points, luck = team["points"], team["luck"]
-    play = {"value": points - luck["value"], "low": points - luck["high"]}
-    play["high"] = points - luck["low"]
-    by_play, by_luck = cells([play, luck], signed=True)
-    if play["low"] <= 0 <= play["high"]:
-        verdict = "Who played better is too close to tell"
-    else:
-        verdict = f"They played {'better' if play['value'] > 0 else 'worse'}"
-    if (second := team["second"]) and play["value"] * (points - second["luck"]["value"]) < 0:
-        verdict += f", but not in the opinion of {summary['second']}" * (
-            play["low"] * play["high"] > 0
-        )
+    play = Estimate(points - luck["value"], points - luck["high"], points - luck["low"])
+    verdict = "Who played better is too close to tell"
+    if side := play.side_of(0):
+        verdict = f"They played {'better' if side > 0 else 'worse'}"
+        if team["second"] and side * (points - team["second"]["luck"]["value"]) < 0:
+            verdict += f", though {summary['second']} doubts it"
+    by_play, by_luck = cells([play.to_json(), luck], signed=True)
     return (
         f"{team['name']} scored {counted(points, 'point')} more than the others. {verdict}: "
         f"the play accounts for {by_play} points, and luck for {by_luck}."
@@ -70,14 +65,16 @@ def where(row: Row) -> str:
 
 def deed(row: Row) -> str:
     played, decision = row["played"], row["decision"]
-    on = f" on {row['on']}" if row["on"] and decision in ("play", "bomb") else ""
-    if played in _DEEDS:
-        return _DEEDS[played] + on.replace(" on", "" if decision == "bomb" else " on")
+    if played == "no bomb":
+        return f"did not bomb {row['on']}"
     if decision == "wish":
-        return played.replace("wish", "wished")
-    return (
-        {"exchange": "gave ", "gift": "gave the Dragon's "}.get(decision, "played ") + played + on
-    )
+        return played.replace("wish for", "wished for").replace("no wish", "made no wish")
+    verb = {"exchange": "gave", "gift": "gave the Dragon's"}.get(decision, "played")
+    return _DEEDS.get(played, f"{verb} {played}") + on_what(row)
+
+
+def on_what(row: Row) -> str:
+    return f" on {row['on']}" if row["on"] and row["decision"] in ("play", "bomb") else ""
 
 
 def cost_of(verdict: Row) -> str:
