@@ -53,9 +53,13 @@ def _outcome(summary: Summary) -> str:
         if team["second"] and side * (points - team["second"]["luck"]["value"]) < 0:
             verdict += f", though {summary['second']} doubts it"
     by_play, by_luck = cells([play.to_json(), luck], signed=True)
+    also = ""
+    if team["second"]:
+        [others] = cells([team["second"]["luck"]], signed=True)
+        also = f" By the standard of {summary['second']}, luck accounts for {others}."
     return (
         f"{team['name']} scored {counted(points, 'point')} more than the others. {verdict}: "
-        f"the play accounts for {by_play} points, and luck for {by_luck}."
+        f"the play accounts for {by_play} points, and luck for {by_luck}.{also}"
     )
 
 
