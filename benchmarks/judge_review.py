@@ -38,7 +38,6 @@ from tichu_sim.studies.playouts.beliefs import Beliefs
 from tichu_sim.studies.playouts.choices import Choice
 from tichu_sim.studies.playouts.decision_points import DecisionPoint
 from tichu_sim.studies.playouts.questions import question_at
-from tichu_sim.studies.playouts.sampling import NO_LATER_DEALS
 from tichu_sim.studies.review.jobs import ReviewJob
 from tichu_sim.studies.review.settings import ReviewSettings
 from tichu_sim.studies.review.summary import Judged, decided
@@ -120,7 +119,7 @@ def reviewed(planted: Sequence[Blunder], summary: dict[str, Any]) -> Iterator[di
     advisers = [lineup_of(str(one), 0) for one in settings.advisers.values()]
     for seed, blunder in enumerate(planted):
         spec, layouts, least = settings.strategy.spec, settings.deals, settings.least_cost
-        job = ReviewJob(spec, seed, blunder.record, (), layouts, least, False, NO_LATER_DEALS)
+        job = ReviewJob(spec, seed, blunder.record, (), layouts, least, uniform=False)
         opinions = [job.judge(blunder.point, one.players[0], one.heartbeat) for one in advisers]
         yield decided(Judged({"deal": seed, "names": "0123"}, opinions), comparisons, least)
 

@@ -132,8 +132,5 @@ def test_a_run_is_reviewed_by_its_pairing_and_its_own_numbers():
 def test_a_second_strategy_that_fails_is_the_one_blamed():
     Path("game.tch").write_text(random_log(1), encoding="utf-8")
     bot = write_bot(Path(), "wild", "def play(view):\n    return 500")
-    for flags in ({}, {"single_deals": True}):
-        fault = ts.review("game.tch", strategy="greedy", second=bot, **QUICK, **flags).summary[
-            "fault"
-        ]
-        assert fault["name"] == "wild" and "--second" in fault["command"]
+    fault = ts.review("game.tch", strategy="greedy", second=bot, **QUICK).summary["fault"]
+    assert "wild failed in deal 1" in fault["reason"] and "--second" in fault["command"]

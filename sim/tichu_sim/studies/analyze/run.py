@@ -107,6 +107,9 @@ class AnalysisRun(Run[AnalyzeSettings]):
         record["deal"] = None
         return "on a layout of the hidden cards"
 
+    def repeating(self, fault: FaultRecord) -> AnalyzeSettings:
+        return self.settings.up_to(fault.get("name"))
+
     def about(self) -> dict[str, Any]:
         return super().about() | {"rules": described_rules(self.subject.question.rules)}
 

@@ -49,6 +49,11 @@ class PlayoutSettings(Settings):
         other = DEFAULT_STRATEGY if first in ("heuristic", "search") else "heuristic"
         return replace(self, second=LoneEntry(source=other))
 
+    def up_to(self, name: str | None) -> Self:
+        """Without the second opinion, unless it is the one named."""
+        is_needed = self.second and self.second.label == name
+        return self if is_needed else replace(self, second=None, alone=True)
+
     @property
     def advisers(self) -> dict[str, LoneEntry]:
         """The strategy and then the second, by what the names of their series begin with."""

@@ -204,6 +204,17 @@ def own_play(turn: Question, player: Player, seed: int, heartbeat: Heartbeat) ->
     return legal_choices(turn)[Sampler(turn, player, seed, heartbeat).own_answer()]
 
 
+def play_later_deals(
+    player: Player, rules: Rules, seed: int, heartbeat: Heartbeat | None, count: int
+) -> NDArray[np.int16]:
+    """The scores from which a game's ending is drawn."""
+    lineup = Lineup([player] * state.SEATS, rules, seed, heartbeat)
+    scores = np.zeros((count, 2), np.int16)
+    with lineup.blaming():
+        play_plain_deals(lineup.board, seed_for(seed, "groundwork"), 0, scores)
+    return scores
+
+
 def _best_reading(
     would_call: NDArray[np.bool_], high_cards: NDArray[np.int64]
 ) -> tuple[Reading, NDArray[np.bool_]]:
@@ -250,7 +261,7 @@ class SamplingJob(Job[T]):
         sampler = Sampler(opening_question(Rules(), state.EXCHANGE, fourteen, {1: 1}), player, 0)
         for uniform in (True, False):
             sampler.sample("", [Choice(sampler.prepare(uniform=uniform).own_exchange)], 1)
-        play_plain_deals(Lineup([player] * state.SEATS, Rules(), 0).board, 0, 0, NO_LATER_DEALS)
+        play_later_deals(player, Rules(), 0, None, 1)
 
 
 @dataclass(frozen=True)
@@ -261,24 +272,9 @@ class GroundworkJob(SamplingJob[bytes]):
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         sampler = Sampler(self.question, players[0], self.seed, heartbeat)
-        plain = LaterDealsJob(self.spec, self.seed, self.question.rules)
-        later_deals = plain.run(players, heartbeat, 0, self.later_deals)
+        rules = self.question.rules
+        later_deals = play_later_deals(players[0], rules, self.seed, heartbeat, self.later_deals)
         return sampler.prepare(uniform=self.uniform, later_deals=later_deals).to_bytes()
-
-
-@dataclass(frozen=True)
-class LaterDealsJob(SamplingJob[NDArray[np.int16]]):
-    rules: Rules
-
-    def run(
-        self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
-    ) -> NDArray[np.int16]:
-        """The scores from which a game's ending is drawn."""
-        scores, seed = np.zeros((count, 2), np.int16), seed_for(self.seed, "groundwork")
-        lineup = Lineup([players[0]] * state.SEATS, self.rules, seed, heartbeat)
-        with lineup.blaming():
-            play_plain_deals(lineup.board, seed, first, scores)
-        return scores
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim.engine import state
 from tichu_sim.engine.position import DealRecord
+from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.seating import Player
 from tichu_sim.stats.estimates import Estimate
 from tichu_sim.studies.playouts.choices import (
@@ -31,11 +33,15 @@ from tichu_sim.studies.playouts.sampling import (
     Sampler,
     SamplingJob,
     own_play,
+    play_later_deals,
     seed_for,
 )
 from tichu_sim.workers.jobs import Heartbeat
 
 _RIVALS_RANKED = 4  # beside a choice that may be a mistake
+_LATER_DEALS = 4000
+
+_later_deals: WeakKeyDictionary[Player, dict[Rules, NDArray[np.int16]]] = WeakKeyDictionary()
 
 
 @lru_cache(maxsize=4)
@@ -63,7 +69,6 @@ class ReviewJob(SamplingJob[bytes]):
     layouts: int
     least_cost: int
     uniform: bool
-    later_deals: NDArray[np.int16]  # if the deal is part of a game
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         mine = decisions_of(self.record, self.seats)[first : first + count]
@@ -77,7 +82,7 @@ class ReviewJob(SamplingJob[bytes]):
             Sampler(question, player, seed, heartbeat),
             BY_GAME if by_game else BY_POINTS,
         )
-        later_deals = self.later_deals if by_game else NO_LATER_DEALS
+        later_deals = self._later_deals(player, heartbeat) if by_game else NO_LATER_DEALS
         groundwork = sampler.prepare(uniform=self.uniform, later_deals=later_deals)
         if question.decision == state.EXCHANGE:
             choices = candidate_exchanges(question.hand, chosen.answer, groundwork.own_exchange)
@@ -102,6 +107,13 @@ class ReviewJob(SamplingJob[bytes]):
             "choices": {words[one]: asdict(trial.gain(one, measure)) for one in ranked},
             "shortfall": asdict(trial.gain(own, BY_POINTS)),
         }
+
+    def _later_deals(self, player: Player, heartbeat: Heartbeat) -> NDArray[np.int16]:
+        """They go alike for every call, so each process plays them once."""
+        played, rules = _later_deals.setdefault(player, {}), self.record.rules
+        if rules not in played:
+            played[rules] = play_later_deals(player, rules, 0, heartbeat, _LATER_DEALS)
+        return played[rules]
 
 
 class _Trial:

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.records.named_deal import record_from_json
 from tichu_sim.reports.page import Page
@@ -16,7 +14,7 @@ from tichu_sim.runs.faults import FaultRecord
 from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.settings import Settings
-from tichu_sim.studies.playouts.sampling import NO_LATER_DEALS, LaterDealsJob, seed_for
+from tichu_sim.studies.playouts.sampling import seed_for
 from tichu_sim.studies.review.deal_pages import write_deal_pages
 from tichu_sim.studies.review.jobs import ReviewJob
 from tichu_sim.studies.review.page import COLUMNS, KINDS, flat_rows, page
@@ -28,8 +26,6 @@ from tichu_sim.workers.pool import Pool
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-LATER_DEALS = 4000  # from whose scores the rest of a game is drawn
 
 
 class Review(RunResult[Summary]):
@@ -70,42 +66,16 @@ class ReviewRun(Run[ReviewSettings]):
             return {one["deal"]: record_from_json(one["record"]) for one in self.manifest["deals"]}
 
     def series(self) -> list[Series[bytes]]:
-        return self._all_series(dict.fromkeys(self.settings.advisers, NO_LATER_DEALS))
-
-    def _all_series(self, later_deals: Mapping[str, Any]) -> list[Series[bytes]]:
         with self.folder.reading():
-            return [
-                self._series(deal, adviser, scores)
-                for deal in self.manifest["deals"]
-                for adviser, scores in later_deals.items()
-            ]
+            deals, advisers = self.manifest["deals"], self.settings.advisers
+            return [self._series(deal, adviser) for deal in deals for adviser in advisers]
 
-    def _series(self, deal: Mapping[str, Any], adviser: str, later_deals: Any) -> Series[bytes]:
+    def _series(self, deal: Mapping[str, Any], adviser: str) -> Series[bytes]:
         settings, number = self.settings, deal["deal"]
         spec, seed = settings.advisers[adviser].spec, seed_for(settings.seed, number)
-        record, seats = self.records[number], tuple(deal["seats"])
-        job = ReviewJob(
-            spec,
-            seed,
-            record,
-            seats,
-            settings.deals,
-            settings.least_cost,
-            settings.uniform,
-            later_deals,
-        )
+        how = settings.deals, settings.least_cost, settings.uniform
+        job = ReviewJob(spec, seed, self.records[number], tuple(deal["seats"]), *how)
         return Series(f"{adviser}deal-{number:03}", job, stop=deal["decisions"], step=1)
-
-    def play(self, pool: Pool) -> None:
-        """The later deals are not stored: they are soon played again, and always go alike."""
-        later_deals = dict.fromkeys(self.settings.advisers, NO_LATER_DEALS)
-        in_game = next((one for one in self.records.values() if one.game_score), None)
-        if in_game and any(map(self.store.gaps, self.series())):
-            for adviser, entry in self.settings.advisers.items():
-                job = LaterDealsJob(entry.spec, self.settings.seed, in_game.rules)
-                parts = pool.values([Series(f"{adviser}later", job, stop=LATER_DEALS, step=1)])
-                later_deals[adviser] = np.concatenate(parts)
-        self.fill(pool, self._all_series(later_deals), unit=self.settings.unit)
 
     def results(self) -> Review:
         """A decision counts once every adviser has judged it."""
@@ -119,7 +89,7 @@ class ReviewRun(Run[ReviewSettings]):
     def _stored(self, deal: Mapping[str, Any], adviser: str) -> dict[int, Any]:
         return {
             index: row
-            for chunk in self.store.read(self._series(deal, adviser, NO_LATER_DEALS))
+            for chunk in self.store.read(self._series(deal, adviser))
             for index, row in enumerate(json.loads(chunk.value), chunk.first)
         }
 
@@ -127,16 +97,14 @@ class ReviewRun(Run[ReviewSettings]):
         write_deal_pages(self.path, results.summary, self.records)
 
     def locate(self, fault: Fault, record: FaultRecord) -> str:
-        number = fault.series.rpartition("deal-")[2]
-        record["deal"] = int(number) if number.isdigit() else None
-        if record["deal"] is None:
-            return "in a deal for the rest of the game"
+        record["deal"] = int(fault.series.rpartition("-")[2])
         return f"in deal {record['deal']} of {self.manifest['log']}"
 
     def repeating(self, fault: FaultRecord) -> Settings:
+        settings = self.settings.up_to(fault.get("name"))
         if fault.get("deal") is None:
-            return self.settings
-        return replace(self.settings, deal=fault["deal"], limit=None)
+            return settings
+        return replace(settings, deal=fault["deal"], limit=None)
 
 
 review = driver.function_of(ReviewRun)
