@@ -55,6 +55,7 @@ SMALL_SCRIPTS = {
     "benchmarks/fit_beliefs.py": "beliefs.npz --rounds 1",
     "benchmarks/fit_calls.py": "--deals 500",
     "benchmarks/judge_beliefs.py": "--strategy heuristic --deals 4",
+    "benchmarks/judge_review.py": "greedy --deals 1 --blunders 1 --referee greedy --layouts 100",
     "benchmarks/logs.py": "--deals 20 --rounds 1",
     "benchmarks/memory.py": "--deals 10 --workers 0",
     "benchmarks/neural_weights.py": "--deals 10 --games 4",
