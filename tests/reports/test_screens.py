@@ -74,6 +74,8 @@ def page_of(kind, folder):
         options["keep"] = "not choice.cards.has('Dog')"
         dog = "me.hand.has('Dog')"
         return ts.experiment(at="exchange", when=dog, option=options, out=folder, **SMALL)._page()
+    if kind == "compare":
+        return ts.compare("greedy", "heuristic", deals=400, workers=0, out=folder)._page()
     if kind == "calls":  # the stored study is too small to have most of its figures
         return ts.calls(strategy="heuristic", deals=8000, workers=0, out=folder)._page()
     return ts.load(shutil.copytree(ROOT / "tests/fixtures/format-1" / kind, folder))._page()
@@ -122,7 +124,7 @@ def reported(page, folder):
     return Report(folder / files.REPORT, set(details_in(page.blocks)), drawn)
 
 
-KINDS = [*RELEASED_KINDS, "simulate", "experiment", "long names"]
+KINDS = [*RELEASED_KINDS, "simulate", "experiment", "compare", "long names"]
 
 
 @pytest.fixture(scope="module", params=KINDS)

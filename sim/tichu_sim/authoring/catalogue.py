@@ -54,7 +54,8 @@ def _describe_installed(name: str) -> dict[str, Any]:
     try:
         return _describe(name) | {"name": name}
     except InputError as error:
-        nothing = dict.fromkeys(("base", "player", "weights")) | {"hooks": [], "params": []}
+        nothing: dict[str, Any] = dict.fromkeys(("base", "player", "weights"))
+        nothing |= {"hooks": [], "params": []}
         return {"name": name, "description": str(error), **nothing, **_versions(name, None)}
 
 

@@ -42,7 +42,8 @@ class SpotChecks:
         self._given_up: set[frozenset[tuple[str, ...]]] = set()
 
     def check(self, done: Done, order: Order, briefing: Briefing, job: Job[Any]) -> None:
-        keys = frozenset((done.installation, *_sources(spec)) for spec in job.specs or [None])
+        players = [_sources(spec) for spec in job.specs] or [()]
+        keys = frozenset((done.installation, *sources) for sources in players)
         is_checked = min(self._milliseconds[key] for key in keys) >= 1000 * SECONDS_CHECKED
         if is_checked or keys in self._given_up:
             return
