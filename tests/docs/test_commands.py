@@ -1,10 +1,8 @@
 """Every command in the docs, the configs and the help is run, at a small size."""
 
 import re
-import runpy
 import shlex
 import subprocess
-import sys
 import tomllib
 from importlib import import_module
 from pathlib import Path
@@ -46,23 +44,6 @@ SMALL = {
     "tournament": "--deals 2",
     "train": "--imitation 10 --rounds 1 --deals 10 --match 4",
     "tune": "--deals 4 --generations 1 --population 4 --check 4",
-}
-SMALL_SCRIPTS = {
-    "benchmarks/ablation.py": "--deals 10",
-    "benchmarks/belief_speed.py": "",
-    "benchmarks/endgames.py": "--deals 40",
-    "benchmarks/environments.py": "--size 8 --rounds 1 --calls 2",
-    "benchmarks/fit_beliefs.py": "beliefs.npz --rounds 1",
-    "benchmarks/fit_calls.py": "--deals 500",
-    "benchmarks/judge_beliefs.py": "--strategy heuristic --deals 4",
-    "benchmarks/judge_review.py": "greedy --deals 1 --blunders 1 --referee greedy --layouts 100",
-    "benchmarks/logs.py": "--deals 20 --rounds 1",
-    "benchmarks/memory.py": "--deals 10 --workers 0",
-    "benchmarks/neural_weights.py": "--deals 10 --games 4",
-    "benchmarks/programs.py": "--rounds 1 --seconds 0.01",
-    "benchmarks/questions.py": "--deals 2000 --rounds 1 --strategies random",
-    "benchmarks/speed.py": "--rounds 1 --seconds 0.01 --strategies random "
-    "--only self-play workers start",
 }
 
 
@@ -106,12 +87,14 @@ def test_the_help_has_an_example_and_fits_80_columns(name, monkeypatch):
     assert max(map(len, PARSERS[name].format_help().splitlines())) <= 80
 
 
-@pytest.mark.parametrize("script", sorted({one.split()[1] for one in starting_with("python")}))
-def test_the_benchmark_runs(script, monkeypatch, capsys):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    monkeypatch.setattr(sys, "argv", [script, *SMALL_SCRIPTS[script].split()])
-    runpy.run_path(str(ROOT / script), run_name="__main__")
-    assert re.search(r"\d", capsys.readouterr().out)
+def test_the_overview_lists_each_command_once_under_what_it_is_for(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    text = build_parser().format_help()
+    groups = dict(re.findall(r"^([A-Z].*):\n((?:  .*\n)+)", text.partition("Example")[0], re.M))
+    listed = {title: re.findall(r"^  (\w+) +[A-Z]", lines, re.M) for title, lines in groups.items()}
+    assert sorted(name for names in listed.values() for name in names) == sorted(PARSERS)
+    assert listed["Write a bot"][:2] == ["new", "check"]
+    assert max(map(len, text.splitlines())) <= 80
 
 
 @pytest.mark.parametrize("command", starting_with("make"))

@@ -1,9 +1,11 @@
 """The examples of the pages that have no test of their own, and the links between all pages."""
 
 import doctest
+import math
 import re
 import shutil
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -14,12 +16,65 @@ TESTED_ELSEWHERE = {"analysis", "calls", "environments", "rules", "strategies", 
 SCRIPTS = [page for page in PAGES if examples(page) and page.stem not in TESTED_ELSEWHERE]
 
 
+def in_readme(names, printed):
+    [row] = names["results"].pairings.itertuples()
+    assert (row.a, row.b) == ("heuristic", "greedy") and "points_per_deal_low" in printed
+    assert row.points_per_deal_low < 105.3 < row.points_per_deal_high  # the ladder's figure
+
+
+def in_cards(names, printed):
+    assert printed.split()[0] in ("Mahjong", "Phoenix") and len(printed.split()) == 7
+    assert ts.parse_cards(printed) == names["hand"]
+
+
+def in_compare(names, printed):
+    gains = names["found"].decisions.set_index("kind")
+    assert gains["points_high"].min() < 0 or gains["points_low"].max() > 0
+    assert all(kind in printed for kind in gains.index)
+
+
+def in_logs(names, printed):
+    assert names["deals"].status.tolist() == ["ok"] * 3 and "Empty DataFrame" in printed
+
+
+def in_odds(names, printed):
+    odds = names["odds"]
+    assert odds.summary["bomb"] == 294_663_199_638
+    assert odds.tables["high_cards"].hands.sum() == math.comb(56, 14)
+
+
+def in_questions(names, printed):
+    assert len(names["hands"]) == 4 * 1000
+    assert names["bombs"] == (ts.records(names["results"]).moves.kind == "bomb").sum() > 0
+    made = [float(share) for share in re.findall(r"^\d +([\d.]+)$", printed, re.MULTILINE)]
+    assert len(made) >= 3 and all(0 <= share <= 1 for share in made)
+
+
+def in_runs(names, printed):
+    assert 0.5 < float(printed) < 1  # a Grand Tichu of caller's is mostly made against random
+    assert Path("ratings.png").read_bytes().startswith(b"\x89PNG")
+
+
+def in_tournaments(names, printed):
+    [row] = names["results"].pairings.itertuples()
+    assert (row.a, row.b) == ("caller", "greedy") and "points_per_deal_high" in printed
+    assert (
+        -10 < row.points_per_deal_low < row.points_per_deal_high < 10
+    )  # they differ in calls only
+
+
+def in_viewer(names, printed):
+    deal = names["deal"]
+    assert printed.strip() == deal.text.strip() and "heuristic" in printed
+    assert len(deal.events) > 20 and deal.html.lower().startswith("<!doctype html>")
+
+
 @pytest.mark.parametrize("page", SCRIPTS, ids=lambda page: page.name)
-def test_the_scripts_run(page, reader):
+def test_the_scripts_give_what_their_page_promises(page, reader, capsys):
     names = {}
     for example in examples(page):
         exec(example, names)
-    assert names["ts"] is ts
+    globals()[f"in_{page.stem.lower()}"](names, capsys.readouterr().out)
 
 
 def test_the_session_on_the_rules_page_gives_what_it_shows():

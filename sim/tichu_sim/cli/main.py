@@ -11,6 +11,7 @@ import inspect
 import os
 import signal
 import sys
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,40 +38,40 @@ from tichu_sim.studies import kinds
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+# The commands as `--help` lists them: by what a user wants to do.
+GROUPS = {
+    "Play, and get advice": ("play", "analyze", "review"),
+    "Ask about the game": ("simulate", "experiment", "calls", "odds"),
+    "Write a bot": ("new", "check", "match", "compare", "sweep", "tune", "train", "serve"),
+    "Run a tournament": ("strategies", "tournament", "extend"),
+    "Use a stored run or a log": ("show", "report", "resume", "export", "replay"),
+}
+_MODULES = (
+    *(check, export, extend, new, odds, play),
+    *(replay, report, resume, serve, show, strategies),
+)
+
 
 def build_parser() -> argparse.ArgumentParser:
+    found: dict[str, tuple[str, Any]] = {
+        **{one.KIND: (inspect.getdoc(one) or "", StartCommand(one)) for one in kinds.SETTINGS},
+        **{one.__name__.rpartition(".")[2]: (one.__doc__ or "", one) for one in _MODULES},
+    }
     parser = argparse.ArgumentParser(
         prog="tichu-sim",
-        description="A Tichu laboratory: bot tournaments, call studies and position analysis.",
+        description=_overview({name: about for name, (about, _) in found.items()}),
         epilog="Example:\n  tichu-sim tournament --strategies random greedy --deals 100k",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"tichu-sim {__version__}")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    found: list[tuple[str, str | None, Any]] = [
-        (one.KIND, inspect.getdoc(one), StartCommand(one)) for one in kinds.SETTINGS
-    ]
-    modules = (
-        resume,
-        extend,
-        report,
-        show,
-        play,
-        export,
-        replay,
-        odds,
-        new,
-        check,
-        strategies,
-        serve,
+    subparsers = parser.add_subparsers(
+        metavar="COMMAND", required=True, help="one of the above; each has a --help of its own"
     )
-    found += [(one.__name__.rpartition(".")[2], one.__doc__, one) for one in modules]
-    for name, about, command in found:
-        description, marker, example = (about or "").partition("Example")
+    for name, (about, command) in found.items():
+        description, marker, example = about.partition("Example")
         subparser = subparsers.add_parser(
             name,
-            help=description.partition("\n")[0],
             description=description,
             epilog=marker + example,
             formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -80,6 +81,17 @@ def build_parser() -> argparse.ArgumentParser:
         options.add_json(subparser)
         subparser.set_defaults(run=command.run)
     return parser
+
+
+def _overview(docstrings: dict[str, str]) -> str:
+    lines = ["A Tichu laboratory: bot tournaments, call studies and position analysis."]
+    for title, names in GROUPS.items():
+        lines += ["", f"{title}:"]
+        for name in names:
+            summary = docstrings[name].partition("\n")[0]
+            first = f"  {name:12}"
+            lines += textwrap.wrap(summary, 80, initial_indent=first, subsequent_indent=" " * 14)
+    return "\n".join(lines)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
