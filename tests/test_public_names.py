@@ -26,7 +26,7 @@ def described(name):
     if inspect.isclass(value):
         own = (vars(one) for one in value.__mro__ if one.__module__.startswith("tichu_sim"))
         members = {member for one in own for member in (*one, *one.get("__annotations__", ()))}
-        members |= {one for one in getattr(value, "_fields", ())}
+        members |= set(getattr(value, "_fields", ()))
         return f"class {name}: {' '.join(sorted(one for one in members if one[0] != '_'))}".strip()
     if callable(value):
         parameters = inspect.signature(value).parameters.values()
