@@ -1,4 +1,4 @@
-"""A whole kind of run: how many turns does a deal take? docs/architecture.md walks through it."""
+"""A whole kind of run: how many turns does a deal take? docs/extending.md walks through it."""
 
 from dataclasses import dataclass
 
