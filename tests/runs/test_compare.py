@@ -9,6 +9,7 @@ import pytest
 
 import tichu_sim as ts
 from running import play, write_bot
+from small_programs import write_program
 from tichu_sim.cli.main import main
 from tichu_sim.studies.compare.lines import KINDS
 
@@ -118,6 +119,63 @@ def test_each_keeps_its_own_memory_and_is_asked_everything():
     a, b = (write_bot(Path(), f"bot{n}", counter.replace("MARK", str(n)), hooks) for n in (1, 2))
     summary = ts.compare(a, b, opponent="random", deals=20, **HERE).summary
     assert summary["complete"] and rows_of(summary)["exchange"]["differ"]["value"] == 1
+
+
+# One way to play, kept in three ways: each choice depends on how often the seat has been asked.
+IN_MEMORY = """
+def play(view):
+    view.memory[0] += 1
+    return view.memory[0] % len(view.plays)
+"""
+ON_SELF = """
+class Bot:
+    base, asked = "caller", 0
+    def play(self, view):
+        self.asked += 1
+        return self.asked % len(view.plays)
+strategy = Bot
+"""
+IN_NOTES = "reply['notes'] = asked = (q['notes'] or 0) + 1; reply['answer'] = asked % len(legal)"
+
+
+@pytest.mark.parametrize("roles", [["a"], ["b", "opponent"]], ids=["a", "b and opponent"])
+def test_a_class_and_a_program_keep_their_notes_in_every_line(roles):
+    Path("on_self.py").write_text(ON_SELF)
+    bots = [
+        variant("in_memory", "play=play", IN_MEMORY, of="caller"),
+        "on_self.py",
+        write_program("in_notes", IN_NOTES, hooks=["play"]) | {"base": "caller"},
+    ]
+    plain = {"a": "heuristic", "b": "heuristic", "opponent": "greedy"}
+    expected, *found = (
+        rows_of(ts.compare(**plain | dict.fromkeys(roles, bot), deals=8, **HERE).summary)
+        for bot in bots
+    )
+    assert found == [expected] * 2 and expected["follow"]["examples"]
+
+
+def test_a_bot_differs_from_its_base_only_in_its_own_hook():
+    bot = write_bot(Path(), "bot", "def wish(view): return 9", "wish=wish, base='heuristic'")
+    rows = rows_of(ts.compare(bot, "heuristic", deals=100, **HERE).summary)
+    assert [kind for kind, row in rows.items() if row["differ"]["value"]] == ["wish"]
+    by_hand = variant("by_hand", "wish=lambda view: 9")
+    assert rows == rows_of(ts.compare(by_hand, "heuristic", deals=100, **HERE).summary)
+
+
+@pytest.mark.parametrize("role", ["a", "b", "opponent"])
+@pytest.mark.parametrize(
+    ("flaw", "reason"),
+    [
+        ({"before": "sys.exit('no book')"}, "exited with status 1 while it was being loaded"),
+        ({"deed": "print('no book', file=sys.stderr); reply['answer'] = 99"}, "answer: 99"),
+    ],
+    ids=["at the start", "in play"],
+)
+def test_a_bad_program_is_blamed_with_its_last_words(role, flaw, reason):
+    entries = {"a": "greedy", "b": "caller", "opponent": "random"}
+    entries[role] = write_program("bad", hooks=["play"], **flaw)
+    fault = ts.compare(**entries, deals=4, **HERE).summary["fault"]
+    assert fault["name"] == "bad" and reason in fault["reason"] and "no book" in fault["reason"]
 
 
 def test_the_examples_are_the_costliest_whatever_the_chunks(monkeypatch):
