@@ -112,3 +112,10 @@ def test_a_varied_bot_has_other_parameters_for_each_seed():
     one, again, other = (Side(vary=0.1, seed=seed).seated(usual).params for seed in (1, 1, 2))
     assert one == again != other and one["single_cost"] != usual.params["single_cost"]
     assert one["grand_bias"] == usual.params["grand_bias"]  # it has no range
+
+
+def test_a_varied_bot_varies_its_base(tmp_path):
+    bot = write_bot(tmp_path, "bot", "", "base='heuristic'")
+    mine, its = (Side(vary=0.3, seed=1).seated(player(one)) for one in (bot, "heuristic"))
+    varied, expected, usual = (lineup(one).play_deals(0, 20) for one in (mine, its, bot))
+    assert np.array_equal(varied, expected) and not np.array_equal(varied, usual)

@@ -83,6 +83,13 @@ class Player:
         """The base from which it takes a hook; otherwise itself."""
         return next((one for one in self.lineage if getattr(one.strategy, hook)), self)
 
+    def with_params(self, params: Mapping[str, float]) -> "Player":
+        """The same player with these values for all its parameters, which reach its bases too."""
+        base = self.base and self.base.with_params({key: params[key] for key in self.base.params})
+        return Player(
+            self.strategy, params, self.model, self.weights, self.scope, base, self.program
+        )
+
     def close(self) -> None:
         """End its program, if it is one. Left alone, that ends with this object or this process."""
         if self.program is not None:

@@ -46,9 +46,7 @@ class Side:
     def seated(self, built: Player) -> Player:
         if self.weights is not None:
             return Player(neural_2.strategy, weights=self.weights)
-        if not self.vary:
-            return built
-        return Player(built.strategy, self._varied(built), built.model, built.weights, built.scope)
+        return built.with_params(self._varied(built)) if self.vary else built
 
     def _varied(self, player: Player) -> Mapping[str, float]:
         generator, values = np.random.default_rng(self.seed), dict(player.params)
