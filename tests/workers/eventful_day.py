@@ -14,7 +14,8 @@ from two_nodes import ADDRESS, HEAD, HERE, second_node, start_head, start_ray, u
 
 from pool_jobs import Naps, Scores, Squares
 from running import COMMAND, write_bot
-from tichu_sim import InputError
+from small_programs import entry_of
+from tichu_sim import InputError, new
 from tichu_sim.plugins.libraries import BUILT_IN_CODE
 from tichu_sim.workers import backends, pool as pools
 from tichu_sim.workers.jobs import Series
@@ -32,6 +33,7 @@ def main():
     with second_node(8, PYTHONPATH=path) as kill:
         with Pool(address=ADDRESS, progress=False) as pool:
             meet_other_commit(pool)
+            send_a_program(pool)
             grow(pool)
             lose_a_node(pool, kill)
         submit_job()
@@ -59,6 +61,14 @@ def meet_other_commit(pool):
         seen["refusal"] = f"none, but {scores(pool, 'greedy')}"
     except InputError as error:
         seen["refusal"] = str(error)
+
+
+def send_a_program(pool):
+    """The second node has an empty folder in the place of `bots`."""
+    source = entry_of(new(HERE / "bots/starter", language="js")).source
+    with Pool(0, progress=False) as here:
+        seen["a program's scores"] = [scores(here, source), scores(pool, source)]
+    seen["shipped"] = [file.name for file in HERE.glob("cache-second/shipped/*/*")]
 
 
 def cpus_asked_for():

@@ -145,7 +145,8 @@ def test_two_nodes_without_a_shared_disk_lose_one_and_no_deal(tmp_path):
 def day(tmp_path_factory):
     """What was seen in eventful_day.py. A cluster is slow to start, so one serves many tests."""
     folder = tmp_path_factory.mktemp("day")
-    play(folder / "here", ["random", "greedy", "caller"], deals=2)  # fills the cache
+    program = ts.new(folder / "starter", language="js")
+    play(folder / "here", ["random", "greedy", "caller", program], deals=2)  # fills the cache
     on_a_cluster(folder, "eventful_day:main")
     return json.loads((folder / "seen.json").read_text())
 
@@ -156,6 +157,11 @@ def test_a_node_with_another_commit_plays_what_it_plays_alike(day):
 
 def test_a_node_whose_play_differs_is_refused(day):
     assert "has other code than this machine" in day["refusal"]
+
+
+def test_a_program_is_sent_to_the_node_and_plays_as_it_does_here(day):
+    here, there = day["a program's scores"]
+    assert there == here and "starter.js" in day["shipped"]
 
 
 def test_a_busy_cluster_is_asked_to_grow_up_to_the_limit_and_the_new_node_plays(day):
