@@ -11,6 +11,7 @@ import tichu_sim as ts
 from bot_folders import write_files
 from running import play, write_bot
 from seats import lineup, player
+from small_programs import write_program
 from tichu_sim.plugins.faults import StrategyFault
 from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.players import PlayerSpec, build_player, player_of
@@ -131,3 +132,12 @@ def test_a_player_that_is_never_asked_gets_a_warning(tmp_path, capsys):
     play("cup", [idle, asker], deals=2)
     told = capsys.readouterr().err
     assert "idle has player='greedy'" in told and "base='greedy'" in told and "asker" not in told
+
+
+def test_so_does_one_that_a_config_names(tmp_path, capsys):
+    bot = write_bot(tmp_path, "idle", WISH.format(""), "wish=wish, params=P")
+    entries = {"source": bot}, write_program("program", hooks=[])
+    play("cup", [entry | {"player": "greedy"} for entry in entries], deals=2)
+    told = " ".join(capsys.readouterr().err.split())
+    assert "idle has player='greedy" in told and "program has player='greedy" in told
+    assert "in its file" in told and "beside its command" in told

@@ -173,6 +173,13 @@ def test_a_run_refuses_to_go_on_after_an_edit(many_files):
         ts.extend("cup", deals=4, workers=0)
 
 
+@pytest.mark.parametrize("file", ["bot.go", "Bot.java", "bot.dart"])
+def test_source_that_a_command_runs_counts_as_its_code(file):
+    Path(file).write_text("main")
+    spec = entry_of({"command": ["language", "run", file]}).spec
+    assert pack(spec)[spec.source].digests.keys() == {file}
+
+
 def test_code_that_is_named_in_full_travels_too(tmp_path):
     Path("elsewhere").mkdir()
     *python, script = write_program("elsewhere/bot")["command"]

@@ -35,7 +35,6 @@ def damaged(draw):
 
 
 def read_or_refused(line, hook):
-    """The property that the fuzzer checks too."""
     try:
         answer, notes = answer_in(line, 1, hook)
     except ProgramError as error:

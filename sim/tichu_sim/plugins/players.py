@@ -70,17 +70,18 @@ def borrows_of(chain: list[tuple[PlayerSpec, Loaded]]) -> dict[str, int]:
     return {name: number for link, _ in chain for name, number in link.borrows.items()}
 
 
-def idle_player_warning(loaded: Loaded) -> str | None:
+def idle_player_warning(spec: PlayerSpec, loaded: Loaded) -> str | None:
     """`player=` reads like "play as this one", and does nothing of the kind."""
     strategy = loaded.strategy
-    if strategy.player is None or strategy.base is not None or not is_path(loaded.source):
+    player = spec.player.source if spec.player else strategy.player
+    if player is None or strategy.base is not None or not is_path(loaded.source):
         return None
     if any(_USES_ITS_PLAYER.search(file.read_bytes()) for file in loaded.code()):
         return None
-    named = Path(strategy.player).name
+    named, where = Path(player).name, "beside its command" if loaded.command else "in its file"
     return (
         f"{strategy.name} has player={named!r}, which only plays rollouts, and its code asks for "
-        f"none. To play as {named} wherever it has no hook, write base={named!r}."
+        f"none. To play as {named} wherever it has no hook, write base={named!r} {where}."
     )
 
 

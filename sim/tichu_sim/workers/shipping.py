@@ -86,7 +86,7 @@ def profile_of(spec: PlayerSpec) -> Profile:
     chain = load_chain(spec)
     strategy = chain[0][1].strategy
     params = resolve_params(strategy, spec.params)
-    warning = idle_player_warning(chain[0][1])
+    warning = idle_player_warning(*chain[0])
     return Profile(strategy.name, params, pack(spec), borrows_of(chain), warning)
 
 

@@ -54,9 +54,9 @@ class Describe(_SelfJob[Description]):
     def run(
         self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
     ) -> Description:
-        [player], [(_, loaded), *_] = players, load_chain(self.spec)
+        [player] = players
         runs_as = {hook: _kind_of(player, hook) for hook in HOOKS}
-        warning = idle_player_warning(loaded)
+        warning = idle_player_warning(*load_chain(self.spec)[0])
         return Description(player.strategy.name, runs_as, bool(player.program), warning)
 
 

@@ -18,8 +18,11 @@ from tichu_sim.errors import InputError
 
 KEYS = ("command", "files", "base")
 _SOURCE = re.compile(r'(.*)/(\{"command": [^/]*\})', re.DOTALL)
-_SCRIPTS = {".js", ".mjs", ".cjs", ".ts", ".py", ".sh", ".rb", ".lua", ".pl", ".php", ".jl", ".r"}
-CODE = {*_SCRIPTS, ".java", ".jar", ".class", ".wasm", ".dll", ".so", ".exe"}
+CODE = {
+    *(".js", ".mjs", ".cjs", ".ts", ".mts", ".py", ".sh", ".bash", ".rb", ".lua", ".pl", ".php"),
+    *(".jl", ".r", ".go", ".rs", ".java", ".kts", ".scala", ".cs", ".dart", ".swift", ".hs"),
+    *(".jar", ".class", ".wasm", ".dll", ".so", ".exe"),
+}
 _PATH_IN_TEXT = re.compile(r"[\w.-]*[./][\w./-]*\w")
 _LARGEST_SCRIPT, _LARGEST_SPARE_FILE = 1_000_000, 20_000_000
 _LONGEST_COMMAND = 10_000
