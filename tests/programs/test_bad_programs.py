@@ -1,5 +1,6 @@
 """A bad program is disqualified like any other strategy, and no process is left behind."""
 
+import gc
 import json
 import shlex
 import subprocess
@@ -117,6 +118,18 @@ def test_a_worker_keeps_only_a_few_idle_programs():
             pool.inspect({"": entry_of({"command": [*words, str(number)]}).spec})
         assert sum("bot.py" in one.cmdline() for one in running_here()) == 5
     assert not running_here()
+
+
+def test_a_program_ends_with_its_player_without_waiting_for_a_collection():
+    table = lineup(started(write_program("bot", "reply['notes'] = 1")))
+    table.play_deals(0, 1)
+    gc.disable()
+    try:
+        assert running_here()
+        del table
+        assert not running_here()
+    finally:
+        gc.enable()
 
 
 def test_what_it_prints_is_shown_up_to_a_limit(capfd):

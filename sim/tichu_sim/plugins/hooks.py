@@ -106,4 +106,5 @@ def _python_entry(
         return 0
 
     callback = _NumbaFunction(hook)
-    return HookEntry(ctypes.cast(callback, ctypes.c_void_p).value or 0, callback)
+    # `ctypes.cast` would make a cycle, and a dropped program would run on until a collection.
+    return HookEntry(ctypes.c_int64.from_address(ctypes.addressof(callback)).value, callback)
