@@ -19,7 +19,8 @@ from tichu_sim.plugins.faults import StrategyFault
 from tichu_sim.workers.pool import Pool
 
 pytestmark = pytest.mark.usefixtures("no_figures")
-FAREWELL = "print('<b>last</b> words\\x1b', file=sys.stderr, flush=True)\n"
+LAST_WORDS = repr(b"<b>last</b> words\x1b\n")
+FAREWELL = f"os.write(2, {LAST_WORDS})\n"
 CHILD = "subprocess.Popen(['sleep', '600'])\n"
 IN_PLAY = {
     "exits": ("sys.exit(3)", "exited with status 3"),
@@ -29,7 +30,7 @@ IN_PLAY = {
     "closes": ("os.close(1); time.sleep(600)", "closed its standard output"),
     "floods": ("while True: print('x' * 999, end='')", "flooded its standard output"),
     "repeats": ("while True: print(json.dumps(reply))", 'without the "id"'),
-    "chatters": (f"while True: {FAREWELL}", "flooded its standard error"),
+    "chatters": (f"while True: os.write(2, {LAST_WORDS} * 3000)", "flooded its standard error"),
     "babbles": ("print('hm')", "wrote 'hm', which is not JSON"),
     "cheats": ("reply['answer'] = 999", "gave an illegal answer: 999"),
     "gives-up": ("reply = dict(error='no idea')", "gave up: no idea"),
