@@ -1,5 +1,6 @@
 """A bad program is disqualified like any other strategy, and no process is left behind."""
 
+import gc
 import json
 import shlex
 import subprocess
@@ -18,7 +19,8 @@ from tichu_sim.plugins.faults import StrategyFault
 from tichu_sim.workers.pool import Pool
 
 pytestmark = pytest.mark.usefixtures("no_figures")
-FAREWELL = "print('<b>last</b> words\\x1b', file=sys.stderr, flush=True)\n"
+LAST_WORDS = repr(b"<b>last</b> words\x1b\n")
+FAREWELL = f"os.write(2, {LAST_WORDS})\n"
 CHILD = "subprocess.Popen(['sleep', '600'])\n"
 IN_PLAY = {
     "exits": ("sys.exit(3)", "exited with status 3"),
@@ -28,7 +30,7 @@ IN_PLAY = {
     "closes": ("os.close(1); time.sleep(600)", "closed its standard output"),
     "floods": ("while True: print('x' * 999, end='')", "flooded its standard output"),
     "repeats": ("while True: print(json.dumps(reply))", 'without the "id"'),
-    "chatters": (f"while True: {FAREWELL}", "flooded its standard error"),
+    "chatters": (f"while True: os.write(2, {LAST_WORDS} * 3000)", "flooded its standard error"),
     "babbles": ("print('hm')", "wrote 'hm', which is not JSON"),
     "cheats": ("reply['answer'] = 999", "gave an illegal answer: 999"),
     "gives-up": ("reply = dict(error='no idea')", "gave up: no idea"),
@@ -117,6 +119,18 @@ def test_a_worker_keeps_only_a_few_idle_programs():
             pool.inspect({"": entry_of({"command": [*words, str(number)]}).spec})
         assert sum("bot.py" in one.cmdline() for one in running_here()) == 5
     assert not running_here()
+
+
+def test_a_program_ends_with_its_player_without_waiting_for_a_collection():
+    table = lineup(started(write_program("bot", "reply['notes'] = 1")))
+    table.play_deals(0, 1)
+    gc.disable()
+    try:
+        assert running_here()
+        del table
+        assert not running_here()
+    finally:
+        gc.enable()
 
 
 def test_what_it_prints_is_shown_up_to_a_limit(capfd):
