@@ -54,7 +54,14 @@ def test_a_class_attribute_leaks(body, kind, words):
 
 def test_the_same_notes_on_the_instance_pass():
     found = checked(PRIVATE + SEATS)
-    assert found.passed and found.repeats and found.keeps_seats_apart
+    assert found.passed and found.repeats and found.keeps_seats_apart and not found.warnings
+
+
+def test_an_empty_class_attribute_is_warned_of_even_where_no_answer_changes():
+    found = checked(
+        "    def gift(self, view):\n        self.board[view.hand] = 1\n        return 1"
+    )
+    assert found.passed and "Bot.board is shared by all seats" in found.warnings[0]
 
 
 def test_a_programs_variable_leaks():

@@ -70,6 +70,7 @@ def test_every_kind_is_disqualified_in_one_tournament_whose_other_pairings_finis
     assert list(faults) == list(bad)
     for name, fault in faults.items():
         assert bad[name][1] in fault["reason"] and "<b>last</b> words\\x1b" in fault["reason"]
+    assert "must flush its standard output" in faults["never-greets"]["reason"]
     page = Path("cup/report.html").read_text()
     assert page.count("&lt;b&gt;last&lt;/b&gt; words") >= len(bad) and "<b>last" not in page
     assert "\x1b" not in page

@@ -169,7 +169,7 @@ def test_its_files_travel_to_a_node_that_lacks_them(many_files, tmp_path):
 def test_a_run_refuses_to_go_on_after_an_edit(many_files):
     play("cup", [many_files, "random"], deals=2)
     Path("bot/src/brain.js").write_text("exports.bold = false;")
-    with pytest.raises(ts.InputError, match=r"src/brain\.js differs"):
+    with pytest.raises(ts.InputError, match=r"src/brain\.js differs.* near /\S*/bot, or start"):
         ts.extend("cup", deals=4, workers=0)
 
 

@@ -98,6 +98,7 @@ def test_a_rate_at_its_limit_is_given_its_one_bound():
         ((0.0798, 0.024, 0.2345), {"percent": True}, "8 (2 to 24)"),
         ((0.9996, 0.9994, 0.9998), {"percent": True}, "99.960 ±0.020"),
         ((1, 0, 1), {"percent": True}, "100 (too few)"),
+        ((0.5, 3e-16, 1 - 3e-16), {"percent": True}, "50 (too few)"),
         ((0.02, -0.03, 0.07), {"percent": True}, "2 ±5"),
         ((0.24, -1, 1), {"percent": True, "signed": True}, "+24 (too few)"),
         ((0.6, -0.1, 1), {"percent": True, "signed": True}, "+60 (-10 to +100)"),

@@ -161,7 +161,9 @@ def test_the_neighbours_that_cannot_be_told_apart_are_named():
 def test_a_lead_that_comes_only_from_other_pairings_is_pointed_out(edge, is_said):
     pairings = {("a", "b"): played(edge), ("a", "c"): played(150), ("b", "c"): played(100)}
     said = " ".join(findings(summarize("abc", pairings)))
-    assert ("a is rated above b for its results against others" in said) == is_said
+    assert (
+        "above b by all their results, but their own pairing does not settle" in said
+    ) == is_said
 
 
 def test_a_match_is_told_from_the_winners_side():

@@ -133,6 +133,12 @@ def test_the_flag_and_the_entrants_may_each_be_in_the_config():
         ]
 
 
+def test_a_cup_that_an_entrant_stops_names_the_flag(capsys):
+    Path("torn.py").write_text("strategy = (")
+    assert main(["tournament", "--workers=0", "--strategies", "random", "greedy", "torn.py"]) == 2
+    assert "add --skip-unloadable" in capsys.readouterr().err
+
+
 def test_no_cup_is_played_that_leaving_out_would_make_pointless():
     with pytest.raises(ts.InputError, match=r"at least two .* gone is left out: no such"):
         play("cup", ["random", "gone.py"], skip_unloadable=True)

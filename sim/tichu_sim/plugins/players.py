@@ -1,6 +1,5 @@
 """A player: a strategy with values for its parameters, ready for the engine to call."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,14 +7,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.bases import weights_for_base
-from tichu_sim.plugins.loading import MAX_NESTING, Loaded, adopt, is_path, load
+from tichu_sim.plugins.loading import MAX_NESTING, Loaded, adopt, load
 from tichu_sim.plugins.strategy import declared_params, resolve_params
 from tichu_sim.plugins.versions import pinned_to, split
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.seating import Player
-
-_USES_ITS_PLAYER = re.compile(rb"suggest|shortlist|rollout\b|likely_layouts|tichu_strategies")
 
 # By source, the folder of each top-level module that a shipped bot may not find by itself.
 Homes: TypeAlias = Mapping[str, Mapping[str, Path]]
@@ -68,21 +65,6 @@ def load_chain(spec: PlayerSpec, homes: Homes | None = None) -> list[tuple[Playe
 
 def borrows_of(chain: list[tuple[PlayerSpec, Loaded]]) -> dict[str, int]:
     return {name: number for link, _ in chain for name, number in link.borrows.items()}
-
-
-def idle_player_warning(spec: PlayerSpec, loaded: Loaded) -> str | None:
-    """`player=` reads like "play as this one", and does nothing of the kind."""
-    strategy = loaded.strategy
-    player = spec.player.source if spec.player else strategy.player
-    if player is None or strategy.base is not None or not is_path(loaded.source):
-        return None
-    if any(_USES_ITS_PLAYER.search(file.read_bytes()) for file in loaded.code()):
-        return None
-    named, where = Path(player).name, "beside its command" if loaded.command else "in its file"
-    return (
-        f"{strategy.name} has player={named!r}, which only plays rollouts, and its code asks for "
-        f"none. To play as {named} wherever it has no hook, write base={named!r} {where}."
-    )
 
 
 def build_player(spec: PlayerSpec, homes: Homes | None = None) -> "Player":

@@ -48,7 +48,7 @@ def plus_minus(
     is all that a percentage can be.
     """
     scale = 100 if percent else 1
-    scaled = [one and {key: scale * one[key] for key in _PARTS} for one in estimates]
+    scaled = [one and {key: round(scale * one[key], 12) for key in _PARTS} for one in estimates]
     decimals = _decimals([reach(one) for one in scaled if one])
     sign = "+" if signed else ""
     return [_cell(one, decimals, sign, percent) if one else NOTHING for one in scaled]

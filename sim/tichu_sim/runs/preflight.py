@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from tichu_sim.errors import InputError
+from tichu_sim.plugins.programs.command import Command, is_program
 from tichu_sim.plugins.versions import FOUNDATIONS, is_built_in
 from tichu_sim.runs.entries import Entry, entries_in, read_parameter_file, with_entries
 from tichu_sim.runs.folder import CONFIG
 from tichu_sim.runs.migrations import relocated
 from tichu_sim.runs.pairings import PairingJob, totals_in
-from tichu_sim.runs.round_robin_settings import RoundRobinSettings
+from tichu_sim.runs.round_robin_settings import RoundRobinSettings, TournamentSettings
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.schema import plain, validate
 from tichu_sim.runs.settings import Settings
@@ -91,12 +92,19 @@ def inspect(
             )
     specs = {f"{origin(place)}{place}": entry.spec for place, entry in players.items()}
     is_lenient = isinstance(run.settings, RoundRobinSettings) and run.settings.skip_unloadable
-    loads = pool.inspect(specs, start_workers=will_play, is_lenient=is_lenient)
+    try:
+        loads = pool.inspect(specs, start_workers=will_play, is_lenient=is_lenient)
+    except InputError as error:
+        if isinstance(run.settings, TournamentSettings) and len(specs) > 2 and not known:
+            error.add_note("To play without an entrant that does not load, add --skip-unloadable.")
+        raise
     found = dict(zip(players, loads.values(), strict=True))
     for place in players.keys() & known:
         name, loaded = players[place].label, found[place]
         if isinstance(loaded, Profile):
-            _refuse(run, f"the code of {name}", loaded.changes(recorded), players[place].source)
+            source = players[place].source
+            near = str(Command.of(source).folder) if is_program(source) else source
+            _refuse(run, f"the code of {name}", loaded.changes(recorded), near)
         elif players[place].source in recorded:
             raise InputError(f"{run.path}: {name} no longer loads: it {loaded.reason}.")
     return found

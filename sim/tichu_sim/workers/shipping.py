@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.importer import digest
 from tichu_sim.plugins.libraries import BUILT_IN_CODE
-from tichu_sim.plugins.players import PlayerSpec, borrows_of, idle_player_warning, load_chain
+from tichu_sim.plugins.pitfalls import warning_about
+from tichu_sim.plugins.players import PlayerSpec, borrows_of, load_chain
 from tichu_sim.plugins.strategy import resolve_params
 from tichu_sim.plugins.versions import is_built_in
 from tichu_sim.workers.bundles import Bundle, pack
@@ -86,7 +87,7 @@ def profile_of(spec: PlayerSpec) -> Profile:
     chain = load_chain(spec)
     strategy = chain[0][1].strategy
     params = resolve_params(strategy, spec.params)
-    warning = idle_player_warning(*chain[0])
+    warning = warning_about(*chain[0])
     return Profile(strategy.name, params, pack(spec), borrows_of(chain), warning)
 
 

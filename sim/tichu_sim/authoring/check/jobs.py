@@ -16,7 +16,8 @@ from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.state import SEATS, write_rules
 from tichu_sim.plugins.hooks import is_compiled
 from tichu_sim.plugins.lineup import Lineup, warm_up
-from tichu_sim.plugins.players import PlayerSpec, idle_player_warning, load_chain
+from tichu_sim.plugins.pitfalls import warning_about
+from tichu_sim.plugins.players import PlayerSpec, load_chain
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import HOOKS, Strategy
 from tichu_sim.workers.jobs import Heartbeat, Job, T
@@ -56,7 +57,7 @@ class Describe(_SelfJob[Description]):
     ) -> Description:
         [player] = players
         runs_as = {hook: _kind_of(player, hook) for hook in HOOKS}
-        warning = idle_player_warning(*load_chain(self.spec)[0])
+        warning = warning_about(*load_chain(self.spec)[0])
         return Description(player.strategy.name, runs_as, bool(player.program), warning)
 
 

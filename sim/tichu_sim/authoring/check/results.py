@@ -67,7 +67,9 @@ def page(check: Check) -> Page:
 def _blocks(check: Check) -> Iterator[Block]:
     if check.hooks:
         deals = counted(check.deals, "deal")
-        yield Text(f"Tried {check.strategy} on {deals}, most of them rigged.")
+        yield Text(
+            f"Tried {check.strategy} on {deals}{', most of them rigged' * (check.deals > 2)}."
+        )
         yield _hooks_table(check)
         if check.passed:
             yield _situations_table(check)
@@ -104,7 +106,9 @@ def _situations_table(check: Check) -> Table:
         Column("Position", list(check.situations), is_text=True),
         Column("Asked", [f"{count:,}" for count in check.situations.values()]),
     ]
-    return Table("Rare positions that reached its own hooks", columns)
+    has_base = any(row["runs_as"] == "base" for row in check.hooks)
+    whose = "its hooks or its base's" if has_base else "its own hooks"
+    return Table(f"Rare positions that reached {whose}", columns)
 
 
 def _problem_lines(problem: Problem) -> Iterator[Text]:

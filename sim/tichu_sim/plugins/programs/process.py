@@ -22,6 +22,7 @@ from tichu_sim.text import printable
 MAX_CHATTER = 1_000_000  # bytes on standard error for one answer
 _CHATTER_SHOWN = 100_000  # of a process, on our own standard error
 _LAST_WORDS = 1400  # bytes: a stack trace, with the message that precedes it
+_UNFLUSHED = ". A program must flush its standard output after each line"
 _POLL_MS, _READ_SIZE = 30, 1 << 16
 # It sits in the program's process group, and its input ends when we do, however we end.
 _REAPER = ("/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -KILL 0")
@@ -30,7 +31,9 @@ _REAPER = ("/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -KILL 0")
 class Process:
     """It keeps no time: whoever watches the hook does, and is told the program's last words."""
 
-    def __init__(self, command: Command) -> None:
+    def __init__(self, command: Command, is_quiet: bool) -> None:
+        """Unless it `is_quiet`, its standard error is passed on to ours."""
+        self._is_quiet = is_quiet
         # A program without files of its own can run on a node that lacks its folder.
         self._folder = command.folder if command.folder.is_dir() else Path.cwd()
         self._children: list[subprocess.Popen[bytes]] = []
@@ -103,7 +106,7 @@ class Process:
                     raise ProgramError(self._why_it_is_silent())
             if len(ready) != 1 or ready[0][0] != self._output:
                 has_waited = True
-                watcher.leave_last_words(self.last_words())
+                watcher.leave_last_words(_UNFLUSHED + self.last_words())
                 # Its output does not end with it if a child of its own has that open too.
                 if not ready and self._program.poll() is not None and not self._poll.poll(0):
                     raise ProgramError(self._why_it_is_silent())
@@ -130,7 +133,7 @@ class Process:
             shown += b"\n(The rest of this program's standard error is not shown.)\n"
         self._tail, self._chatter = (self._tail + data)[-_LAST_WORDS:], self._chatter + len(data)
         with suppress(OSError):
-            os.write(STDERR, shown)
+            os.write(STDERR, b"" if self._is_quiet else shown)
         if self._chatter - self._chatter_before > MAX_CHATTER:
             raise ProgramError(
                 f"flooded its standard error: over {MAX_CHATTER:,} bytes for one answer"

@@ -26,14 +26,14 @@ class Program:
         self._command, self._text, self._is_closed = command, new_record(TEXT), False
         self._text_at = python_address(self._text)
         self._bytes_at = self._text_at + offset_of(TEXT, "bytes")
-        self._offered = self._start()
+        self._offered = self._start(is_quiet=False)
 
     @property
     def hooks(self) -> dict[str, Callable[[View], Any]]:
         return {hook: partial(self._ask, hook) for hook in self._offered}
 
-    def _start(self) -> frozenset[str]:
-        self._process, self._asked = Process(self._command), 0
+    def _start(self, is_quiet: bool) -> frozenset[str]:
+        self._process, self._asked = Process(self._command, is_quiet), 0
         try:
             offered = hooks_in(self._process.exchange(_GREETING))
             if offered is None:
@@ -47,7 +47,7 @@ class Program:
 
     def _ask(self, hook: str, view: View) -> Any:
         if not self._process.is_open and not self._is_closed:
-            self._start()
+            self._start(is_quiet=True)  # or each crash would print its stack trace again
         seat = view._address
         self._asked += 1
         note = latest_note(seat, self._command)

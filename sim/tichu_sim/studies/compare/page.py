@@ -157,7 +157,7 @@ def _examples(summary: Summary, row: Row) -> list[Link]:
     parts = [Link(f"{row['kind']}: ", None)]
     for place, one in enumerate(row["examples"]):
         where = f"at move {one['move']}" if one["move"] else "before the play"
-        at = f"move={one['move']}"
+        at = "step=0" if row["kind"] == "grand" else f"move={one['move']}"
         parts += [
             Link(f"deal {one['deal']}", page_of(row["kind"], place, "usual"), at),
             Link(f", seat {one['seat']} {where}, ", None),

@@ -225,6 +225,7 @@ def _rows_table(summary: Summary) -> Table:
 
 def _example(example: Example, summary: Summary) -> list[Link]:
     where = f"at move {example['move']}" if example["move"] else "before the play"
+    at = "step=0" if summary["at"] == "grand" else f"move={example['move']}"
     return [
         Link(f'"{example["option"]}" {"gains" if example["gain"] > 0 else "loses"} ', None),
         Link(
@@ -232,9 +233,9 @@ def _example(example: Example, summary: Summary) -> list[Link]:
             f"for seat {example['seat']} {where}: ",
             None,
         ),
-        Link("with it", page_of(example, summary, "tried")),
+        Link("with it", page_of(example, summary, "tried"), at),
         Link(", and ", None),
-        Link("without", page_of(example, summary, "usual")),
+        Link("without", page_of(example, summary, "usual"), at),
         Link(".", None),
     ]
 

@@ -189,8 +189,8 @@ def _indirect_leads(summary: Summary) -> Iterator[str]:
     leads = (one for one in pairings if (one["a"], one["b"]) in apart and one["deals"])
     for one in islice((one for one in leads if one["better"] != one["a"]), _NAMED):
         yield (
-            f"{one['a']} is {'ranked' if summary['games'] else 'rated'} above {one['b']} for its "
-            f"results against others: head to head it {_result(one)}."
+            f"{one['a']} is {'ranked' if summary['games'] else 'rated'} above {one['b']} by all "
+            f"their results, but their own pairing does not settle it: there it {_result(one)}."
         )
 
 
