@@ -8,7 +8,7 @@ judged as one decision of a ten-deal review. As a check that rests on no beliefs
 the player also finishes the deal from there with the true cards.
 
     python benchmarks/judge_review.py PLAYER [--deals N] [--blunders N] [--seed S] [--out DIR]
-    python benchmarks/judge_review.py '{source = "search", player = "neural"}'
+    python benchmarks/judge_review.py '{source = "search", player = "neural"}' --blunders 60
 """
 
 import argparse
@@ -42,7 +42,7 @@ from tichu_sim.studies.review.jobs import ReviewJob
 from tichu_sim.studies.review.settings import ReviewSettings
 from tichu_sim.studies.review.summary import Judged, decided
 
-LEAST_COST = 30
+LEAST_COST, LARGE_COST = 30, 60
 SCREENING_LAYOUTS, REFEREE_LAYOUTS = 100, 2000
 GAME_DEALS = 10
 
@@ -152,6 +152,11 @@ def report_blunders(planted: Sequence[Blunder], rows: Sequence[dict[str, Any]]) 
     print(f"  with the true cards: {shown(mean([one.hindsight for one in planted]), points)}")
     for verdict in ("mistake", "disputed"):
         print(f"  {verdict}: {shown(proportion(sum(row[verdict] for row in rows), len(rows)))}")
+    small = [
+        row["mistake"] for one, row in zip(planted, rows, strict=True) if one.cost < LARGE_COST
+    ]
+    found = shown(proportion(sum(small), len(small)))
+    print(f"  mistake, of the {len(small)} that cost under {LARGE_COST}: {found}")
 
 
 def main() -> None:

@@ -1,6 +1,9 @@
 """What the table has shown counts, and the answer says how sure it is."""
 
 import re
+import runpy
+import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +13,17 @@ import tichu_sim as ts
 from reference.logs import random_log
 from running import write_bot
 from tichu_sim.cli.main import main
+from tichu_sim.plugins import versions
+from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.records.lookup import find_deal
 from tichu_sim.reports.display import plus_minus
+from tichu_sim.studies.analyze import run, steps
 from tichu_sim.studies.playouts.decision_points import find_decision
+from tichu_sim.studies.playouts.sampling import own_play
 
 SHARED_LOG = Path(__file__).parents[3] / "shared" / "bsw-logs" / "game_01.tch"
 SPANS_ZERO = Path(__file__).with_name("worse-but-interval-spans-zero.tch")
+SITS_ON_DRAGON = Path(__file__).with_name("neural-sits-on-dragon.tch")
 # With its last card, `next` would have beaten the 4 if it could.
 PASSED = """
 hand = "Jg Qg"
@@ -54,6 +62,74 @@ def test_a_logged_pass_on_a_three_shows_the_three():
     assert summary["choices"][-1]["points_behind"]["value"] < 0.5
     told = ts.analyze(SHARED_LOG, deal=6, move=56, known={"next": "3"}, progress=False).summary
     assert told["advice"].startswith("All choices come to the same")
+
+
+@pytest.mark.skipif(not SHARED_LOG.exists(), reason="the BrettspielWelt logs are not here")
+def test_the_printed_beliefs_beat_counting_on_peoples_deals(monkeypatch, capsys):
+    script = str(Path(__file__).parents[2] / "benchmarks/judge_beliefs.py")
+    monkeypatch.setattr(sys, "argv", [script, str(SHARED_LOG.parent), "--analyze", "40"])
+    runpy.run_path(script, run_name="__main__")
+    assert float(re.search(r"all moves: (\S+)%", capsys.readouterr().out)[1]) >= 5
+
+
+def test_a_caller_with_only_the_dragon_is_advised_to_go_out():
+    summary = ts.analyze(SITS_ON_DRAGON, move=55, progress=False).summary
+    assert [one["choices"][0]["choice"] for one in (summary, summary["second"])] == ["Dragon"] * 2
+
+
+@pytest.mark.parametrize("version", range(1, len(versions.BUILT_INS["neural"]) + 1))
+def test_only_the_first_neural_sits_on_the_dragon_that_would_make_its_call(version):
+    question = find_decision(find_deal(SITS_ON_DRAGON, 1).record, 55, None, None).question
+    choice = own_play(question, build_player(PlayerSpec(f"neural@{version}")), 0, None)
+    assert choice.answer == (0 if version == 1 else ts.DRAGON)
+
+
+def test_a_seat_that_has_gone_out_wishes_without_seeing_the_last_two_hands(analyze, position):
+    # A wish for the 3 lets the partner out before `next`, but only in one of the three layouts.
+    others = 'unseen = "3r 9g Kb"\nnext.cards = 2\npartner.cards = 1\n'
+    leading = 'hand = "Mahjong"\nout = ["previous"]\n'
+    wishing = 'hand = ""\nout = ["previous", "me"]\ntrick = ["me: Mahjong"]\ndecide = "wish"\n'
+    bot = write_bot(Path(), "modest", "def wish(view):\n    return 0", "wish=wish")
+    [lead], wishes = (
+        analyze(position(text + others), strategy=bot).choices.set_index("choice")["points"]
+        for text in (leading, wishing)
+    )
+    assert wishes["wish for 3"] > wishes["no wish"] + 1
+    assert lead == pytest.approx(wishes["no wish"], abs=1)
+
+
+def test_a_stored_answer_keeps_its_players_and_layouts_when_the_defaults_change(monkeypatch):
+    Path("game.tch").write_text(random_log(1), encoding="utf-8")
+    monkeypatch.setattr(run, "effort_for", lambda *_: steps.Effort(1, 30, 10))
+    monkeypatch.setattr("tichu_sim.runs.run.write_report", lambda *_: None)
+    here = {"workers": 0, "progress": False}
+    analysis = ts.analyze("game.tch", deal=1, move=9, out="analysis", **here)
+    review = ts.review("game.tch", player="Anna", deals=100, out="review", **here)
+    assert analysis.summary["deals"] == 30
+    monkeypatch.setattr(run, "effort_for", steps.effort_for)
+    for name in ("neural", "heuristic"):
+        later = (*versions.BUILT_INS[name], *versions.BUILT_INS["random"])
+        monkeypatch.setitem(versions.BUILT_INS, name, later)
+    for whole in (analysis, review):
+        shutil.rmtree(whole.folder / "chunks")
+        assert ts.resume(whole.folder, **here).summary == whole.summary
+    newer = ts.analyze("game.tch", deal=1, move=9, deals=30, **here).summary
+    assert newer["choices"] != analysis.summary["choices"]
+
+
+def test_the_advice_quotes_the_interval_that_allows_for_choosing_the_best(analyze, position):
+    text = 'hand = "Ar Ag 2r"\nunseen = "3b 4s 5g 6r 7b 8s"\nme.call = "tichu"\n'
+    text += "next.cards = 1\npartner.cards = 2\nprevious.cards = 3"
+    summary = analyze(position(text), strategy="random", deals=300).summary
+    runner_up = summary["choices"][1]
+    wide, narrow = (plus_minus([runner_up[key]])[0] for key in ("behind", "points_behind"))
+    assert wide != narrow and summary["advice"].endswith(f"by {wide} points.")
+
+
+def test_the_second_opinion_covers_the_exchange_that_follows_a_call(capsys):
+    flags = ["--strategy", "greedy", "--second", "caller", "--deals", 40]
+    text = " ".join(printed(capsys, "--hand", "A A K Q Q J 9 9 8 7 6 5 3 2", *flags).split())
+    assert re.search(r"The exchange that did best: [^.]+\. A second opinion, by caller,", text)
 
 
 def test_nothing_is_exact_where_chance_remains(analyze, position):

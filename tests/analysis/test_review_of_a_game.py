@@ -39,6 +39,12 @@ def test_a_mistake_is_what_both_strategies_find_and_the_rest_is_disputed(review)
     assert (first & ~second).any() and (second & ~first).any()
 
 
+def test_mistakes_are_ranked_as_in_the_findings_with_calls_by_the_game(review):
+    mistakes = review.mistakes
+    costs = (1000 * mistakes["game_cost"]).fillna(mistakes["cost"])
+    assert costs.is_monotonic_decreasing and not mistakes["cost"].is_monotonic_decreasing
+
+
 @pytest.mark.skipif(not SHARED_LOG.exists(), reason="the BrettspielWelt logs are not here")
 def test_disputed_verdicts_on_a_real_deal_are_shown_as_such():
     review = ts.review(SHARED_LOG, deal=3, **QUICK | {"deals": 300})

@@ -49,6 +49,7 @@ SMALL = {
 }
 SMALL_SCRIPTS = {
     "benchmarks/ablation.py": "--deals 10",
+    "benchmarks/advice_speed.py": "--only analyze --questions endgame --rounds 1",
     "benchmarks/belief_speed.py": "",
     "benchmarks/endgames.py": "--deals 40",
     "benchmarks/environments.py": "--size 8 --rounds 1 --calls 2",

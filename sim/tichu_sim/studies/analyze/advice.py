@@ -34,13 +34,14 @@ def call_advice(ranking: Ranking) -> tuple[str, str]:
     return "too_close", f"Too close to tell: {call} gains {amount(gain.to_json(), measure.name)}."
 
 
-def choice_advice(ranking: Ranking, rows: Rows) -> tuple[str, str]:
+def choice_advice(ranking: Ranking, rows: Rows, *, as_released: bool) -> tuple[str, str]:
+    """Release 0.1.0 quoted the interval that does not allow for the choosing of the best."""
     best, measure = rows[0]["choice"], ranking.measures[-1]
     if len(rows) == 1:
         return "forced", f"There is only one legal choice: {best}."
     close = [row["choice"] for row in rows if row["verdict"] == "close"]
     if not close:
-        lead = amount(rows[1][f"{measure.name}_behind"], measure.name)
+        lead = amount(rows[1][f"{measure.name}_behind" if as_released else "behind"], measure.name)
         return "clear", f"Best: {best}. It beats the next best, {rows[1]['choice']}, by {lead}."
     if ranking.weights:
         which = "All choices" if len(close) + 1 == len(rows) else "The best choices"
@@ -64,10 +65,12 @@ def second_opinion(
         own, other = (_CALL_NOW[one["verdict"]] for one in (first, second))
         stance = "disagrees" if own * other < 0 else "agrees" if own == other else "differs"
         return own * other < 0, f"A second opinion, by {name}, {stance}. {second['advice']}"
-    own_rows, rows = (
-        {row["choice"]: row for row in one["choices"] or one["exchanges"]}
-        for one in (first, second)
-    )
+    what = "choices" if first["choices"] else "exchanges"
+    return second_ranking(first[what], second[what], name, measure)
+
+
+def second_ranking(first: Rows, second: Rows, name: str, measure: str) -> tuple[bool, str]:
+    own_rows, rows = ({row["choice"]: row for row in one} for one in (first, second))
     advised, preferred = next(iter(own_rows)), next(iter(rows))
     good = [choice for choice, row in own_rows.items() if row["verdict"] != "worse"]
     shared = [choice for choice in good if rows[choice]["verdict"] != "worse"]

@@ -21,6 +21,7 @@ from tichu_sim.reports.page import (
     in_terminal,
 )
 from tichu_sim.runs.result import status_alerts
+from tichu_sim.studies.analyze.advice import second_ranking
 from tichu_sim.studies.analyze.ranking import CLOSE_POINTS, ESTIMATES
 from tichu_sim.studies.analyze.summary import Summary
 from tichu_sim.studies.playouts.positions import CARD_KEY, in_cards, in_words
@@ -49,13 +50,13 @@ def page(summary: Summary) -> Page:
         Text(position["origin"]) if position["origin"] else None,
         in_terminal(*map(Text, in_words(position))),
         *status_alerts(summary),
-        Findings([summary["advice"], *details(summary)]),
+        Findings([summary["advice"], *_details(summary)]),
         Fans(list(in_cards(position, {}))),
-        *tables(summary),
+        *_tables(summary),
         _beliefs(summary),
         Picture("choices"),
         Picture("exchanges"),
-        Section("Method", [Text(method(summary), "note")]),
+        Section("Method", [Text(" ".join(_method(summary)), "note")]),
     ]
     rows = {"choices": flat_rows(summary["choices"]), "exchanges": flat_rows(summary["exchanges"])}
     return Page("Analysis", blocks, rows, partial(draw, summary))
@@ -91,7 +92,7 @@ def flat_rows(rows: Rows) -> Rows:
     return [flatten(row, ESTIMATES, PLAIN) for row in rows]
 
 
-def details(summary: Summary) -> Iterator[str]:
+def _details(summary: Summary) -> Iterator[str]:
     own, second = summary["success"], summary["second"]
     other = second["success"] if second else None
     if own and second and other and _lie_apart(own, other):
@@ -106,6 +107,12 @@ def details(summary: Summary) -> Iterator[str]:
     if summary["game_gain"] and (gain := summary["gain"]):
         [points] = cells([gain], signed=True)
         yield f"In this deal's points, the call is worth {points} to {summary['strategy']}."
+    if summary["choices"] and (exchanges := summary["exchanges"]):
+        words = f"The exchange that did best: {exchanges[0]['choice']} (next / partner / previous)."
+        if second:
+            name, measure = second["strategy"], summary["measure"]
+            words += f" {second_ranking(exchanges, second['exchanges'], name, measure)[1]}"
+        yield words
 
 
 def _lie_apart(one: Interval, other: Interval) -> bool:
@@ -113,19 +120,13 @@ def _lie_apart(one: Interval, other: Interval) -> bool:
     return gap > max(display.reach(one) + display.reach(other), _NOTABLE_CHANCE)
 
 
-def tables(summary: Summary) -> Iterator[Table]:
+def _tables(summary: Summary) -> Iterator[Table]:
     if summary["choices"]:
         yield _table(summary, "choices", "Choices", "choice")
     if summary["exchanges"]:
         title = f"The best exchanges, on {summary['exchanges'][0]['deals']:,} layouts"
         title += ", if you have not called" if summary["choices"] else ""
         yield _table(summary, "exchanges", title, "next / partner / previous")
-
-
-def method(summary: Summary) -> str:
-    if not summary["complete"]:
-        return f"{summary['strategy']} is to play all seats on layouts of the hidden cards."
-    return " ".join(_method(summary))
 
 
 def _behind(summary: Mapping[str, Any], what: str) -> str:
@@ -184,10 +185,14 @@ def _share(chance: float) -> str:
 
 def _method(summary: Summary) -> Iterator[str]:
     strategy, position = summary["strategy"], summary["position"]
+    if not summary["complete"]:
+        yield f"{strategy} is to play all seats on layouts of the hidden cards."
+        return
     layouts = counted(summary["deals"], "layout")
     if summary["exact"]:
         yield f"The hidden cards allow {layouts}, and {strategy} played all seats on each."
-        yield "The last two seats' play was solved, and nothing was left to chance."
+        yield "Once two seats were left, a solver played for both wherever it could see to the end."
+        yield "No luck is left in the figures, but they rest on that play."
         yield f"A choice is close if it is under {CLOSE_POINTS} points behind."
     else:
         yield f"{strategy} played all seats on {layouts} of the hidden cards."
@@ -196,7 +201,7 @@ def _method(summary: Summary) -> Iterator[str]:
         yield "Layouts count by how well they fit the exchange, calls, plays and passes."
     yield "Points are your team's minus the other's."
     if position["score"]:
-        yield "The rest of the game is drawn from its ordinary deals."
+        yield f"The rest of the game is drawn from {strategy}'s ordinary deals."
     for call in position["calls"]:
         if call["seat"] != "me" and call["fit"] in _FITS:
             yield f"In every layout, {call['seat']} {_FITS[call['fit']].format(strategy=strategy)}."

@@ -66,7 +66,7 @@ class Ranking:
             return {"verdict": "best", "behind": None}
         if self.weights:
             behind = self.lead(best, column, measure)
-            is_worse = behind.value >= CLOSE_POINTS
+            is_worse = round(behind.value, 1) >= CLOSE_POINTS  # as it is printed
         else:
             differences = self._differences(best, column, measure)
             behind = lead_of_best(differences, len(self.choices), measure)

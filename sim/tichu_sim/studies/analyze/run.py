@@ -15,7 +15,7 @@ from tichu_sim.runs.run import Run
 from tichu_sim.studies.analyze.page import PLAIN, flat_rows, page
 from tichu_sim.studies.analyze.ranking import ESTIMATES
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
-from tichu_sim.studies.analyze.steps import GROUNDWORK, Steps
+from tichu_sim.studies.analyze.steps import GROUNDWORK, Effort, Steps, effort_for
 from tichu_sim.studies.analyze.subjects import (
     Subject,
     subject_from_json,
@@ -79,15 +79,23 @@ class AnalysisRun(Run[AnalyzeSettings]):
         with self.folder.reading():
             return subject_from_json(self.manifest["subject"])
 
+    @cached_property
+    def _effort(self) -> Effort:
+        if "effort" not in self.manifest:
+            return effort_for(self.subject.question, self.settings.uniform)
+        with self.folder.reading():
+            return Effort(**self.manifest["effort"])
+
     def play(self, pool: Pool) -> None:
         def played(series: Series[bytes]) -> bytes:
-            self.folder.save()  # the list of its columns, before any of its chunks
+            self.folder.save()  # the effort and the list of its columns, before any of its chunks
             counted = not series.name.endswith(GROUNDWORK)
             self.fill(pool, [series], label="Playing out", unit="layouts", counted=counted)
             return self._stored(series)
 
         columns = self.manifest.setdefault("columns", {})
-        Steps(self.subject, self.settings, played, columns).opinions()
+        self.manifest["effort"] = self._effort._asdict()
+        Steps(self.subject, self.settings, self._effort, played, columns).opinions()
 
     def _stored(self, series: Series[bytes]) -> bytes:
         if not self.store.has(series):
@@ -95,8 +103,8 @@ class AnalysisRun(Run[AnalyzeSettings]):
         return b"".join(chunk.value for chunk in self.store.read(series))
 
     def results(self) -> Analysis:
-        settings = self.settings
-        steps = Steps(self.subject, settings, self._stored, dict(self.manifest.get("columns", {})))
+        settings, columns = self.settings, dict(self.manifest.get("columns", {}))
+        steps = Steps(self.subject, settings, self._effort, self._stored, columns)
         opinions = []
         with suppress(_Unfinished):
             opinions = steps.opinions()

@@ -38,7 +38,7 @@ MOST_BY_DEFAULT, MOST_LATER_DEALS = 3000, 40_000
 
 
 class Effort(NamedTuple):
-    """What is played by default. Stored runs are read by these numbers, so they cannot change."""
+    """What is played by default. A run stores its own, by which its chunks are read."""
 
     playouts: int
     least_layouts: int
@@ -47,7 +47,7 @@ class Effort(NamedTuple):
 
 def effort_for(question: Question, uniform: bool) -> Effort:
     """So much that an answer takes seconds. A playout's time goes by the cards yet to be played."""
-    if uniform:
+    if uniform:  # as in release 0.1.0, whose runs store none
         return Effort(16_000, 200, 4000)
     cards = DECK_SIZE - sum(question.table.now.played.tolist()).bit_count()
     shares = 2 if question.decision in (state.EARLY_TICHU, state.EXCHANGE) else 1
@@ -58,6 +58,7 @@ def effort_for(question: Question, uniform: bool) -> Effort:
 class Steps:
     subject: Subject
     settings: AnalyzeSettings
+    effort: Effort
     fetch: Callable[[Series[bytes]], bytes]  # the chunks of one step, joined in order
     # What the columns of the stored outcomes stand for. A list is added when it is first needed.
     columns: dict[str, list[Any]]
@@ -82,15 +83,11 @@ class Steps:
 
     def _groundwork(self, adviser: str) -> Groundwork:
         question, settings = self._exchange or self.subject.question, self.settings
-        later_deals = max(self._effort.later_deals, min(self._layouts, MOST_LATER_DEALS))
+        later_deals = max(self.effort.later_deals, min(self._layouts, MOST_LATER_DEALS))
         later_deals *= question.score is not None
         spec = settings.advisers[adviser].spec
         job = GroundworkJob(spec, settings.seed, question, later_deals, settings.uniform)
         return Groundwork.from_bytes(self.fetch(Series(adviser + GROUNDWORK, job, stop=1, step=1)))
-
-    @cached_property
-    def _effort(self) -> Effort:
-        return effort_for(self.subject.question, self.settings.uniform)
 
     @cached_property
     def _choices(self) -> list[Choice]:
@@ -112,7 +109,7 @@ class Steps:
     def _layouts(self) -> int:
         deals, choices = self.settings.deals, len(self._choices) or EXCHANGES_RANKED + 1
         if deals is None:
-            playouts, least, _ = self._effort
+            playouts, least, _ = self.effort
             return min(max(round(playouts // choices, -2), least), MOST_BY_DEFAULT)
         if deals * choices > MAX_PLAYOUTS:
             raise InputError(f"deals: at most {MAX_PLAYOUTS // choices:,} for {choices} choices.")

@@ -16,7 +16,7 @@ from tichu_sim.studies.playouts.positions import described
 from tichu_sim.studies.playouts.questions import DECISION_WORDS, SEAT_NAMES, Question
 from tichu_sim.studies.playouts.sampling import Groundwork
 
-CONDITIONS = ("none", "strategy", "high_cards")  # by the tests in `layouts`
+_CONDITIONS = ("none", "strategy", "high_cards")  # by the tests in `layouts`
 
 
 class Answer(TypedDict):
@@ -100,7 +100,8 @@ def _answer(subject: Subject, name: str, opinion: Opinion) -> Answer:
         if BY_GAME in main.measures:
             answer["game_gain"] = main.lead(0, 1, BY_GAME).to_json()
     else:
-        answer["verdict"], answer["advice"] = choice_advice(main, next(iter(rows.values())))
+        ranked, is_uniform = next(iter(rows.values())), not opinion.groundwork.chances
+        answer["verdict"], answer["advice"] = choice_advice(main, ranked, as_released=is_uniform)
         if question.table.now.calls[question.seat]:
             answer["success"] = to_json(main.success(main.order[0]))
     return answer
@@ -125,4 +126,4 @@ def _fits(question: Question, groundwork: Groundwork | None) -> Sequence[str | N
         return [None] * len(question.calls)
     if groundwork.chances:
         return ["beliefs"] * len(question.calls)
-    return [CONDITIONS[how.test] for how in groundwork.readings]
+    return [_CONDITIONS[how.test] for how in groundwork.readings]

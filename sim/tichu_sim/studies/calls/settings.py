@@ -11,6 +11,7 @@ from tichu_sim.runs.entries import LoneEntry, Name
 from tichu_sim.runs.schema import Count, Read
 from tichu_sim.runs.settings import SEVERAL, Settings, option
 from tichu_sim.studies.analyze.typed import Score
+from tichu_sim.studies.question_settings import DEFAULT_STRATEGY
 
 Moment: TypeAlias = Literal["eight_cards", "before_exchange", "first_turn"]
 HIGHEST_TARGET = 10_000  # of the games that are finished by drawing deals
@@ -66,7 +67,9 @@ class CallSettings(Settings):
         "(default: yes, but not after declining at the first turn)",
         action=BooleanOptionalAction,
     )
-    strategy: LoneEntry = option(LoneEntry(source="neural"), "who plays all four seats", "A")
+    strategy: LoneEntry = option(
+        LoneEntry(source=DEFAULT_STRATEGY), "who plays all four seats", "A"
+    )
     deals: Count = option(200_000, "deals to play both ways", "N")
     score: Score | None = option(
         None,

@@ -75,7 +75,9 @@ def solve_out(board: Record, budget: int) -> None:
     while deal.decision != OVER:
         seat, answer, points = pose_question(board), 0, UNSOLVED
         is_forced = deal.decision == PLAY and seat.plays.count == 1
-        if deal.table.now.seats_out >= SEATS - 2 and not is_forced:
+        # A seat that has just gone out may still wish or give, and cannot tell two hands apart.
+        others = SEATS - deal.table.now.seats_out - (deal.hands[deal.actor] != 0)
+        if others <= 1 and not is_forced:
             answer, points = solve(_search_on_stack(), deal, seat.plays, budget)
         answer_question(board, seat, ask(board, seat) if points == UNSOLVED else answer)
 

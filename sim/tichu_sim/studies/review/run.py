@@ -20,7 +20,7 @@ from tichu_sim.studies.review.jobs import ReviewJob
 from tichu_sim.studies.review.page import COLUMNS, KINDS, flat_rows, page
 from tichu_sim.studies.review.reading import read_deals
 from tichu_sim.studies.review.settings import ReviewSettings
-from tichu_sim.studies.review.summary import Judged, Summary, summarize
+from tichu_sim.studies.review.summary import Judged, Summary, gravity, summarize
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
 
@@ -39,7 +39,9 @@ class Review(RunResult[Summary]):
     @property
     def mistakes(self) -> "DataFrame":
         """The decisions whose cost every strategy confirmed, the costliest first."""
-        return self.decisions[self.decisions["mistake"]].sort_values("cost", ascending=False)
+        rows = self.summary["decisions"]
+        found = (at for at, row in enumerate(rows) if row["mistake"])
+        return self.decisions.iloc[sorted(found, key=lambda at: -gravity(rows[at]))]
 
     def _page(self) -> Page:
         return page(self.summary)

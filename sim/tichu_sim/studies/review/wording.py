@@ -48,6 +48,7 @@ def _outcome(summary: Summary) -> str:
     points, luck = team["points"], team["luck"]
     play = Estimate(points - luck["value"], points - luck["high"], points - luck["low"])
     verdict = "Who played better is too close to tell"
+    scored = f"{counted(points, 'point')} more than" if points else "as many points as"
     if side := play.side_of(0):
         verdict = f"They played {'better' if side > 0 else 'worse'}"
         if team["second"] and side * (points - team["second"]["luck"]["value"]) < 0:
@@ -58,7 +59,7 @@ def _outcome(summary: Summary) -> str:
         [others] = cells([team["second"]["luck"]], signed=True)
         also = f" By the standard of {summary['second']}, luck accounts for {others}."
     return (
-        f"{team['name']} scored {counted(points, 'point')} more than the others. {verdict}: "
+        f"{team['name']} scored {scored} the others. {verdict}: "
         f"the play accounts for {by_play} points, and luck for {by_luck}.{also}"
     )
 
