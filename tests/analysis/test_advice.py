@@ -132,6 +132,14 @@ def test_the_second_opinion_covers_the_exchange_that_follows_a_call(capsys):
     assert re.search(r"The exchange that did best: [^.]+\. A second opinion, by caller,", text)
 
 
+@pytest.mark.parametrize(("ace", "others"), [("A", "A A A"), ("Ag", "Ar Ab As")])
+def test_suits_are_shown_and_explained_only_if_the_hand_has_some(capsys, ace, others):
+    flags = ["--exchanged", "--called", "next=tichu", "--strategy", "greedy", "--alone"]
+    text = printed(capsys, "--hand", f"{ace} K K Q Q J 9 9 8 7 6 5 3 2", *flags, "--deals", 4)
+    assert re.search(rf"^{others} +\d", text, re.MULTILINE)
+    assert ("r red, g green" in " ".join(text.split())) == (ace == "Ag")
+
+
 def test_nothing_is_exact_where_chance_remains(analyze, position):
     assert analyze(position(PASSED), deals=50).summary["exact"]
     for options in ({"strategy": "random"}, {"score": (100, 200)}):

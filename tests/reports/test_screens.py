@@ -11,6 +11,7 @@ from matplotlib.text import Text
 import tichu_sim as ts
 from made_up_rows import round_robin
 from manual import RELEASED_KINDS, ROOT
+from reference.logs import random_log
 from tichu_sim.reports import charts, files
 from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.page import Page, Section
@@ -21,6 +22,7 @@ PHONE, TABLET, DESKTOP = 390, 800, 1280
 LEAST_TEXT = 9  # pixels; a chart's labels have 11 or more, and only its small print comes near
 BY = ["me.call != 'none'", "partner.call != 'none'", "next.call or previous.call"]
 SMALL = {"strategy": "heuristic", "deals": 300, "by": BY, "workers": 0}
+ADVISERS = {"strategy": "caller", "second": "heuristic", "workers": 0}
 
 LOOK = """() => {
   document.querySelectorAll("details").forEach((one) => { one.open = true; });
@@ -76,6 +78,15 @@ def page_of(kind, folder):
         return ts.experiment(at="exchange", when=dog, option=options, out=folder, **SMALL)._page()
     if kind == "compare":
         return ts.compare("greedy", "heuristic", deals=400, workers=0, out=folder)._page()
+    if kind == "two opinions":
+        hand = "Dr A K K Q 9 9 8 7 6 5 3 2 Ma"
+        asked = {"called": {"next": "grand"}, "score": (650, 900), "deals": 40}
+        return ts.analyze(hand=hand, **asked, **ADVISERS)._page()
+    if kind == "mistakes":
+        (log := folder.with_name("game.tch")).write_text(random_log(1), encoding="utf-8")
+        review = ts.review(log, deals=400, out=folder, **ADVISERS)
+        assert review.decisions[["mistake", "disputed"]].any().all()
+        return review._page()
     if kind == "calls":  # the stored study is too small to have most of its figures
         return ts.calls(strategy="heuristic", deals=8000, workers=0, out=folder)._page()
     return ts.load(shutil.copytree(ROOT / "tests/fixtures/format-1" / kind, folder))._page()
@@ -125,6 +136,7 @@ def reported(page, folder):
 
 
 KINDS = [*RELEASED_KINDS, "simulate", "experiment", "compare", "long names"]
+KINDS += ["two opinions", "mistakes"]
 
 
 @pytest.fixture(scope="module", params=KINDS)

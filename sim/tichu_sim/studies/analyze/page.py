@@ -24,7 +24,7 @@ from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.analyze.advice import second_ranking
 from tichu_sim.studies.analyze.ranking import CLOSE_POINTS, ESTIMATES
 from tichu_sim.studies.analyze.summary import Summary
-from tichu_sim.studies.playouts.positions import CARD_KEY, in_cards, in_words
+from tichu_sim.studies.playouts.positions import CARD_KEY, cards_in, in_cards, in_words
 from tichu_sim.studies.playouts.questions import SEAT_NAMES
 from tichu_sim.studies.playouts.wording import cells, chance
 from tichu_sim.text import counted
@@ -167,14 +167,21 @@ def _beliefs(summary: Summary) -> Table | None:
         return None
     telling = (*_TELLING, RANK_LETTERS[position["wish"] - 2] if position["wish"] else "")
     rows: dict[tuple[str, ...], list[str]] = {}
+    has_suits = _has_suits(position)
     for card, chances in reversed(beliefs.items()):
         rank = card if len(card) > 2 else card[0]
         if len(beliefs) <= _MOST_CARDS_SHOWN or rank in telling:
-            rows.setdefault((rank, *map(_share, chances.values())), []).insert(0, card)
+            alike = rows.setdefault((rank, *map(_share, chances.values())), [])
+            alike.insert(0, card if has_suits else rank)
     seats = enumerate(SEAT_NAMES[1:], 1)
     columns = [Column("card", [" ".join(cards) for cards in rows.values()], is_text=True)]
     columns += [Column(name, [key[step] for key in rows]) for step, name in seats]
     return Table("Who probably holds each card, in %", columns) if rows else None
+
+
+def _has_suits(position: Mapping[str, Any]) -> bool:
+    """Those of a hand typed without any are made up, and so are those that it leaves over."""
+    return cards_in(position["hand"]) == position["hand"].split()
 
 
 def _share(chance: float) -> str:
@@ -205,7 +212,7 @@ def _method(summary: Summary) -> Iterator[str]:
     for call in position["calls"]:
         if call["seat"] != "me" and call["fit"] in _FITS:
             yield f"In every layout, {call['seat']} {_FITS[call['fit']].format(strategy=strategy)}."
-    if position["origin"]:
+    if _has_suits(position):
         yield CARD_KEY
     if position["unclaimed_points"]:
         yield f"Earlier tricks with {position['unclaimed_points']} points count for nobody."
