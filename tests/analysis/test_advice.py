@@ -18,8 +18,8 @@ from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.records.lookup import find_deal
 from tichu_sim.reports.display import plus_minus
 from tichu_sim.studies.analyze import run, steps
+from tichu_sim.studies.playouts import sampling
 from tichu_sim.studies.playouts.decision_points import find_decision
-from tichu_sim.studies.playouts.sampling import own_play
 
 SHARED_LOG = Path(__file__).parents[3] / "shared" / "bsw-logs" / "game_01.tch"
 SPANS_ZERO = Path(__file__).with_name("worse-but-interval-spans-zero.tch")
@@ -80,7 +80,7 @@ def test_a_caller_with_only_the_dragon_is_advised_to_go_out():
 @pytest.mark.parametrize("version", range(1, len(versions.BUILT_INS["neural"]) + 1))
 def test_only_the_first_neural_sits_on_the_dragon_that_would_make_its_call(version):
     question = find_decision(find_deal(SITS_ON_DRAGON, 1).record, 55, None, None).question
-    choice = own_play(question, build_player(PlayerSpec(f"neural@{version}")), 0, None)
+    choice = sampling.own_play(question, build_player(PlayerSpec(f"neural@{version}")), 0, None)
     assert choice.answer == (0 if version == 1 else ts.DRAGON)
 
 
@@ -138,6 +138,14 @@ def test_suits_are_shown_and_explained_only_if_the_hand_has_some(capsys, ace, ot
     text = printed(capsys, "--hand", f"{ace} K K Q Q J 9 9 8 7 6 5 3 2", *flags, "--deals", 4)
     assert re.search(rf"^{others} +\d", text, re.MULTILINE)
     assert ("r red, g green" in " ".join(text.split())) == (ace == "Ag")
+
+
+def test_the_advice_says_when_an_ending_was_not_solved(analyze, position, monkeypatch):
+    text = 'hand = "2r 5g 9b Kg"\nunseen = "3b 7s Tr Ab"\nout = ["partner", "next"]\n'
+    duel = position(text + "previous.cards = 4")
+    assert "too long to solve" not in analyze(duel).advice
+    monkeypatch.setattr(sampling.Sampler, "_budget", lambda *_: 2)
+    assert analyze(duel).advice.endswith("too long to solve, so caller began them.")
 
 
 def test_nothing_is_exact_where_chance_remains(analyze, position):

@@ -104,6 +104,8 @@ def _answer(subject: Subject, name: str, opinion: Opinion) -> Answer:
         answer["verdict"], answer["advice"] = choice_advice(main, ranked, as_released=is_uniform)
         if question.table.now.calls[question.seat]:
             answer["success"] = to_json(main.success(main.order[0]))
+    if opinion.groundwork.gave_up:
+        answer["advice"] += f" Some endings were too long to solve, so {name} began them."
     return answer
 
 

@@ -23,7 +23,8 @@ from tichu_sim.toolkit.outcomes import UNSOLVED
 from tichu_sim.toolkit.rollouts import four_hands, imagine
 
 # What is noted of each playout. WINS counts halves, over GAME_ENDINGS ways for the game to go on.
-POINTS, MADE, WINS = MEASURES = range(3)
+# GAVE_UP is whether the solver's budget ever ran out.
+POINTS, MADE, WINS, GAVE_UP = MEASURES = range(4)
 GAME_ENDINGS = 128
 LONGEST_ENDING = 200  # deals; whoever leads then is taken to win
 
@@ -58,7 +59,7 @@ def play_choices(
             choose(board.deal, knowledge, choices[column, 0], choices[column, 1])
             finish_grand_round(board)
             if budget:
-                solve_out(board, budget)
+                outcomes[row, column, GAVE_UP] = not solve_out(board, budget)
             else:
                 play_out(board)
             board.seats[me].player = knowledge.seat.player
@@ -69,9 +70,9 @@ def play_choices(
 
 
 @kernel
-def solve_out(board: Record, budget: int) -> None:
-    """As `play_out`, but the last two seats play their best wherever the budget finds that."""
-    deal = board.deal
+def solve_out(board: Record, budget: int) -> bool:
+    """As `play_out`, but the last two seats play their best. False if the budget ever ran out."""
+    deal, is_solved = board.deal, True
     while deal.decision != OVER:
         seat, answer, points = pose_question(board), 0, UNSOLVED
         is_forced = deal.decision == PLAY and seat.plays.count == 1
@@ -79,7 +80,9 @@ def solve_out(board: Record, budget: int) -> None:
         others = SEATS - deal.table.now.seats_out - (deal.hands[deal.actor] != 0)
         if others <= 1 and not is_forced:
             answer, points = solve(_search_on_stack(), deal, seat.plays, budget)
+            is_solved &= points != UNSOLVED
         answer_question(board, seat, ask(board, seat) if points == UNSOLVED else answer)
+    return is_solved
 
 
 @kernel

@@ -61,6 +61,7 @@ class Groundwork:
     # If the outcomes are exact: every layout that is possible, and its chance.
     listed: Sequence[Sequence[int]] = ()
     weights: Sequence[float] = ()
+    gave_up: bool = False  # whether the solver left some of the last two seats' moves to the player
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self) | {"later_deals": self.later_deals.tolist()}).encode()
@@ -121,9 +122,11 @@ class Sampler:
             listed, weights = found
             choices, lucks = legal_choices(self._question), np.zeros(len(listed), np.int64)
             choices += [WAIT] * (self._question.decision == state.TICHU)  # a review asks for it
-            if self._play(listed, lucks, choices, self._budget(len(listed)), 0) is not None:
+            trial = self._play(listed, lucks, choices, self._budget(len(listed)), 0)
+            if trial is not None:
                 exact = {"listed": listed.tolist(), "weights": weights.tolist()}
-                self.adopt(replace(self._groundwork, **exact))
+                gave_up = bool(trial[..., kernels.GAVE_UP].any())
+                self.adopt(replace(self._groundwork, gave_up=gave_up, **exact))
 
     def _budget(self, listed: int) -> int:
         playouts = listed * len(legal_choices(self._question))
