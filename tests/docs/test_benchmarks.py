@@ -17,6 +17,10 @@ PLACES = {
 # By script: its small size, and parts of lines that it must print.
 SCRIPTS = {
     "ablation": ("--deals 10", [f"{hook}: <n> <interval> points per deal" for hook in HOOKS]),
+    "advice_speed": (
+        "--only analyze --questions endgame --rounds 1",
+        ["endgame: <n> <range> s, <n> <range> of CPU: m"],
+    ),
     "belief_speed": (
         "",
         [f"{call}: a median of <n> micro" for call in ("card_chances", "believed_layouts, 100")],

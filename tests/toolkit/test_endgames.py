@@ -166,6 +166,25 @@ def test_a_solved_rollout_on_the_true_layout_is_the_deal_of_players_who_solve():
         assert row == lineup(player(compiled, model="caller")).play_deals(number, 1)
 
 
+def test_a_seat_that_goes_out_second_gives_the_dragon_without_seeing_the_last_two_hands():
+    def play(view):
+        is_second = view.counts.count(0) == 1 and view.counts[2] > 0
+        if is_second and view.hand == ts.DRAGON == view.plays[-1].cards:
+            before, layout = len(asked), ts.sample_layout(view)
+            ts.solved_rollout(view, layout, len(view.plays) - 1, 0, PLENTY)
+            was_asked.append(len(asked) > before)
+        return ts.suggest(view)
+
+    def gift(view):
+        asked.append(view.hand)
+        return 1
+
+    asked, was_asked = [], []
+    model = player(replace(player("greedy").strategy, gift=gift))
+    lineup(player(ts.Strategy("last", play=play), model=model)).play_deals(0, 400)
+    assert len(was_asked) > 5 and np.mean(was_asked) > 0.8  # a bomb may take the trick instead
+
+
 def test_a_solver_that_is_offered_only_some_plays_chooses_among_those():
     def play(view):
         if view.counts.count(0) == 2 and sum(view.counts) < 10:

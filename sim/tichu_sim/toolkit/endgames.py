@@ -58,13 +58,19 @@ def solved_rollout(
 
 
 @kernel
+def knows_all_cards(deal: Record) -> bool:
+    """A seat that has just gone out may still wish or give, and cannot tell two hands apart."""
+    return SEATS - deal.table.now.seats_out - (deal.hands[deal.actor] != 0) <= 1
+
+
+@kernel
 def solved_points(seat: Record, layout: Layout, answer: int, seed: int, budget: int) -> int:
     board, team = board_on_stack(), team_of(seat.number)
     begin_rollout(board, seat, layout, answer, seed)
     deal = board.deal
     while deal.decision != OVER:
         actor = pose_question(board)
-        if deal.table.now.seats_out >= SEATS - 2:
+        if knows_all_cards(deal):
             _, points = solve(_search_on_stack(), deal, actor.plays, budget)
             if points != UNSOLVED:
                 return points if team_of(actor.number) == team else -points
