@@ -1,20 +1,20 @@
 """A hint: the analysis of the person's decision, from what that seat knows."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from tichu_sim.engine import state
 from tichu_sim.engine.notation import CARD_NAMES
 from tichu_sim.play.deal import ME, LiveDeal
 from tichu_sim.plugins.versions import FOUNDATIONS
-from tichu_sim.reports.display import plus_minus
 from tichu_sim.runs.folder import new_run
 from tichu_sim.runs.settings import read_settings
 from tichu_sim.studies.analyze.run import AnalysisRun
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.analyze.subjects import Subject, subject_to_json
+from tichu_sim.studies.analyze.summary import Summary
 from tichu_sim.studies.playouts.questions import Question, question_at
+from tichu_sim.studies.playouts.wording import cells
 from tichu_sim.viewer.notes import Note, RankedChoice
 from tichu_sim.workers.pool import Pool
 
@@ -46,19 +46,17 @@ def _scored(question: Question) -> Question:
 def hint(questions: list[Question], pool: Pool) -> list[Note]:
     notes = []
     for summary in (_analysis(question, pool) for question in questions):
-        how = f"Played out by {summary['strategy']}."
         if summary["exchanges"]:
-            notes.append(
-                _note(f"The best gifts for Left, Partner and Right. {how}", summary, "exchanges")
-            )
+            gifts = "The best gifts for Left, Partner and Right. "
+            notes.append(_note(summary, "exchanges", gifts))
         if summary["position"]["decision"] in ("grand", "tichu"):
             notes.append(Note(summary["advice"]))
         elif summary["choices"]:
-            notes.append(_note(how, summary, "choices"))
+            notes.append(_note(summary, "choices"))
     return notes
 
 
-def _analysis(question: Question, pool: Pool) -> Mapping[str, Any]:
+def _analysis(question: Question, pool: Pool) -> Summary:
     settings = read_settings(AnalyzeSettings, None, ANALYSIS)
     manifest = {"kind": settings.KIND, "play": FOUNDATIONS, "settings": settings.to_json()}
     with new_run(None, None, manifest | {"subject": subject_to_json(Subject(question))}) as folder:
@@ -67,19 +65,28 @@ def _analysis(question: Question, pool: Pool) -> Mapping[str, Any]:
         return run.results().summary
 
 
-def _note(text: str, summary: Mapping[str, Any], key: str) -> Note:
-    rows, measure = summary[key][:CHOICES_SHOWN], summary["measure"]
-    is_points = measure == "points"
-    worths, behind = (
-        plus_minus([row[column] for row in rows], percent=not is_points, signed=signed)
-        for column, signed in ((measure, is_points), (f"{measure}_behind", False))
-    )
-    verdicts = {"best": "best", "worse": "worse by {}"}
-    choices = [
-        _ranked(row["choice"], worth, verdicts.get(row["verdict"], "too close to tell").format(gap))
-        for row, worth, gap in zip(rows, worths, behind, strict=True)
+def _note(summary: Summary, key: Literal["choices", "exchanges"], opening: str = "") -> Note:
+    """The best choices, and the second opinion's best if that is not among them."""
+    second, measure = summary["second"], summary["measure"]
+    assert second is not None
+    theirs = {row["choice"]: row["verdict"] for row in second[key]}
+    rows = [
+        row
+        for place, row in enumerate(summary[key])
+        if place < CHOICES_SHOWN or theirs[row["choice"]] == "best"
     ]
-    return Note(text, choices, "Points" if is_points else "Game won, %")
+    is_points = measure == "points"
+    worths = cells([row[measure] for row in rows], percent=not is_points, signed=is_points)
+    gaps = cells([row["behind"] for row in rows], percent=not is_points)
+    close = "about the same" if summary["exact"] else "too close to tell"
+    choices = []
+    for row, worth, gap in zip(rows, worths, gaps, strict=True):
+        remark = {"best": "best", "worse": f"worse by {gap}", "close": close}[row["verdict"]]
+        if (other := theirs[row["choice"]]) not in (row["verdict"], "close"):
+            remark += f"; {other} for {second['strategy']}"
+        choices.append(_ranked(row["choice"], worth, remark))
+    how = f"Played out by {summary['strategy']}, with a second opinion by {second['strategy']}."
+    return Note(opening + how, choices, "Points" if is_points else "Game won, %")
 
 
 def _ranked(words: str, worth: str, remark: str) -> RankedChoice:

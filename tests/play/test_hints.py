@@ -1,0 +1,63 @@
+"""A hint says what `analyze` says."""
+
+import tichu_sim as ts
+from tichu_sim.play import hints
+from tichu_sim.studies.playouts.wording import cells
+
+
+def test_a_hint_is_the_analysis_of_that_move(sit):
+    table = sit()
+    while not (screen := table.until_asked())["ask"].get("may_play"):
+        table.decide_simply()
+    note, call = table.post("/hint", "play")[1]["notes"]
+    move = 1 + max(one["move"] or 0 for one in screen["history"])
+    table.finish_deal()
+    options = {"deal": 1, "move": move, "progress": False, **hints.ANALYSIS}
+    rows = ts.analyze(table.folder / "game-1.tch", **options).summary["choices"][:4]
+    shown = [(one["label"] or " ".join(one["cards"]), one["worth"]) for one in note["choices"]]
+    worths = cells([row["points"] for row in rows], signed=True)
+    assert len(rows) > 1
+    assert shown[:4] == list(zip([row["choice"] for row in rows], worths, strict=True))
+    assert note["text"] == "Played out by heuristic, with a second opinion by neural."
+    assert "Tichu" in call["text"] and "second opinion" in call["text"]
+
+
+def remarks(verdicts, seconds, reach):
+    def around(value, reach):
+        return {"value": value, "low": value - reach, "high": value + reach}
+
+    def rows(verdicts):
+        return [
+            {
+                "choice": f"wish for {place + 2}",
+                "verdict": verdict,
+                "points": around(50 - 10 * place, reach),
+                "points_behind": around(10 * place, reach / 4),
+                "behind": around(10 * place, reach / 2) if place else None,
+            }
+            for place, verdict in enumerate(verdicts.split())
+        ]
+
+    second = {"strategy": "B", "choices": rows(seconds)}
+    summary = {"strategy": "A", "choices": rows(verdicts), "second": second}
+    note = hints._note(summary | {"measure": "points", "exact": not reach}, "choices")
+    return [f"{one.label}: {one.worth}, {one.remark}" for one in note.choices]
+
+
+def test_a_hint_shows_the_interval_of_its_verdict_and_where_the_second_opinion_differs():
+    own, second = "best close worse worse worse worse", "worse close worse close worse best"
+    assert remarks(own, second, reach=24) == [
+        "wish for 2: +50 ±24, best; worse for B",
+        "wish for 3: +40 ±24, too close to tell",
+        "wish for 4: +30 ±24, worse by 20 ±12",
+        "wish for 5: +20 ±24, worse by 30 ±12",
+        "wish for 7: +0 ±24, worse by 50 ±12; best for B",
+    ]
+
+
+def test_an_exact_hint_has_no_interval():
+    assert remarks("best close worse", "best close worse", reach=0) == [
+        "wish for 2: +50.0, best",
+        "wish for 3: +40.0, about the same",
+        "wish for 4: +30.0, worse by 20.0",
+    ]
