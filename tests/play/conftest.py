@@ -31,7 +31,7 @@ def sit(crew, tmp_path, monkeypatch):
         folder = stack.enter_context(opened_folder(out or tmp_path / f"table-{next(numbers)}"))
         if start:
             folder.save_deal(0, SavedDeal(1, 1, start))
-        chosen = {"against": bot, "partner": bot, "seed": 0} | options
+        chosen = dict.fromkeys(("against", "partner") if bot else (), bot) | {"seed": 0} | options
         settings = folder.settings(read_settings(PlaySettings, None, chosen), chosen)
         sitting, listener = Sitting(folder, settings, crew), stack.enter_context(listener_on(port))
         client = Client(stack.enter_context(serving(sitting, listener)))

@@ -1,6 +1,7 @@
 """The table in headless Chromium: by mouse, by touch at a phone's width, and by keyboard alone."""
 
 import re
+import threading
 from collections import Counter
 from itertools import cycle
 from urllib.parse import urlsplit
@@ -11,8 +12,9 @@ from playwright.sync_api import expect
 import tichu_sim as ts
 from running import write_bot
 from tables import dealt, rarest_play
-from tichu_sim.play import reviews
+from tichu_sim.play import hints, reviews
 from tichu_sim.play.choices import names_of, plays_of
+from tichu_sim.viewer.notes import Note
 
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 375, "height": 600}
 # With `caller` and `rarest_play`, this seed's first game has two deals, and in them every decision.
@@ -180,12 +182,16 @@ def test_a_whole_game_through_the_page(sit, visit, way, size):
     expect(page.locator("#score")).to_have_text("We 0They 0to 300")
 
 
-def after_the_mahjong(table, wish):
+def before_the_first_lead(table):
     table.until_asked()
     table.act("grand", value=0)
     table.until_asked()
     table.act("exchange", cards=["2r", "2g", "2b"])
-    table.act("next")
+    return table.until_asked()
+
+
+def after_the_mahjong(table, wish):
+    before_the_first_lead(table)
     table.act("play", cards=["Mahjong"])
     return table.act("wish", value=wish)
 
@@ -226,15 +232,42 @@ def test_a_chance_to_bomb_passes_with_the_pace_unless_it_is_taken_up(sit, visit)
     expect(page.locator("#caption")).to_have_text("You play a bomb of 5s, out of turn.")
 
 
+def test_the_persons_move_takes_the_same_time_whether_or_not_a_bot_weighs_a_bomb(sit, visit):
+    table = sit(dealt(*WITH_A_BOMB))
+    at = before_the_first_lead(table)["at"]
+    hands = ByMouse(page := visit(table, pace="1000", clock=True))
+    hands.pick(["9r"])
+    with page.expect_response("**/act") as answer:
+        hands.press("Play a 9")
+    answer.value.finished()
+    page.clock.run_for(190)
+    assert page.evaluate("view.at") == at != table.screen["at"]
+    page.clock.run_for(20)
+    expect(page.locator("#caption")).to_have_text("You lead a 9.")
+
+
+def test_slow_hints_do_not_hold_up_the_game(sit, visit, monkeypatch):
+    table, released = sit(dealt(*WITH_A_BOMB)), threading.Event()
+    monkeypatch.setattr(hints, "hint", lambda *_: released.wait(600) and [Note("At last.")])
+    hands = ByMouse(page := visit(table))
+    settled(page)
+    try:
+        for _ in range(8):  # more than a browser has connections
+            page.keyboard.press("h")
+        hands.press("No, deal on")
+        expect(page.locator("#prompt")).to_contain_text("Choose a card", timeout=60_000)
+        page.keyboard.press("h")
+    finally:
+        released.set()
+    expect(page.locator("#hint")).to_contain_text("At last.")
+
+
 def test_the_dragons_gift_follows_the_last_chance_to_bomb(sit, visit):
     mine, *others, lefts = WITH_A_BOMB
     table = sit(
         dealt(mine.replace("Phoenix", "Dragon"), *others, lefts.replace("Dragon", "Phoenix"))
     )
-    table.act("grand", value=0)
-    table.until_asked()
-    table.act("exchange", cards=["2r", "2g", "2b"])
-    table.until_asked()
+    before_the_first_lead(table)
     table.act("play", cards=["Dragon"])
     for _ in range(3):
         table.act("play")
@@ -286,9 +319,7 @@ def test_a_hint_ranks_the_gifts_and_a_click_takes_them(sit, visit):
 
 
 def test_one_click_opens_the_review_and_the_replays(sit, visit, monkeypatch):
-    monkeypatch.setattr(
-        reviews, "FLAGS", (*reviews.FLAGS, "--deals", "100", "--strategy", "greedy")
-    )
+    monkeypatch.setattr(reviews, "OPTIONS", reviews.OPTIONS | {"deals": 100, "strategy": "greedy"})
     table = sit(rules={"target_score": 1})
     assert table.ask("/review/1/1")[0] == table.ask("/replay/1/1")[0] == 404
     table.finish_deal()

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 
 import tichu_sim as ts
@@ -74,21 +75,27 @@ def test_a_killed_server_goes_on_at_the_same_decision(sit, tmp_path):
     try:
         first = serve("--against", "random", "--partner", "random", "--seed", 5)
         table = Client(first.stdout.readline().strip())
+        table.finish_deal()
+        wait_until(lambda: table.screen["end"]["has_twin"], "a bot has played the same cards")
+        table.act("deal")
         for _ in range(8):
             table.decide_simply()
         before = table.until_asked()
         assert before["ask"] and len(before["history"]) > 20
         assert {one.laddr.ip for one in first.net_connections()} == {"127.0.0.1"}
         assert main(["play", "--out", str(out)]) == 2  # the folder is in use
+        assert "Reviewing" in table.ask("/review/1/1")[1]
         children = first.children(recursive=True)
         first.kill()
         wait_until(lambda: not survivors([first, *children]), "all have ended")
+        [draft] = out.glob(".review-*")
+        assert not (draft / "run/report.html").exists()
 
         second = serve("--json")
         printed = json.loads("".join(iter(second.stdout.readline, "}\n")) + "}")
         assert printed["folder"] == str(out)
         table = Client(printed["address"])
-        assert table.screen == before
+        assert table.screen == before and not draft.exists()
         table.finish_deal()
         children = second.children(recursive=True)
         second.send_signal(signal.SIGINT)
@@ -99,6 +106,8 @@ def test_a_killed_server_goes_on_at_the_same_decision(sit, tmp_path):
         for process in survivors(processes):
             process.kill()
     unbroken = sit(bot="random", seed=5)
+    unbroken.finish_deal()
+    unbroken.act("deal")
     unbroken.finish_deal()
     assert (out / "game-1.tch").read_text() == (unbroken.folder / "game-1.tch").read_text()
 
@@ -181,6 +190,36 @@ def test_bots_hear_a_tichu_before_they_give(sit, tmp_path):
     for hand, gifts in list(zip(record.dealt, record.gifts, strict=True))[1:]:
         assert min(gifts) > hand ^ sum(gifts)
     assert ts.show(table.folder / "game-1.tch", 2).summary["status"] == "ok"
+
+
+def test_a_tichu_after_giving_keeps_the_gifts(sit):
+    table = sit()
+    table.decide_simply()
+    gifts = hand_in(table.until_asked())[:3]
+    assert not table.act("exchange", cards=gifts)["ask"]  # the bots are yet to choose
+    assert not table.act("tichu")["ask"]
+    table.finish_deal()
+    shown = ts.show(table.folder / "game-1.tch").summary
+    assert (shown["status"], shown["gifts"][0][1:]) == ("ok", gifts)
+
+
+def test_the_default_bots_are_search_over_neural(sit):
+    table = sit(bot=None)
+    assert table.finish_deal()["names"] == ["You", *["search-neural"] * 3]
+    table.close()
+    stored = json.loads((table.folder / "table.json").read_text())["settings"]
+    for bot in (*stored["against"], stored["partner"]):
+        assert re.fullmatch(r"search@\d+ neural@\d+", f"{bot['source']} {bot['player']['source']}")
+    assert sit(bot=None, out=table.folder).screen["names"][1] == "search-neural"
+
+
+def test_a_review_that_fails_says_why(sit):
+    table = sit()
+    table.finish_deal()
+    (table.folder / "game-1.tch").unlink()
+    wait_until(lambda: table.ask("/review/1/1")[0] == 500, "the review has failed")
+    assert re.search("The review failed. .*game-1.tch", table.heard[-1])
+    assert not list(table.folder.glob(".review-*"))
 
 
 def test_a_person_who_plays_as_the_bot_ties_with_it(sit, tmp_path):

@@ -59,8 +59,8 @@ class LiveDeal:
         return later
 
     def with_call(self) -> "LiveDeal":
-        """After the person's Tichu. Bots that have chosen their gifts choose again, and hear it."""
-        is_choosing = self.position.decision == state.EXCHANGE
+        """After the person's Tichu. If it comes before the person's gifts, all bots hear it."""
+        is_choosing = (ME, "exchange") not in (step[:2] for step in self.steps)
         kept = [step for step in self.steps if not (is_choosing and step.kind == "exchange")]
         return LiveDeal(self.start, [*kept, Step(ME, CALL)])
 

@@ -1,19 +1,22 @@
-"""Reviews of the person's play, each made once by `tichu-sim review` in a process of its own."""
+"""Reviews of the person's play, each made once by `review` in a process of its own."""
 
+import json
 import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from tichu_sim.errors import InputError
+from tichu_sim.play import reviewer
 from tichu_sim.play.deal import ME
 from tichu_sim.play.folder import SIDES, TableFolder
 from tichu_sim.reports.files import REPORT
 
-FLAGS = ("--player", SIDES[ME], "--workers", "0")
+OPTIONS: dict[str, Any] = {"player": SIDES[ME], "workers": 0, "progress": False}
+_DRAFT = ".review-"
 
 
 class _Running(NamedTuple):
@@ -27,6 +30,8 @@ class Reviews:
         self.path = folder.path / "reviews"
         self.path.mkdir(exist_ok=True)
         self._running: dict[str, _Running] = {}
+        for draft in folder.path.glob(f"{_DRAFT}*"):  # of a table that was killed
+            shutil.rmtree(draft, ignore_errors=True)
 
     def __enter__(self) -> Self:
         return self
@@ -34,7 +39,7 @@ class Reviews:
     def __exit__(self, *_: object) -> None:
         for process, draft in self._running.values():
             process.kill()
-            process.wait()
+            process.communicate()
             shutil.rmtree(draft, ignore_errors=True)
 
     def report(self, game: int, deal: int | None) -> str | None:
@@ -51,17 +56,16 @@ class Reviews:
         return f"{self.path.name}/{name}/{REPORT}"
 
     def _start(self, game: int, deal: int | None) -> _Running:
-        draft = Path(tempfile.mkdtemp(prefix=".review-", dir=self._folder.path))
-        command = [sys.executable, "-P", "-m", "tichu_sim", "review", str(self._folder.log(game))]
-        command += [*FLAGS, "--out", str(draft / "run"), *(["--deal", str(deal)] if deal else [])]
+        draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=self._folder.path))
+        which = {"log": str(self._folder.log(game)), "deal": deal, "out": str(draft / "run")}
+        command = [sys.executable, "-P", "-m", reviewer.__name__, json.dumps(OPTIONS | which)]
         with (draft / "errors").open("wb") as errors:
-            quiet = subprocess.DEVNULL
-            return _Running(
-                subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=errors), draft
-            )
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=errors, stderr=errors)
+        return _Running(process, draft)
 
 
 def _finish(running: _Running, home: Path) -> None:
+    running.process.communicate()  # it has ended, and this closes its pipe
     try:
         if running.process.returncode:
             said = (running.draft / "errors").read_text(errors="replace").strip().splitlines()

@@ -4,6 +4,7 @@
 const POLL = 1000; // milliseconds, as all times here
 const LEAST_FOR_A_BOMB = 700;
 const LAST_CHANCE = 2500;
+const OWN_MOVE = 0.2; // of the pace: long enough to hide that a bot weighs a bomb in reply
 const LINGERS = { trick: 1.3, gift: 1.8, dog: 1.6, wish: 1.4, grand: 1.6, tichu: 1.6, bomb: 1.6, pass: 0.7, choose: 0, eight: 0.5, fourteen: 0.5 };
 const TAB = String(Math.random());
 
@@ -30,6 +31,7 @@ let isOffline = false;
 let isBusy = false;
 let timer = null;
 let requests = Promise.resolve();
+let hints = Promise.resolve();
 
 const isCaughtUp = () => shown === view.history.length;
 const frameShown = () => view.frames.at(shown - view.history.length - 1);
@@ -62,9 +64,12 @@ function act(action) {
   isBusy = true;
   document.body.dataset.at = "";
   clearTimeout(timer);
+  const least = ["play", "wish"].includes(asked()?.kind) && OWN_MOVE * pace();
+  const moved = least && new Promise((done) => setTimeout(done, least));
   inOrder(async () => {
     const answer = await fetchJson("act", { at, ...action });
     const news = answer.isStale ? await fetchJson("screen") : answer;
+    await moved;
     isBusy = false;
     complaint = news.error ?? "";
     if (news.at) receive(news);
@@ -79,6 +84,7 @@ async function poll() {
       const news = await fetchJson("screen");
       const isNews = news.at && JSON.stringify(news) !== JSON.stringify(view);
       if (isNews) receive(news);
+      if (wasOffline) shownAt = performance.now(); // or a chance to bomb would be over at once
       if (view && (isNews || wasOffline !== isOffline)) update();
       else if (view && timer === null) setClock();
     });
@@ -128,16 +134,20 @@ function checkPicked() {
   });
 }
 
-async function askForHint() {
+function askForHint() {
   if (isBusy) return;
   const at = view.at;
   hint = [{ text: "Playing your choices out… The very first hint compiles for a minute.", choices: [] }];
   if (asked().kind === "bomb") pause = "bomb";
   update();
-  const answer = await fetchJson("hint", { at, do: "play" });
-  if (at !== view.at || !hint) return;
-  hint = answer.notes ?? [{ text: answer.error, choices: [] }];
-  draw();
+  // One at a time: a browser has few connections, and slow hints could hold them all.
+  const isWanted = () => at === view.at && hint;
+  hints = hints.then(async () => {
+    const answer = isWanted() && (await fetchJson("hint", { at, do: "play" }));
+    if (!isWanted()) return;
+    hint = answer.notes ?? (answer.error ? [{ text: answer.error, choices: [] }] : null);
+    draw();
+  });
 }
 
 // The clock: what happens next if the person does nothing, and when
