@@ -246,6 +246,19 @@ def test_the_persons_move_takes_the_same_time_whether_or_not_a_bot_weighs_a_bomb
     expect(page.locator("#caption")).to_have_text("You lead a 9.")
 
 
+def test_a_hint_on_a_bomb_stops_the_clock(sit, visit):
+    table = sit(dealt(*WITH_A_BOMB))
+    at = after_the_mahjong(table, wish=0)["at"]
+    page = visit(table, pace="1000", clock=True)
+    page.get_by_role("button", name="Bomb!").wait_for()
+    page.keyboard.press("h")
+    expect(page.locator("#hint")).to_contain_text("no bomb", timeout=600_000)
+    page.clock.run_for(10_000)
+    assert settled(page)["at"] == at
+    page.locator("#hint tr:has(.fan)").click()
+    page.get_by_role("button", name="Play a bomb of 5s").wait_for()
+
+
 def test_slow_hints_do_not_hold_up_the_game(sit, visit, monkeypatch):
     table, released = sit(dealt(*WITH_A_BOMB)), threading.Event()
     monkeypatch.setattr(hints, "hint", lambda *_: released.wait(600) and [Note("At last.")])

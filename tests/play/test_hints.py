@@ -9,7 +9,7 @@ def test_a_hint_is_the_analysis_of_that_move(sit):
     table = sit()
     while not (screen := table.until_asked())["ask"].get("may_play"):
         table.decide_simply()
-    note, call = table.post("/hint", "play")[1]["notes"]
+    call, note = table.post("/hint", "play")[1]["notes"]
     move = 1 + max(one["move"] or 0 for one in screen["history"])
     table.finish_deal()
     options = {"deal": 1, "move": move, "progress": False, **hints.ANALYSIS}
@@ -19,7 +19,14 @@ def test_a_hint_is_the_analysis_of_that_move(sit):
     assert len(rows) > 1
     assert shown[:4] == list(zip([row["choice"] for row in rows], worths, strict=True))
     assert note["text"] == "Played out by heuristic, with a second opinion by neural."
-    assert "Tichu" in call["text"] and "second opinion" in call["text"]
+    assert call["text"].startswith("Do not call Tichu")
+    assert call["text"].endswith("A second opinion, by neural, agrees.")
+
+
+def test_near_the_target_a_hint_goes_by_the_game(sit):
+    table = sit(rules={"target_score": 300})
+    [note] = table.post("/hint", "grand")[1]["notes"]
+    assert "the chance to win the game" in note["text"]
 
 
 def remarks(verdicts, seconds, reach):

@@ -27,12 +27,12 @@ _IN_TABLE_WORDS = {"trick to next": "give it to Right", "trick to previous": "gi
 
 
 def questions_of(deal: LiveDeal) -> list[Question]:
-    """The decision that is due, and Tichu if it may still be called. No hidden card is in them."""
+    """Tichu if it may still be called, and the decision that is due. No hidden card is in them."""
     position, decisions = deal.position, [deal.position.decision]
     if position.may_call_tichu(ME) and deal.asked == "exchange":
         decisions = [state.EARLY_TICHU]  # its analysis ranks the exchanges too
     elif position.may_call_tichu(ME) and deal.asked == "play":
-        decisions.append(state.TICHU)
+        decisions.insert(0, state.TICHU)
     return [_scored(question_at(position, ME, decision)) for decision in decisions]
 
 
@@ -46,13 +46,13 @@ def _scored(question: Question) -> Question:
 def hint(questions: list[Question], pool: Pool) -> list[Note]:
     notes = []
     for summary in (_analysis(question, pool) for question in questions):
+        if summary["position"]["decision"] in ("grand", "tichu"):
+            notes.append(_on_the_call(summary))
+        elif summary["choices"]:
+            notes.append(_note(summary, "choices"))
         if summary["exchanges"]:
             gifts = "The best gifts for Left, Partner and Right. "
             notes.append(_note(summary, "exchanges", gifts))
-        if summary["position"]["decision"] in ("grand", "tichu"):
-            notes.append(Note(summary["advice"]))
-        elif summary["choices"]:
-            notes.append(_note(summary, "choices"))
     return notes
 
 
@@ -63,6 +63,14 @@ def _analysis(question: Question, pool: Pool) -> Summary:
         run = AnalysisRun(folder)
         run.play(pool)
         return run.results().summary
+
+
+def _on_the_call(summary: Summary) -> Note:
+    """A second opinion that comes to the same verdict need not say it all again."""
+    advice, second = summary["advice"], summary["second"]
+    if second and second["verdict"] == summary["verdict"]:
+        advice = advice.removesuffix(f" {second['advice']}")
+    return Note(advice)
 
 
 def _note(summary: Summary, key: Literal["choices", "exchanges"], opening: str = "") -> Note:
