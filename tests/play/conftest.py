@@ -23,7 +23,9 @@ def crew():
 @pytest.fixture
 def sit(crew, tmp_path, monkeypatch):
     """Opens a table, at a given deal or from a seed, and gives its client."""
-    monkeypatch.setattr(hints, "ANALYSIS", {"deals": 20, "strategy": "heuristic"})
+    monkeypatch.setattr(
+        hints, "ANALYSIS", {"deals": 20, "strategy": "heuristic", "second": "neural@1"}
+    )
     numbers = count(1)
 
     def sit(start=None, bot="caller", crew=crew, out=None, port=0, **options):

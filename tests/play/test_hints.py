@@ -18,9 +18,9 @@ def test_a_hint_is_the_analysis_of_that_move(sit):
     worths = cells([row["points"] for row in rows], signed=True)
     assert len(rows) > 1
     assert shown[:4] == list(zip([row["choice"] for row in rows], worths, strict=True))
-    assert note["text"] == "Played out by heuristic, with a second opinion by neural."
-    assert call["text"].startswith("Do not call Tichu")
-    assert call["text"].endswith("A second opinion, by neural, agrees.")
+    assert note["text"] == "Played out by heuristic, with a second opinion by neural@1."
+    assert call["text"].startswith("Too close to tell: Tichu gains")
+    assert call["text"].endswith("A second opinion, by neural@1, agrees.")
 
 
 def test_near_the_target_a_hint_goes_by_the_game(sit):
