@@ -79,17 +79,29 @@ def score_option(weights: Packed, row: Row, room: Units) -> float:
 
 
 @njit
-def choose(view: View, question: Question) -> int:
-    """The option with the highest score."""
+def option_scores(view: View, question: Question) -> NDArray[np.float64]:
     rows, room = np.empty(SITUATION_WIDTH + OPTION_WIDTH, np.uint8), np.empty(ROOM, np.int16)
     situation, row = rows[:SITUATION_WIDTH], rows[SITUATION_WIDTH:]
     outlook = describe_situation(situation, view, question)
     read_situation(view.weights, situation, room)
-    best, best_score = option_at(view, question, 0), -np.inf
-    for index in range(option_count(view, question)):
+    scores = np.empty(option_count(view, question))
+    for index in range(len(scores)):
         option = option_at(view, question, index)
         describe_option(row, situation, view, question.topic, outlook, option)
-        score = score_option(view.weights, row, room)
-        if score > best_score:
-            best, best_score = option, score
+        scores[index] = score_option(view.weights, row, room)
+    return scores
+
+
+@lean
+def highest(scores: NDArray[np.float64]) -> int:
+    """The place of the first highest score. NumPy's `argmax` is slow to compile."""
+    best = 0
+    for index in range(1, len(scores)):
+        if scores[index] > scores[best]:
+            best = index
     return best
+
+
+@njit
+def choose(view: View, question: Question) -> int:
+    return option_at(view, question, highest(option_scores(view, question)))
