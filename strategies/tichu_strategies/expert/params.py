@@ -9,7 +9,9 @@ P = Params(
     candidates=Param(6, 1, 64, "how many of the network's best choices it tries", tune=False),
     # `python benchmarks/fit_expert.py` measures these two.
     score_points=Param(2.6, 0, 50, "the points that one unit of the network's score stands for"),
-    error=Param(30, 1, 200, "the standard deviation, in points, of a choice's true worth from that"),
+    error=Param(
+        30, 1, 200, "the standard deviation, in points, of a choice's true worth from that"
+    ),
     hope=Param(1.3, 0, 4, "standard deviations that a choice may yet gain on the best"),
     indifference=Param(4, 0, 50, "a choice is dropped if even then it leads by fewer points"),
 )
