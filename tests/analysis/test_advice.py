@@ -200,7 +200,7 @@ def test_the_answer_says_where_the_strategies_disagree(analyze):
     )
     split = analyze(second=bot, **options).summary
     assert (split["verdict"], split["second"]["verdict"]) == ("call", "do_not_call")
-    assert split["disputed"] and "by meek, disagrees. Do not call" in split["advice"]
+    assert split["disputed"] and "by meek, disagrees. It says: Do not call" in split["advice"]
     same = analyze(second="greedy", **options).summary
     assert same["second"]["choices"] == same["choices"]
     assert same["disputed"] is False and "by greedy-2, agrees" in same["advice"]

@@ -18,7 +18,10 @@ def test_a_hint_is_the_analysis_of_that_move(sit):
     worths = cells([row["points"] for row in rows], signed=True)
     assert len(rows) > 1
     assert shown[:4] == list(zip([row["choice"] for row in rows], worths, strict=True))
-    assert note["text"] == "Played out by heuristic, with a second opinion by neural@1."
+    doubt = "Too close to tell: the first may lead by luck alone. " * (
+        rows[1]["verdict"] == "close"
+    )
+    assert note["text"] == f"{doubt}Played out by heuristic, with a second opinion by neural@1."
     assert call["text"].startswith("Too close to tell: Tichu gains")
     assert call["text"].endswith("A second opinion, by neural@1, agrees.")
 
@@ -27,6 +30,16 @@ def test_near_the_target_a_hint_goes_by_the_game(sit):
     table = sit(rules={"target_score": 300})
     [note] = table.post("/hint", "grand")[1]["notes"]
     assert "the chance to win the game" in note["text"]
+
+
+def test_only_a_hint_that_comes_in_time_counts(sit, monkeypatch):
+    table = sit()
+    with monkeypatch.context() as patch:
+        patch.setattr(hints, "hint", lambda *_: [table.act("grand", value=0)][:0])
+        assert table.post("/hint", "grand")[0] == 409
+    assert not table.sitting.deals[0].has_hints
+    table.until_asked()
+    assert table.post("/hint", "exchange")[0] == 200 and table.sitting.deals[0].has_hints
 
 
 def remarks(verdicts, seconds, reach):
@@ -54,11 +67,11 @@ def remarks(verdicts, seconds, reach):
 def test_a_hint_shows_the_interval_of_its_verdict_and_where_the_second_opinion_differs():
     own, second = "best close worse worse worse worse", "worse close worse close worse best"
     assert remarks(own, second, reach=24) == [
-        "wish for 2: +50 ±24, best; worse for B",
+        "wish for 2: +50 ±24, did best; but B finds it worse",
         "wish for 3: +40 ±24, too close to tell",
         "wish for 4: +30 ±24, worse by 20 ±12",
         "wish for 5: +20 ±24, worse by 30 ±12",
-        "wish for 7: +0 ±24, worse by 50 ±12; best for B",
+        "wish for 7: +0 ±24, worse by 50 ±12; but B finds it best",
     ]
 
 

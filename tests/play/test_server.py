@@ -27,6 +27,12 @@ def play(view):
 """
 
 
+def test_the_last_hand_is_shown_for_the_scoring(sit):
+    screen = sit().finish_deal()
+    hands = [screen["states"][state]["hand"] for state in screen["frames"][-1]["seats"][1:]]
+    assert any(hands) and all(name for hand in hands for name, _, _ in hand)
+
+
 def test_nothing_sent_depends_on_the_hidden_cards(sit, tmp_path):
     """The person and the partner play all their cards, and the opponents' stay hidden."""
     bot = write_bot(tmp_path, "passive", PASSIVE, "play=play, exchange=exchange")

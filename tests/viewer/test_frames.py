@@ -158,7 +158,7 @@ def test_the_dog_of_a_seat_whose_partner_is_out_says_who_leads():
     out = "(3): B7 S7 G8 B8; 0123; (3): S8; 0123; (3): GB BB SB; 0123; (3): RD BD SD; 0123"
     moves = f"(0): Ma; 12; (3): GK; 0123; {out}; (3): BK SK; (1): S2 S3 S4 S5 S6; 201; (1): Hu"
     assert frames_of(scripted(moves))[-2].why == (
-        "The partner is out, so the lead goes on to Seat 0."
+        "The lead passes over Seat 3, already out, and goes on to Seat 0."
     )
 
 

@@ -69,7 +69,7 @@ def _on_the_call(summary: Summary) -> Note:
     """A second opinion that comes to the same verdict need not say it all again."""
     advice, second = summary["advice"], summary["second"]
     if second and second["verdict"] == summary["verdict"]:
-        advice = advice.removesuffix(f" {second['advice']}")
+        advice = advice.removesuffix(f" It says: {second['advice']}")
     return Note(advice)
 
 
@@ -87,11 +87,13 @@ def _note(summary: Summary, key: Literal["choices", "exchanges"], opening: str =
     worths = cells([row[measure] for row in rows], percent=not is_points, signed=is_points)
     gaps = cells([row["behind"] for row in rows], percent=not is_points)
     close = "about the same" if summary["exact"] else "too close to tell"
-    choices = []
+    is_unsure = not summary["exact"] and any(row["verdict"] == "close" for row in rows)
+    opening += "Too close to tell: the first may lead by luck alone. " * is_unsure
+    best, choices = "did best" if is_unsure else "best", []
     for row, worth, gap in zip(rows, worths, gaps, strict=True):
-        remark = {"best": "best", "worse": f"worse by {gap}", "close": close}[row["verdict"]]
+        remark = {"best": best, "worse": f"worse by {gap}", "close": close}[row["verdict"]]
         if (other := theirs[row["choice"]]) not in (row["verdict"], "close"):
-            remark += f"; {other} for {second['strategy']}"
+            remark += f"; but {second['strategy']} finds it {other}"
         choices.append(_ranked(row["choice"], worth, remark))
     how = f"Played out by {summary['strategy']}, with a second opinion by {second['strategy']}."
     return Note(opening + how, choices, "Points" if is_points else "Game won, %")

@@ -76,15 +76,18 @@ class Sitting:
             if not self._live.asked:
                 raise InputError("You have nothing to decide now.")
             if self._hint is None or self._hint[0] != action.at:
-                self._save(len(self.deals) - 1, has_hints=True)
                 task = partial(hints.hint, hints.questions_of(self._live))
                 self._hint = action.at, self._crew.hints.submit(task)
             future = self._hint[1]
         try:
-            return future.result()
+            notes = future.result()
         except Exception as failure:
             self._hint = None  # so that asking again tries again
             raise InputError(f"There is no hint: {failure}") from failure
+        with self._lock:
+            self._require_current(action)  # one that comes too late is neither shown nor counted
+            self._save(len(self.deals) - 1, has_hints=True)
+        return notes
 
     def _require_current(self, action: Action) -> None:
         """A Tichu is good for its whole deal, for the bots may move while the person reaches."""

@@ -67,9 +67,18 @@ def frames_of(named: NamedDeal, seat: int | None = None) -> list[Frame]:
 
 
 def frames_so_far(named: NamedDeal, now: Position, seat: int) -> list[Frame]:
-    """Of a deal under way, whose record ends at `now`."""
+    """Of a deal under way, whose record ends at `now`. For the scoring, all hands are shown."""
     frames = _Camera(named).frames(has_fourteen=now.decision != state.GRAND)
-    return [_as_seen(frame, seat) for frame in frames if frame.kind != "stop"]
+    shown = (_face_up(one) if one.kind == "score" else one for one in frames if one.kind != "stop")
+    return [_as_seen(frame, seat) for frame in shown]
+
+
+def _face_up(frame: Frame) -> Frame:
+    seats = (
+        seat._replace(hand=tuple(card._replace(seen_by=(1 << SEATS) - 1) for card in seat.hand))
+        for seat in frame.seats
+    )
+    return replace(frame, seats=tuple(seats))
 
 
 def _as_seen(frame: Frame, viewer: int) -> Frame:
@@ -196,10 +205,10 @@ class _Camera:
     def _after_the_dog(self, seat: int, after: Position) -> str:
         if after.decision in (state.GIFT, state.OVER):
             return ""
-        leader = int(after.now["turn"])
-        if leader == seat ^ 2:
-            return "The Dog hands the lead to the partner."
-        return f"The partner is out, so the lead goes on to {self._story.who(leader)}."
+        partner, leader = self._story.who(seat ^ 2), self._story.who(int(after.now["turn"]))
+        if leader == partner:
+            return f"The Dog hands the lead to {partner}."
+        return f"The lead passes over {partner}, already out, and goes on to {leader}."
 
     def _taking(self, event: Event) -> Frame:
         self._points[event.seat] += self._trick_points

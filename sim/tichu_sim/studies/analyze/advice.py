@@ -64,7 +64,10 @@ def second_opinion(
     if first["gain"]:
         own, other = (_CALL_NOW[one["verdict"]] for one in (first, second))
         stance = "disagrees" if own * other < 0 else "agrees" if own == other else "differs"
-        return own * other < 0, f"A second opinion, by {name}, {stance}. {second['advice']}"
+        return (
+            own * other < 0,
+            f"A second opinion, by {name}, {stance}. It says: {second['advice']}",
+        )
     what = "choices" if first["choices"] else "exchanges"
     return second_ranking(first[what], second[what], name, measure)
 

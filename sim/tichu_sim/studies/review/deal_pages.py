@@ -47,7 +47,7 @@ def _note(rows: Sequence[Row], summary: Summary) -> Note:
             f"{row['player']}: " * (len(rows) > 1) + words,
             "0" if words == row["played"] else short_cost(accusation(row), words),
             0 if row["decision"] == "exchange" else parse_cards(" ".join(cards_in(words))),
-            "played" * (words == row["played"]),
+            {accusation(row)["alternative"]: "advised", row["played"]: "played"}.get(words, ""),
         )
         for row in rows
         for words in (one["choice"] for one in accusation(row)["choices"])
