@@ -1,10 +1,12 @@
+from contextlib import suppress
+
 """Seeded properties of the card parser. TICHU_SIM_EXAMPLES sets how many cases are tried."""
 
 import os
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from reference.cards import BY_NAME, RANKS
 from tichu_sim import format_cards, parse_cards
@@ -56,11 +58,16 @@ def test_a_repeated_card_is_named(cards):
 
 @seeded
 @given(st.text(max_size=20) | st.text("0123TtAKrgsPhDogİ\N{KELVIN SIGN}², \0", max_size=20))
-def test_any_text_gives_one_card_a_word_or_a_value_error(text):
+@example("21")
+@example("11")
+def test_any_text_gives_the_cards_of_its_words_or_a_value_error(text):
+    """A word may be ranks run together, and so several cards."""
     try:
         cards = parse_cards(text)
     except ValueError as error:
-        assert "card" in str(error)
+        assert "card" in str(error) or "is ambiguous: it could be" in str(error)
     else:
         assert 0 <= cards < 2**56
-        assert cards.bit_count() == len(text.replace(",", " ").split())
+        words = text.replace(",", " ").split()
+        with suppress(ValueError):  # half of a name, such as "Mah Jong"
+            assert cards.bit_count() == sum(parse_cards(word).bit_count() for word in words)

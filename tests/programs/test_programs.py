@@ -106,9 +106,10 @@ def test_a_run_is_stored_shown_exported_resumed_and_moved(tmp_path):
     Path("club/cup.toml").write_text(
         'strategies = [{ command = ["node", "bots/starter.js"] }, "random"]'
     )
+    of_other_tests = psutil.Process().children()
     whole = ts.tournament("club/cup.toml", deals=30, workers=0, out="club/run", progress=False)
     assert whole.strategies["name"].tolist() == ["starter", "random"]
-    assert not survivors(psutil.Process().children())
+    assert not survivors(set(psutil.Process().children()) - set(of_other_tests))
     page = Path("club/run/report.html").read_text()
     assert "node starter.js" in page and str(tmp_path) not in page
     rows = whole.deals

@@ -167,7 +167,7 @@ def grown(part):
 
 
 @given(st.recursive(LEAVES, grown, max_leaves=10))
-@settings(max_examples=400, deadline=None)
+@settings(max_examples=400, deadline=None, derandomize=True)
 def test_an_expression_has_the_value_that_its_twin_gives(expression):
     (text, twin), context = expression, new_record(CONTEXT)
     parsed = parse(text, Scope(), [], "condition")
@@ -188,7 +188,7 @@ SOUP = st.lists(st.sampled_from(TOKENS.split(" ")), max_size=14).map(" ".join)
 
 
 @given(SOUP | st.text(max_size=40), st.sampled_from([None, "grand", "exchange", "play"]))
-@settings(max_examples=3000, deadline=2000)
+@settings(max_examples=3000, deadline=2000, derandomize=True)
 def test_any_text_is_parsed_or_refused(text, at):
     try:
         parsed = parse(text, Scope(at, has_choice=True), [], "condition")
