@@ -1,9 +1,8 @@
-from contextlib import suppress
-
 """Seeded properties of the card parser. TICHU_SIM_EXAMPLES sets how many cases are tried."""
 
 import os
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 from hypothesis import example, given, settings, strategies as st
