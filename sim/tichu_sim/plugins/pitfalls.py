@@ -34,7 +34,8 @@ def _shared_notes(loaded: Loaded) -> str | None:
     """An empty container is there to be filled, and a class's own is one for the whole table."""
     bot = getattr(loaded.module, "strategy", None)
     kind = bot if isinstance(bot, type) else type(bot)
-    assigned = kind.__init__.__code__.co_names if inspect.isfunction(kind.__init__) else ()
+    init = inspect.getattr_static(kind, "__init__")
+    assigned = init.__code__.co_names if inspect.isfunction(init) else ()
     for name, value in inspect.getmembers_static(kind):
         is_empty = isinstance(value, list | dict | set | deque) and not value
         if is_empty and not name.startswith("__") and name not in assigned:
