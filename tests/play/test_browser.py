@@ -322,7 +322,9 @@ def test_a_hint_ranks_the_gifts_and_a_click_takes_them(sit, visit):
     settled(page := visit(table, PHONE))
     page.keyboard.press("h")
     best = page.locator("#hint tr:has(td)").first
-    expect(best).to_contain_text(re.compile(r"±\d+best"), timeout=600_000)
+    best.wait_for(timeout=600_000)
+    expect(best).to_contain_text(re.compile(r"±\d+did best"))
+    expect(page.locator("#hint")).to_contain_text("Too close to tell: the first may lead by luck")
     expect(page.locator("#hint")).to_contain_text("Tichu")
     cards = "(all) => all.map((use) => use.getAttribute('href'))"
     advised = best.locator("use").evaluate_all(cards)

@@ -28,8 +28,11 @@ def play(view):
 
 
 def test_the_last_hand_is_shown_for_the_scoring(sit):
-    screen = sit().finish_deal()
-    hands = [screen["states"][state]["hand"] for state in screen["frames"][-1]["seats"][1:]]
+    table, hands = sit(bot="random"), []
+    for _ in range(6):
+        screen = table.finish_deal()
+        hands += [screen["states"][state]["hand"] for state in screen["frames"][-1]["seats"][1:]]
+        table.act("deal")
     assert any(hands) and all(name for hand in hands for name, _, _ in hand)
 
 

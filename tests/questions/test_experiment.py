@@ -159,7 +159,7 @@ def test_the_report_names_the_best_and_links_examples():
         results.summary["hidden"] == by[1:]
         and f"{by[1]} looks at cards that the seat cannot see" in page
     )
-    links = re.findall(r'href="(examples/[^"#]+)#move=\d+"', page)
+    links = re.findall(r'href="(examples/[^"#]+)#step=0"', page)
     assert len(links) == 8 and all(Path("run", link).is_file() for link in links)
     assert len(results.rows) == 8 and results.rows["decisions"].sum() == 2 * 16_000
 

@@ -166,23 +166,22 @@ def test_a_solved_rollout_on_the_true_layout_is_the_deal_of_players_who_solve():
         assert row == lineup(player(compiled, model="caller")).play_deals(number, 1)
 
 
-def test_a_seat_that_goes_out_second_gives_the_dragon_without_seeing_the_last_two_hands():
-    def play(view):
-        is_second = view.counts.count(0) == 1 and view.counts[2] > 0
-        if is_second and view.hand == ts.DRAGON == view.plays[-1].cards:
-            before, layout = len(asked), ts.sample_layout(view)
-            ts.solved_rollout(view, layout, len(view.plays) - 1, 0, PLENTY)
-            was_asked.append(len(asked) > before)
-        return ts.suggest(view)
+def test_a_seat_that_goes_out_second_wishes_without_seeing_the_last_two_hands():
+    def keep_the_mahjong(view):
+        others = [at for at, play in enumerate(view.plays) if not play.cards & ts.MAHJONG]
+        return others[-1] if others else 0
 
-    def gift(view):
-        asked.append(view.hand)
-        return 1
+    def wish(view):
+        asked.append(view.counts.count(0) == 2 and not view.hand and sum(view.counts) < 9)
+        return 0
 
-    asked, was_asked = [], []
-    model = player(replace(player("greedy").strategy, gift=gift))
-    lineup(player(ts.Strategy("last", play=play), model=model)).play_deals(0, 400)
-    assert len(was_asked) > 5 and np.mean(was_asked) > 0.8  # a bomb may take the trick instead
+    def grand(view):
+        ts.solved_rollout(view, ts.sample_layout(view), 0, view.random_below(1000), 100_000)
+        return False
+
+    asked, model = [], player(ts.Strategy("keeper", play=keep_the_mahjong, wish=wish))
+    lineup(player(ts.Strategy("dreamer", grand=grand), model=model)).play_deals(0, 200)
+    assert sum(asked) > 3  # the solver would answer for it
 
 
 def test_a_solver_that_is_offered_only_some_plays_chooses_among_those():

@@ -211,7 +211,7 @@ def test_the_page_says_why_a_trick_or_a_lead_went_elsewhere(page, named):
 
     assert "A trick won by the Dragon goes to an opponent." in captions(named.record)
     dog = judge(script("(0): Ma; (1): SA; 2301; (1): Hu")).record
-    assert "leads the Dog. The Dog hands the lead to Seat 3." in captions(dog)
+    assert "leads the Dog. The Dog hands the lead to west (3)." in captions(dog)
 
 
 def test_all_56_cards_differ_without_their_colours(page, named):
