@@ -20,7 +20,7 @@ from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player, player_of
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
-from tichu_sim.runs.counts import MAX_COUNT, parse_count
+from tichu_sim.runs.counts import MAX_COUNT, named_count
 from tichu_sim.runs.entries import Entry
 from tichu_sim.runs.schema import MAX_SEED, validate
 
@@ -70,8 +70,8 @@ class Core:
 
     def number_deals(self, seed: int | None, first: int | None = None) -> None:
         """Choose each slot's next deal. A seed starts from deal 0; the first reset draws one."""
-        seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
-        first = None if first is None else whole_number("deal", first, 0, MAX_COUNT)
+        seed = None if seed is None else named_count("seed", seed, 0, MAX_SEED)
+        first = None if first is None else named_count("deal", first, 0, MAX_COUNT)
         if seed is not None or not self._is_seeded:
             self.slots["seed"] = secrets.randbelow(MAX_SEED) if seed is None else seed
             self._is_seeded, first = True, first or 0
@@ -98,19 +98,12 @@ class Core:
             raise
 
 
-def whole_number(what: str, given: object, least: int, most: int) -> int:
-    try:
-        return parse_count(given, least=least, most=most)
-    except InputError as error:
-        raise InputError(f"{what}: {error}") from None
-
-
 def _read_opponents(given: Mapping[int, Opponent]) -> dict[int, PlayerSpec | Strategy]:
     if not isinstance(given, Mapping) or any(str(seat).startswith("player") for seat in given):
         example = "{1: 'greedy', 3: 'greedy'}"
         raise InputError(f"opponents are strategies by seat, such as {example}, not {given!r:.60}.")
     opponents = {
-        whole_number("an opponent's seat", seat, 0, SEATS - 1): _read_opponent(seat, opponent)
+        named_count("an opponent's seat", seat, 0, SEATS - 1): _read_opponent(seat, opponent)
         for seat, opponent in given.items()
     }
     if len(opponents) == SEATS:

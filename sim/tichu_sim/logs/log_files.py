@@ -14,6 +14,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 
 from tichu_sim.decoding import stream_lines
 from tichu_sim.errors import InputError
+from tichu_sim.files import PathArgument
 from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.tch_reading import parse_deal
 from tichu_sim.logs.tch_splitting import DealText, split_log
@@ -32,8 +33,6 @@ _DAMAGE = (
     *(OSError, EOFError, RuntimeError, ValueError, OverflowError),
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
 )
-
-PathLike: TypeAlias = str | os.PathLike[str]
 
 
 class Unread(NamedTuple):
@@ -61,13 +60,15 @@ class Parcel(NamedTuple):
 Found: TypeAlias = Parcel | Unread | EmptyLog
 
 
-def read_logs(paths: PathLike | Iterable[PathLike]) -> Iterator[LoggedDeal | Unread | EmptyLog]:
+def read_logs(
+    paths: PathArgument | Iterable[PathArgument],
+) -> Iterator[LoggedDeal | Unread | EmptyLog]:
     """As `cut_logs`, but one deal at a time."""
     for found in cut_logs(paths):
         yield from found.deals() if isinstance(found, Parcel) else [found]
 
 
-def cut_logs(paths: PathLike | Iterable[PathLike]) -> Iterator[Found]:
+def cut_logs(paths: PathArgument | Iterable[PathArgument]) -> Iterator[Found]:
     """Every deal under the paths, in order. A bad file is reported and costs no other file.
 
     The paths are checked at once, and read on demand. A file that they reach twice is read once.

@@ -14,7 +14,7 @@ from numba.core.ir import Loc
 from tichu_sim.engine.facts import Event, Play, RuleFacts
 from tichu_sim.engine.view.seat_view import View
 from tichu_sim.errors import did_you_mean
-from tichu_sim.plugins.faults import OUR_CODE
+from tichu_sim.plugins.libraries import OUR_CODE
 from tichu_sim.plugins.strategy import Params
 
 _NOISE = re.compile(r"Failed in |During:|File \"|\^|<source|raised from|Pass ")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-OUR_CODE = Path(__file__).parents[1]
+from tichu_sim.plugins.libraries import OUR_CODE
 
 
 class StrategyFault(Exception):

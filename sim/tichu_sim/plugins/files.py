@@ -13,8 +13,8 @@ from pathlib import Path
 from types import ModuleType
 
 from tichu_sim.errors import InputError
+from tichu_sim.files import digest
 from tichu_sim.plugins import importer
-from tichu_sim.plugins.importer import digest
 from tichu_sim.plugins.libraries import RESERVED, is_users, location_of
 from tichu_sim.plugins.scopes import HOST, Scope, make_private
 from tichu_sim.plugins.statements import files_named, follow_imports, top_level_name

@@ -5,23 +5,18 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from hashlib import sha256
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
+from tichu_sim.files import digest
 from tichu_sim.plugins import scopes, versions
-from tichu_sim.plugins.faults import OUR_CODE
-from tichu_sim.plugins.libraries import is_stale, is_users, location_of
+from tichu_sim.plugins.libraries import OUR_CODE, is_stale, is_users, location_of
 from tichu_sim.plugins.scopes import HOST, Scope
 
 _MACHINERY = (str(OUR_CODE), os.path.dirname(importlib.__file__), "<")  # noqa: PTH120
-
-
-def digest(data: bytes) -> str:
-    return sha256(data).hexdigest()[:16]
 
 
 def install() -> None:

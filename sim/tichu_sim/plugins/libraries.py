@@ -11,9 +11,9 @@ from pathlib import Path
 from struct import pack
 from types import FunctionType, ModuleType
 
-from tichu_sim.plugins.faults import OUR_CODE
 from tichu_sim.plugins.versions import PACKAGE
 
+OUR_CODE = Path(__file__).parents[1]
 BUILT_IN_CODE = Path(getattr(find_spec(PACKAGE), "origin", "")).parent
 # A file called `random.py` or `numpy.py` beside a bot must not replace what the engine relies on.
 RESERVED = {"__main__", "tichu_sim", "numba", "numpy", "llvmlite", *sys.stdlib_module_names}

@@ -9,11 +9,11 @@ from typing import IO
 
 from tichu_sim.engine.position import DealRecord
 from tichu_sim.errors import InputError, did_you_mean
-from tichu_sim.files import PathArgument
+from tichu_sim.files import PathArgument, require_unused
 from tichu_sim.logs.narrator import narrate
 from tichu_sim.logs.tch_writing import format_deal, player_name
 from tichu_sim.records.replay import pairings_of, replay_all
-from tichu_sim.runs.counts import parse_count
+from tichu_sim.runs.counts import named_count
 from tichu_sim.runs.round_robin import read_round_robin
 from tichu_sim.workers.counter import deal_counter
 
@@ -38,10 +38,7 @@ def export(
     """
     if str(format).lower() != "tch":
         raise InputError(f"unknown format {format!r}. {did_you_mean(str(format), ['tch'])}")
-    try:
-        most = parse_count(limit, most=MAX_LIMIT)
-    except InputError as error:
-        raise InputError(f"limit: {error}") from None
+    most = named_count("limit", limit, most=MAX_LIMIT)
     run = read_round_robin(folder)
     pairings, path, count = pairings_of(run, pairing), Path(out).expanduser(), 0
     with _new_file(path, overwrite) as file, deal_counter("Wrote", is_shown=progress) as add_deals:
@@ -86,5 +83,4 @@ def _new_file(path: Path, overwrite: bool) -> Iterator[IO[bytes] | gzip.GzipFile
 def _check_free(path: Path, overwrite: bool) -> None:
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: is not a plain file. Name a file to write, such as deals.tch.")
-    if path.exists() and path.stat().st_size and not overwrite:
-        raise InputError(f"{path}: already exists. Choose another name, or pass --overwrite.")
+    require_unused(path, overwrite)

@@ -31,7 +31,7 @@ from tichu_sim.records.vocabulary import (
     any_of,
     needs_of,
 )
-from tichu_sim.runs.counts import MAX_COUNT, parse_count
+from tichu_sim.runs.counts import MAX_COUNT, named_count
 from tichu_sim.runs.folder import MANIFEST
 from tichu_sim.runs.round_robin import read_round_robin
 from tichu_sim.text import counted, printable
@@ -69,7 +69,7 @@ class Records:
 
     def batches(self, deals: int | str = 10_000) -> Iterator["Records"]:
         """The same records, so many deals at a time. Only one batch is in memory."""
-        size = _count("deals", deals)
+        size = named_count("deals", deals)
 
         def cut() -> Iterator[Records]:
             batch, room = list[_Part](), size
@@ -111,7 +111,7 @@ def records(
     `limit` takes only the first so many deals, and `pairing` only those of two strategies of a
     run. `rules` judge logs, of which only the finished, legal deals count.
     """
-    most = MAX_COUNT if limit is None else _count("limit", limit)
+    most = MAX_COUNT if limit is None else named_count("limit", limit)
     source = getattr(source, "folder", source)
     several = list(source) if isinstance(source, Iterable) and type(source) is not str else [source]
     if not all(isinstance(one, str | PathLike) and one for one in several):
@@ -129,13 +129,6 @@ def records(
     cut_logs(paths)
     house_rules = None if rules is None else resolve_rules(rules)
     return Records(partial(_of_logs, paths, Path.cwd(), house_rules, most), ("file",))
-
-
-def _count(what: str, given: object) -> int:
-    try:
-        return parse_count(given)
-    except InputError as error:
-        raise InputError(f"{what}: {error}") from None
 
 
 def _of_run(folder: Path, names: Sequence[str] | None, most: int) -> Iterator[_Part]:

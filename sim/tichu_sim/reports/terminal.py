@@ -1,5 +1,6 @@
 """A page in the terminal: 80 columns in a pipe, and nothing that needs colour."""
 
+import io
 import sys
 import textwrap
 from dataclasses import replace
@@ -94,6 +95,11 @@ def print_page(page: Page, file: TextIO | None = None) -> None:
                 printer.say()
             _print_words(printer, block)
         previous = block
+
+
+def page_text(page: Page) -> str:
+    print_page(page, text := io.StringIO())
+    return text.getvalue().rstrip()
 
 
 def _print_words(printer: Printer, block: Block) -> None:

@@ -30,6 +30,14 @@ def parse_count(count: object, *, least: int = 1, most: int = MAX_COUNT) -> int:
     return int(number)
 
 
+def named_count(name: str, count: object, least: int = 1, most: int = MAX_COUNT) -> int:
+    """As `parse_count`, for a function's argument, whose name begins the message."""
+    try:
+        return parse_count(count, least=least, most=most)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
 def _read(written: str) -> Decimal:
     text = written.strip().casefold().replace("_", "")
     if _POINT_OR_THOUSANDS.fullmatch(text):

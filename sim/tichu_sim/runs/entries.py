@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field, fields, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias, TypeGuard
 
 from annotated_types import Len
 
@@ -177,7 +177,7 @@ def _with_program(given: Mapping[str, Any], base: Path) -> dict[str, Any]:
         return table | {"source": Command.written_in(base, vars(program)).source}
     if "base" in table:
         raise InputError("base: write it in the strategy's own file, as Strategy(..., base=...).")
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
+    if _has_suffix(source, ".toml"):
         path = base / Path(source).expanduser()
         if _has_command(written := read_toml(path)):
             program = validate(ProgramFile, written, str(path), base=path.parent)
@@ -187,6 +187,10 @@ def _with_program(given: Mapping[str, Any], base: Path) -> dict[str, Any]:
                 raise InputError(f"{path}: {error}") from None
             return {"name": program.name or path.stem, **table, "source": command.source}
     return table
+
+
+def _has_suffix(source: object, suffix: str) -> TypeGuard[PathArgument]:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == suffix
 
 
 def _has_command(table: Mapping[str, Any]) -> bool:
@@ -200,11 +204,11 @@ def _is_near(key: str) -> bool:
 
 def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
     source = table.get("source")
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".toml":
+    if _has_suffix(source, ".toml"):
         if "params" in table:
             raise InputError("give a parameter file as the source or as params, not both.")
         table = {"name": Path(source).stem, **table, "params": source, "source": None}
-    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".npz":
+    if _has_suffix(source, ".npz"):
         if "weights" in table:
             raise InputError("give a weights file as the source or as weights, not both.")
         path = base / Path(source).expanduser()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tichu_sim._version import __version__
-from tichu_sim.plugins.importer import digest
+from tichu_sim.files import digest
 from tichu_sim.plugins.programs.command import is_program
 from tichu_sim.plugins.versions import RELEASED, is_built_in
 from tichu_sim.runs.entries import Entry, with_entries

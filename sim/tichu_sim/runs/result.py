@@ -1,6 +1,5 @@
 """What a run, or any other study, gives to Python."""
 
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -66,10 +65,9 @@ class Result(Generic[SummaryT]):
 
     # IPython goes by the first class that has either method, so no subclass may define __repr__.
     def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        from tichu_sim.reports.terminal import print_page
+        from tichu_sim.reports.terminal import page_text
 
-        print_page(self._page(), text := io.StringIO())
-        printer.text(text.getvalue().rstrip())
+        printer.text(page_text(self._page()))
 
     def _repr_html_(self) -> str:
         from tichu_sim.reports.html import notebook_html

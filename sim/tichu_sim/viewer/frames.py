@@ -17,6 +17,7 @@ from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.state import SEATS
 from tichu_sim.logs.narrator import narrate
 from tichu_sim.records.named_deal import NamedDeal
+from tichu_sim.text import counted
 from tichu_sim.viewer.scoresheet import CALLS, ScoreLine, points_in, score_lines
 from tichu_sim.viewer.words import a_rank, play_name, rank_name, readable
 
@@ -214,8 +215,7 @@ class _Camera:
         self._points[event.seat] += self._trick_points
         winner = self._story.who(self._trick[-1][0])
         how = "takes the trick" if event.kind == "trick" else f"gets the trick from {winner}"
-        unit = "point" if self._trick_points == 1 else "points"
-        frame = self._deed(event, f"{how}: {self._trick_points} {unit}")
+        frame = self._deed(event, f"{how}: {counted(self._trick_points, 'point')}")
         if event.kind == "gift":
             which = "won by the Dragon" if self._trick[-1][1] == ("Dragon",) else "with the Dragon"
             frame = replace(frame, why=f"A trick {which} goes to an opponent.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tichu_sim.engine.rules import RulesLike
 from tichu_sim.engine.state import SEATS
 from tichu_sim.errors import InputError
-from tichu_sim.files import PathArgument, write_atomically
+from tichu_sim.files import PathArgument, require_unused, write_atomically
 from tichu_sim.jit.cache import on_compile
 from tichu_sim.records.lookup import find_deal, whole_number
 from tichu_sim.records.named_deal import NamedDeal
@@ -92,6 +92,5 @@ def _free_path(out: PathArgument, overwrite: bool) -> Path:
     path = Path(out).expanduser()
     if path.suffix.lower() not in (".html", ".htm") or (path.exists() and not path.is_file()):
         raise InputError(f"{path}: the page needs a file with a name such as deal.html.")
-    if path.exists() and path.stat().st_size and not overwrite:
-        raise InputError(f"{path}: already exists. Choose another name, or pass --overwrite.")
+    require_unused(path, overwrite)
     return path

@@ -45,7 +45,7 @@ class CrashReports:
         """The fault, or None if the chunk should be played again."""
         earlier = self._activities[series, first]
         if death.activity is not None:
-            fault = fault_at(death.activity, specs, f"killed its process ({death.how})")
+            fault = fault_at(death.activity, specs, death.complaint)
             suspect = repr(specs[fault.player])
             self._crashes[suspect] += death.by_itself
             if death.activity in earlier or self._crashes[suspect] > 1:

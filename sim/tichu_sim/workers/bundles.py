@@ -11,7 +11,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from tichu_sim.errors import InputError
-from tichu_sim.plugins.importer import digest, home_of
+from tichu_sim.files import digest
+from tichu_sim.plugins.importer import home_of
 from tichu_sim.plugins.libraries import is_users
 from tichu_sim.plugins.loading import Loaded, is_path, load
 from tichu_sim.plugins.players import PlayerSpec, borrows_of, load_chain

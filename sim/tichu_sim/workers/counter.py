@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from rich.console import Console
 
@@ -19,7 +20,6 @@ def deal_counter(done: str, *, is_shown: bool) -> Iterator[Callable[[int], None]
     is_live = is_shown and Console(stderr=True).is_interactive
     pause = _SECONDS_BETWEEN_UPDATES["terminal" if is_live else "pipe"]
     count, shown_at = 0, time.monotonic()
-    has_compiled = False
 
     def add(deals: int) -> None:
         nonlocal count, shown_at
@@ -28,10 +28,9 @@ def deal_counter(done: str, *, is_shown: bool) -> Iterator[Callable[[int], None]
             shown_at = time.monotonic()
             print(f"{done} {count:,} deals", end="\r" if is_live else "\n", file=sys.stderr)
 
+    @cache
     def announce_compiling() -> None:
-        nonlocal has_compiled
-        if is_shown and not has_compiled:
-            has_compiled = True
+        if is_shown:
             notice("Compiling. This happens once, and takes up to a minute...")
 
     try:

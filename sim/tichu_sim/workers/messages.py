@@ -3,8 +3,11 @@
 Jobs and their results travel as bytes, so that a supervisor imports neither Numba nor a strategy.
 """
 
+import os
+import sys
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from pathlib import Path
+from typing import Self, TypeAlias
 
 from tichu_sim.plugins.versions import play_of_this_installation
 from tichu_sim.workers.jobs import Fault
@@ -40,6 +43,10 @@ class Surroundings:
     environment: dict[str, str] = field(repr=False)
     folder: str
     import_path: list[str]
+
+    @classmethod
+    def of_this_process(cls) -> Self:
+        return cls(dict(os.environ), str(Path.cwd()), [path or "." for path in sys.path])
 
 
 @dataclass(frozen=True)
@@ -83,6 +90,10 @@ class Died:
     activity: Activity | None
     how: str
     by_itself: bool  # an exit or a crash, as opposed to a signal that anyone may have sent
+
+    @property
+    def complaint(self) -> str:
+        return f"killed its process ({self.how})"
 
 
 Outcome: TypeAlias = Done | Busy | Refused | Crashed | Hung | Died | Fault

@@ -59,9 +59,7 @@ class Pool:
         if time_limit < LEAST_TIME_LIMIT:
             notice(f"The least time limit is {LEAST_TIME_LIMIT:g} s, so that is what applies.")
         self._workers, self._address = workers, address
-        self._surroundings = messages.Surroundings(
-            dict(os.environ), str(Path.cwd()), [path or "." for path in sys.path]
-        )
+        self._surroundings = messages.Surroundings.of_this_process()
         self._briefing = messages.Briefing(uuid.uuid4().hex, __version__, time_limit)
         self._bundles: dict[str, Bundle] = {}
         self.late_code: messages.Code = {}

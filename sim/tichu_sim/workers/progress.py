@@ -7,17 +7,14 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from tichu_sim.text import printable
+
 _SECONDS_BETWEEN_LINES = 15
 
 
 def notice(text: str) -> None:
     """Tell the user something that is no result. A bar, if there is one, moves down for it."""
-    print(printable(text), file=sys.stderr, flush=True)
-
-
-def printable(text: str) -> str:
-    """Text without the control characters that a terminal would obey."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
 
 
 class Meter:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from tichu_sim.errors import InputError
-from tichu_sim.plugins.importer import digest
+from tichu_sim.files import digest
 from tichu_sim.plugins.libraries import BUILT_IN_CODE
 from tichu_sim.plugins.pitfalls import warning_about
 from tichu_sim.plugins.players import PlayerSpec, borrows_of, load_chain

@@ -1,10 +1,7 @@
 """One watched process for a strategy, as a pool has for each worker, but without starting Ray."""
 
-import os
 import pickle
-import sys
 import uuid
-from pathlib import Path
 
 from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
@@ -17,9 +14,7 @@ from tichu_sim.workers.supervisors import ProcessWorker
 
 class Guard:
     def __init__(self, time_limit: float, progress: bool) -> None:
-        paths = [path or "." for path in sys.path]
-        around = messages.Surroundings(dict(os.environ), str(Path.cwd()), paths)
-        self._worker = ProcessWorker(around)
+        self._worker = ProcessWorker(messages.Surroundings.of_this_process())
         self._briefing = messages.Briefing(uuid.uuid4().hex, __version__, time_limit)
         self._tells_of_compiling = progress
         self.has_lost_a_process = False
@@ -45,10 +40,8 @@ class Guard:
 def _error_in(outcome: messages.Outcome, job: Job[T]) -> Exception:
     if isinstance(outcome, Fault):
         return outcome
-    if isinstance(outcome, messages.Hung):
+    if isinstance(outcome, messages.Hung | messages.Died) and outcome.activity is not None:
         return fault_at(outcome.activity, job.specs, outcome.complaint)
-    if isinstance(outcome, messages.Died) and outcome.activity is not None:
-        return fault_at(outcome.activity, job.specs, f"killed its process ({outcome.how})")
     if isinstance(outcome, messages.Refused):
         return InputError(outcome.message)
     if isinstance(outcome, messages.Crashed):

@@ -1,6 +1,5 @@
 """What a check found, with the position of each problem in words, and its page."""
 
-import io
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -14,7 +13,7 @@ from tichu_sim.engine.rules import changed_rules
 from tichu_sim.engine.scoring import POINTS_PER_CALL
 from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.page import Block, Page, Text
-from tichu_sim.reports.terminal import print_page
+from tichu_sim.reports.terminal import page_text
 from tichu_sim.text import counted
 
 _PLAYS_SHOWN = 8
@@ -56,8 +55,7 @@ class Check:
         return {"passed": self.passed, **asdict(self)}
 
     def __repr__(self) -> str:
-        print_page(page(self), text := io.StringIO())
-        return text.getvalue().rstrip()
+        return page_text(page(self))
 
 
 def page(check: Check) -> Page:

@@ -13,11 +13,12 @@ import argparse
 
 from tichu_sim.cli import options
 from tichu_sim.cli.presenting import FAILED, print_json
+from tichu_sim.runs.entries import ENTRY_HELP
 from tichu_sim.runs.settings import Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("strategy", metavar="STRATEGY", help="a name, or a .py, .toml or .npz file")
+    parser.add_argument("strategy", metavar="STRATEGY", help=ENTRY_HELP)
     parser.add_argument(
         "--deals", type=options.count, metavar="N", help="default: 2000, or a few seconds' worth"
     )

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from tichu_sim.logs.log_files import EmptyLog, Parcel, PathLike, Unread, cut_logs
+from tichu_sim.files import PathArgument
+from tichu_sim.logs.log_files import EmptyLog, Parcel, Unread, cut_logs
 from tichu_sim.logs.spreading import Work, map_parcels
 from tichu_sim.runs.driver import pool_for
 from tichu_sim.runs.settings import Settings, read_settings
@@ -17,7 +18,7 @@ class _Place(Settings):
 
 def map_logs(
     work: Work[T],
-    logs: PathLike | Iterable[PathLike],
+    logs: PathArgument | Iterable[PathArgument],
     workers: int | None,
     address: str | None,
     *,

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from tichu_sim.engine.rules import Rules, RulesLike, resolve_rules
 from tichu_sim.errors import InputError
-from tichu_sim.logs.log_files import EmptyLog, Parcel, PathLike, Unread, read_logs
+from tichu_sim.files import PathArgument
+from tichu_sim.logs.log_files import EmptyLog, Parcel, Unread, read_logs
 from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.replayer import STATUSES, ReplayedDeal, replay_deal
 from tichu_sim.reports.csv_files import flatten
@@ -71,7 +72,7 @@ class ReplayResults(Result[Summary]):
 
 
 def replay(
-    logs: PathLike | Iterable[PathLike],
+    logs: PathArgument | Iterable[PathArgument],
     *,
     rules: RulesLike | None = None,
     strategies: Sequence[EntryLike] | None = None,
@@ -164,7 +165,10 @@ class _Ledger:
 
 
 def replay_each(
-    logs: PathLike | Iterable[PathLike], rules: RulesLike | None = None, *, progress: bool = False
+    logs: PathArgument | Iterable[PathArgument],
+    rules: RulesLike | None = None,
+    *,
+    progress: bool = False,
 ) -> Iterator[ReplayedDeal | Unread | EmptyLog]:
     """The logs' deals one at a time, each with its record and its players' names."""
     house_rules = None if rules is None else resolve_rules(rules)
