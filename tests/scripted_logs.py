@@ -2,7 +2,8 @@
 
 from tichu_sim.engine.notation import CARD_NAMES
 from tichu_sim.logs.replayer import replay_deal
-from tichu_sim.logs.tch_reading import parse_log
+from tichu_sim.logs.tch_reading import parse_deal
+from tichu_sim.logs.tch_splitting import split_log
 from tichu_sim.logs.tch_words import CARD_WORDS
 
 # After the exchange, in which each seat gives away the last three cards that it was dealt:
@@ -13,6 +14,10 @@ HANDS = [
     "B7 S7 G8 B8 S8 GB BB SB RD BD SD GK BK SK",
 ]
 ALL_OUT_OF_0 = f"(0): {HANDS[0]}"
+
+
+def parse_log(lines, file):
+    return (parse_deal(text, file) for text in split_log(lines, file))
 
 
 def opening(calls=""):

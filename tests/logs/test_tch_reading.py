@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from reference.logs import NAMES, random_log
+from scripted_logs import parse_log
 from tichu_sim.engine.rules import PRESETS, Rules
 from tichu_sim.errors import InputError
-from tichu_sim.logs.tch_reading import parse_log
 from tichu_sim.logs.tch_splitting import MAX_LINES_PER_DEAL
 from tichu_sim.logs.tch_words import rules_line
 from tichu_sim.logs.tch_writing import format_deal

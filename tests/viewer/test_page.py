@@ -13,7 +13,7 @@ from tichu_sim.engine.rules import Rules
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.records.named_deal import NamedDeal
-from tichu_sim.reports.cards import cards_html, deck_html
+from tichu_sim.reports.html import deck_html, render
 from tichu_sim.viewer.frames import frames_of
 from tichu_sim.viewer.notes import Note, RankedChoice
 from tichu_sim.viewer.page import deal_page
@@ -187,7 +187,9 @@ def test_a_note_stands_at_its_move_only(page, named):
 
 def test_a_fan_of_cards_fits_a_narrow_page(page):
     page.set_viewport_size({"width": 200, "height": 400})
-    visit(page, deck_html() + cards_html(parse_cards("Dog 2 3 4 5 6 7 8 9 T J Q K Dragon")))
+    names = "Dog 2r 3g 4b 5s 6r 7g 8b 9s Tr Jg Qb Ks Dragon"
+    fan = render("tichu_sim.reports", "fan.html", names=names.split())
+    visit(page, f"{deck_html()}{fan}")
     drawn = page.locator(".fan use").evaluate_all("all => all.map((use) => use.getBBox().width)")
     assert len(drawn) == 14 and min(drawn) > 90
     assert page.evaluate("document.documentElement.scrollWidth") == 200

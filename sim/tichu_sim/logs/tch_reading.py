@@ -5,13 +5,12 @@ front, the cards or the keyword at the back.
 """
 
 import re
-from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from tichu_sim.errors import InputError
 from tichu_sim.logs import tch_words as words
 from tichu_sim.logs.logged_deal import Action, Flaw, Hand, LoggedDeal, Move
-from tichu_sim.logs.tch_splitting import DealText, split_log
+from tichu_sim.logs.tch_splitting import DealText
 from tichu_sim.logs.tch_words import BLANKS, CARD_WORDS, RANK_WORDS, SEATS, is_pass
 
 _CARDS = {word.lower(): card for card, word in CARD_WORDS.items()}
@@ -29,11 +28,6 @@ _CALL = _pattern(r"(gro(?:ss|ß)es\s+)?tichu\s*:\s*\(([0-3])\).*")
 _WISH = _pattern(r"wunsch\s*:\s*(.*)")
 _DRAGON = _pattern(r"drache\s+an\s*:\s*\(([0-3])\).*")
 _BOMB_HOLDERS = _pattern(r"bombe\s*:.*")
-
-
-def parse_log(lines: Iterable[str], file: str) -> Iterator[LoggedDeal]:
-    """Each deal in the lines, which keep their newlines. A bad line spoils its own deal only."""
-    return (parse_deal(source, file) for source in split_log(lines, file))
 
 
 def parse_deal(source: DealText, file: str) -> LoggedDeal:

@@ -29,6 +29,12 @@ def notebook_html(page: Page) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{blocks}</div>'
 
 
+@cache
+def deck_html() -> Markup:
+    """The drawings of all cards, and their CSS. It shows nothing: a page needs it once."""
+    return Markup(render(__package__, "cards.svg"))
+
+
 def render(package: str, template: str, **context: Any) -> str:
     """Fill in a file of a package's `templates/`. Whatever is put in stays text."""
     return _environment(package).get_template(template).render(context)

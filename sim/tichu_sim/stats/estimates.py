@@ -109,16 +109,16 @@ def as_rate_difference(estimate: Estimate) -> Estimate:
     return estimate.clipped(-1.0, 1.0)
 
 
-def proportion(successes: int, trials: int, *, alpha: float = ALPHA) -> Estimate | None:
+def proportion(successes: int, trials: int) -> Estimate | None:
     """The chance of success, from independent trials."""
     if trials == 0:
         return None
     value = successes / trials
-    return rate(value, value * (1 - value) / trials, math.inf, units=trials, alpha=alpha)
+    return rate(value, value * (1 - value) / trials, math.inf, units=trials)
 
 
 def grouped_proportion(
-    successes: ArrayLike, trials: ArrayLike, *, units: int = 0, alpha: float = ALPHA
+    successes: ArrayLike, trials: ArrayLike, *, units: int = 0
 ) -> Estimate | None:
     """The chance of success, from counts by group: only the groups are independent.
 
@@ -130,12 +130,12 @@ def grouped_proportion(
     value, errors = ratio_errors(successes, trials)
     variance = float(np.square(errors).sum())
     units = max(units, groups)
-    return rate(value, variance, groups - 1, units=units, doubt=doubt(errors), alpha=alpha)
+    return rate(value, variance, groups - 1, units=units, doubt=doubt(errors))
 
 
-def mean(values: ArrayLike, *, alpha: float = ALPHA) -> Estimate | None:
+def mean(values: ArrayLike) -> Estimate | None:
     """The mean of independent values. For a paired comparison, pass the differences."""
-    return ratio(values, np.ones(np.shape(values)), alpha=alpha)
+    return ratio(values, np.ones(np.shape(values)))
 
 
 def ratio(

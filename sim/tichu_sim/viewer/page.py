@@ -10,8 +10,7 @@ from markupsafe import Markup
 
 from tichu_sim.engine.state import SEATS
 from tichu_sim.records.named_deal import NamedDeal
-from tichu_sim.reports.cards import deck_html
-from tichu_sim.reports.html import render
+from tichu_sim.reports.html import deck_html, render
 from tichu_sim.text import printable
 from tichu_sim.viewer.frames import Frame, SeatFrame
 from tichu_sim.viewer.notes import Note
