@@ -12,8 +12,8 @@ from tichu_sim import InputError, Param, Params
 from tichu_sim.jit.fingerprint import fingerprint
 from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.workers.inspection import profile_of
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.shipping import profile_of
 from tichu_strategies.compiling import lean, small
 
 BOT = """

@@ -16,9 +16,9 @@ from running import play
 from seats import lineup
 from tichu_sim.plugins.faults import StrategyFault
 from tichu_sim.plugins.players import PlayerSpec
+from tichu_sim.workers.inspection import profile_of
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.shipping import profile_of
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 BOLD_AND_SHY = [[2, 0, 2, 0]] * 2

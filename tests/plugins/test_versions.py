@@ -20,9 +20,9 @@ from tichu_sim.plugins import versions
 from tichu_sim.plugins.loading import ENTRY_POINT_GROUP, canonical, installed, load_strategy
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.plugins.versions import RELEASED, is_built_in, pinned, pinned_to, unversioned
+from tichu_sim.workers.inspection import profile_of
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.shipping import profile_of
 
 STAND_IN = {
     "network.py": """

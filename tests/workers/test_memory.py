@@ -6,7 +6,7 @@ import pytest
 
 from tichu_sim.engine import heartbeat
 from tichu_sim.workers import memory
-from tichu_sim.workers.memory import Appetite, NodeMemory
+from tichu_sim.workers.memory import MemoryWatch, NodeMemory
 from tichu_sim.workers.watchdog import WorkerState
 
 MB = 1_000_000
@@ -24,7 +24,7 @@ class Table:
         monkeypatch.setattr(memory.psutil, "Process", lambda _: process)
         monkeypatch.setattr(memory, "POLL_SECONDS", 0)
         self.node = NodeMemory(16_000 * MB, lambda: 14_000 * MB + self.size, 8)
-        self.appetite = Appetite(self.node, 0, self.state)
+        self.watch = MemoryWatch(self.node, 0, self.state)
 
     def ask(self, seat, *bites):
         """A question, during which the guard looks at first and after each bite."""
@@ -33,7 +33,7 @@ class Table:
         for bite in (0, *bites):
             if self.blamed is None and self.node.spare > 0:
                 self.size += bite * MB
-                self.blamed = getattr(self.appetite.poll(), "seat", None)
+                self.blamed = getattr(self.watch.poll(), "seat", None)
 
 
 @pytest.fixture

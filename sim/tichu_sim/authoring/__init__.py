@@ -1,1 +1,1 @@
-"""Tools for those who write strategies: `new`, `check` and `strategies`."""
+"""Tools for those who write strategies: `new`, `check`, `strategies` and `serve`."""

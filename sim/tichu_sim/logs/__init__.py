@@ -1,1 +1,1 @@
-"""Files that come from elsewhere: text as people save it, and BrettspielWelt logs."""
+"""BrettspielWelt logs: found in files and archives, read, judged by the engine, and written."""

@@ -32,7 +32,7 @@ def find_deal(
     if not os.fspath(source):
         raise InputError("name a run's folder or a log.")
     path = Path(source).expanduser()
-    number = None if deal is None else whole_number("deal", deal)
+    number = None if deal is None else plain_int("deal", deal)
     if is_run(path, pairing, rules):
         from tichu_sim.records.replay import replay_from_folder
 
@@ -53,8 +53,8 @@ def is_run(path: Path, pairing: Sequence[str] | None, rules: RulesLike | None) -
     return False
 
 
-def whole_number(what: str, value: int) -> int:
-    """A plain int, also from NumPy's: numbers often come out of a DataFrame."""
+def plain_int(what: str, value: int) -> int:
+    """Also from one of NumPy's: numbers often come out of a DataFrame."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise InputError(f"{what} must be a whole number, not {value!r}.")
     return operator.index(value)

@@ -77,7 +77,7 @@ def replay_from_folder(
     deal = pairing.series.start * _numbers_per_unit(run) if deal is None else deal
     _row_of(run, pairing, deal)  # a wrong number is refused before anything is loaded
     with replaying(run, pairing) as pool:
-        return replay_deal(run, pairing, deal, pool)[0]
+        return replay_from_run(run, pairing, deal, pool)[0]
 
 
 def only_pairing(run: RoundRobin, names: Sequence[str] | None) -> Pairing:
@@ -122,7 +122,7 @@ def replaying(run: RoundRobin, pairing: Pairing) -> Iterator[Pool]:
         yield pool
 
 
-def replay_deal(
+def replay_from_run(
     run: RoundRobin, pairing: Pairing, deal: int, pool: Pool
 ) -> tuple["NamedDeal", float]:
     """A deal, and the seconds that its strategies took. The pool vouches for their code."""
@@ -130,11 +130,8 @@ def replay_deal(
     from tichu_sim.records.named_deal import NamedDeal
 
     [played], seconds = _replay(run, pairing, [_row_of(run, pairing, deal)], pool)
-    title, record = (
-        f"Deal {deal}: {' against '.join(pairing.names)}",
-        DealRecord.of(played, pairing.job.rules),
-    )
-    return NamedDeal(title, record, pairing.names * 2), seconds
+    title = f"Deal {deal}: {' against '.join(pairing.names)}"
+    return NamedDeal(title, DealRecord.of(played, pairing.job.rules), pairing.names * 2), seconds
 
 
 def replay_all(

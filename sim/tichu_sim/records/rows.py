@@ -68,13 +68,8 @@ def _write_deal(deal: Record, number: int, rows: NDArray[Any]) -> None:
         if kind <= BOMB:
             row = rows[moves]
             moves += 1
-            row.deal, row.move, row.trick, row.seat, row.kind = (
-                number,
-                moves,
-                trick,
-                event.seat,
-                kind,
-            )
+            row.deal, row.move, row.trick = number, moves, trick
+            row.seat, row.kind = event.seat, kind
             row.cards, row.rank = event.cards, half_ranks_of(event.key) / 2
             row.hand, row.taken_by = held(deal, event.seat) & ~played, MISSING
             played |= event.cards

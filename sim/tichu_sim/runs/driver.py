@@ -10,7 +10,7 @@ from typing import Any
 from tichu_sim.files import PathArgument
 from tichu_sim.plugins.versions import FOUNDATIONS
 from tichu_sim.runs.folder import command_on, new_run, read_run, reopened_run
-from tichu_sim.runs.preflight import admit, require_same_settings
+from tichu_sim.runs.preflight import preflight, require_same_settings
 from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.settings import Settings, read_settings
@@ -89,7 +89,7 @@ def _carry_on(
 ) -> RunResult[Any]:
     pool.on_late_code = run.note_code
     with pool:
-        can_play = admit(run, pool, settings, origin)
+        can_play = preflight(run, pool, settings, origin)
         while can_play:
             try:
                 run.play(pool)

@@ -36,8 +36,7 @@ def _param(value: Any) -> Any:
     return float(value) if isinstance(value, float) else value
 
 
-Param = Annotated[Any, Read(_param)]
-Params = dict[str, Param]
+ParamValue = Annotated[Any, Read(_param)]
 _STRIPPED = Read(lambda given: given.strip() if isinstance(given, str) else given)
 Name = Annotated[str, Len(1, MAX_NAME_LENGTH), _STRIPPED]
 
@@ -47,7 +46,7 @@ class Entry(Schema):
 
     source: str
     name: Name | None = None
-    params: Params = field(default_factory=dict)
+    params: dict[str, ParamValue] = field(default_factory=dict)
     params_file: str | None = None  # where `params` came from, so that a change can be noticed
     weights: str | None = None
     borrows: dict[str, Count] = field(default_factory=dict)  # the versions that bare names mean
@@ -146,7 +145,7 @@ class ParameterFile(Schema):
     strategy: str | None = None
     weights: str | None = None
     player: Entry | None = None
-    params: Params
+    params: dict[str, ParamValue]
 
 
 def read_parameter_file(path: Path) -> ParameterFile:

@@ -20,22 +20,23 @@ from tichu_sim.runs.schema import plain, validate
 from tichu_sim.runs.settings import Settings
 from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.stats.totals import Totals
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Fault, Series
+from tichu_sim.workers.messages import Code
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
-from tichu_sim.workers.shipping import Profile
 
 _CHANGES_NAMED = 8
 _CHUNKS_REPLAYED = 3
 
 
-def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str], str]) -> bool:
+def preflight(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str], str]) -> bool:
     """Load the players of `settings`, and save those. Returns whether there can be any play.
 
     For the place of a player, `origin` gives the start of a message, such as the name of its file.
     """
     known = run.players() if "code" in run.manifest else {}
-    stored = run.series() if "begun_by" in run.manifest else []
+    from_format_1 = run.series() if "begun_by" in run.manifest else []
     run.settings = settings
     if not (players := run.players()) and entries_in(settings):
         return False  # it has players, and needs none of them any more
@@ -47,8 +48,8 @@ def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str],
         notice(warning)
 
     if will_play and len({Path(source).parent for source in run.manifest.get("code", ())}) > 1:
-        for one in stored:
-            _require_same_play(run, pool, one)
+        for one in from_format_1:
+            _require_same_deals(run, pool, one)
 
     def pinned(place: str, entry: Entry) -> Entry:
         if place in known or place not in players:
@@ -60,16 +61,22 @@ def admit(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[str],
     run.settings = with_entries(settings, pinned)
     if can_play := run.OUTLIVES_FAULTS or profiles == found:
         run.admit(profiles)
-    code = dict(run.manifest.get("code", {}))
-    # What was recorded of a source that is still playing holds, modules loaded in play included.
-    kept = {source for place in profiles.keys() & known for source in profiles[place].code}
-    for source, files in (item for profile in profiles.values() for item in profile.code.items()):
-        code[source] = files | (code.get(source, {}) if source in kept else {})
+    code = _code_to_record(run.manifest.get("code", {}), profiles, known)
     run.save(code=code, **({} if run.OUTLIVES_FAULTS else {"fault": None}))
     for place, fault in found.items():
         if isinstance(fault, Fault):
             run.note_fault(replace(fault, series=place, job=None))
     return can_play
+
+
+def _code_to_record(recorded: Code, profiles: Mapping[str, Profile], known: Iterable[str]) -> Code:
+    """What was recorded of a source that still plays holds, modules loaded in play included."""
+    kept = {source for place in profiles.keys() & known for source in profiles[place].code}
+    code = dict(recorded)
+    for profile in profiles.values():
+        for source, files in profile.code.items():
+            code[source] = files | (code.get(source, {}) if source in kept else {})
+    return code
 
 
 def inspect(
@@ -110,7 +117,7 @@ def inspect(
     return found
 
 
-def _require_same_play(run: Run[Any], pool: Pool, series: Series[bytes]) -> None:
+def _require_same_deals(run: Run[Any], pool: Pool, series: Series[bytes]) -> None:
     """In format 1, bots in two folders may have played with one's modules in place of their own."""
     chunks = list(islice(run.store.read(series), _CHUNKS_REPLAYED))
     if chunks and isinstance(series.job, PairingJob):

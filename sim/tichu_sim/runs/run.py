@@ -16,10 +16,10 @@ from tichu_sim.runs.migrations import upgrade
 from tichu_sim.runs.result import RunResult, Status
 from tichu_sim.runs.settings import Settings, SettingsT
 from tichu_sim.runs.store import ChunkStore
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
-from tichu_sim.workers.shipping import Profile
 
 KINDS: dict[str, type["Run[Any]"]] = {}  # those that have been imported
 _FAULT_CONFIG = "fault.toml"
@@ -151,17 +151,13 @@ class Run(Generic[SettingsT]):
                 if (again := self.repeating(fault)).TAKES_CONFIG:
                     write_atomically(self.path / config, again.to_toml())
             self.write_files(results, pool)
-            rules = self.settings.rules
-            about: dict[str, Any] = {
-                "seed": str(self.settings.seed),
-                "rules": rules and described_rules(rules),
-            }
-            about = (
-                about
-                | self.about()
-                | {"tichu-sim": self.manifest.get("begun_by") or self.manifest.get("version")}
-            )
             page = results._page()
-            blocks = [*page.blocks, in_report("This run", Facts(about))]
+            blocks = [*page.blocks, in_report("This run", self._facts())]
             write_report(self.path, results.summary, replace(page, blocks=blocks))
         return results
+
+    def _facts(self) -> Facts:
+        seed, rules = str(self.settings.seed), self.settings.rules
+        version = self.manifest.get("begun_by") or self.manifest.get("version")
+        shared = {"seed": seed, "rules": rules and described_rules(rules)}
+        return Facts({**shared, **self.about(), "tichu-sim": version})

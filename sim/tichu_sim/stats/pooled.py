@@ -13,7 +13,7 @@ import numpy as np
 from tichu_sim.stats.estimates import ALPHA, Estimate, doubt, rate
 from tichu_sim.stats.totals import TEAMS, Array, Totals, none_if_unknown
 
-# Each rate's successes and trials, which are sums of `Totals` or worked out by _Side.
+# Each rate's successes and trials, which are sums of `Totals` or worked out by Side.
 RATES = {
     "deal_win_rate": ("deals_won", "deals"),
     "game_win_rate": ("games_won", "games"),
@@ -35,9 +35,9 @@ def strategy_rates(
     return {key: _pooled_rate(sides, *counted, alpha) for key, counted in RATES.items()}
 
 
-def sides_of(name: str, pairings: Mapping[tuple[str, str], Totals]) -> list["_Side"]:
+def sides_of(name: str, pairings: Mapping[tuple[str, str], Totals]) -> list["Side"]:
     return [
-        _Side(totals, team)
+        Side(totals, team)
         for players, totals in pairings.items()
         for team, player in zip(TEAMS, players, strict=True)
         if player == name and totals.pairs
@@ -45,7 +45,7 @@ def sides_of(name: str, pairings: Mapping[tuple[str, str], Totals]) -> list["_Si
 
 
 @dataclass(frozen=True)
-class _Side:
+class Side:
     """One team's counts in one pairing, by bucket."""
 
     totals: Totals
@@ -62,7 +62,7 @@ class _Side:
 
 
 @none_if_unknown
-def _pooled_rate(sides: list[_Side], successes: str, trials: str, alpha: float) -> Estimate | None:
+def _pooled_rate(sides: list[Side], successes: str, trials: str, alpha: float) -> Estimate | None:
     pooled_trials = np.sum([side[trials] for side in sides], axis=0)
     buckets = int(np.count_nonzero(pooled_trials))
     if buckets == 0:
@@ -75,7 +75,7 @@ def _pooled_rate(sides: list[_Side], successes: str, trials: str, alpha: float) 
     return rate(value, variance, buckets - 1, units=units, doubt=doubt(errors), alpha=alpha)
 
 
-def surplus_of(side: _Side, successes: str, trials: str, pooled_rate: float) -> Array:
+def surplus_of(side: Side, successes: str, trials: str, pooled_rate: float) -> Array:
     """Successes beyond the pooled rate, by bucket, less what is usual in this pairing.
 
     Pairings of unequal size fill the buckets unequally, and how they differ is not noise.
@@ -85,7 +85,7 @@ def surplus_of(side: _Side, successes: str, trials: str, pooled_rate: float) -> 
     return surplus
 
 
-def _pairs_with_trials(side: _Side, trials: str) -> int:
+def _pairs_with_trials(side: Side, trials: str) -> int:
     """The fewest pairs of the usual length that could hold this many trials."""
     pairs = int(side["pairs"].sum())
     if trials == "games":

@@ -125,7 +125,7 @@ class _Camera:
     """
 
     def __init__(self, named: NamedDeal) -> None:
-        self._story, self._record = named, named.record
+        self._named, self._record = named, named.record
         actions = narrate(named.record, named.names).actions
         self._as_laid = (action.cards[::-1] for action in actions if action.verb == "play")
         self._hands: Sequence[Cards] = self._record.first_eight
@@ -144,7 +144,7 @@ class _Camera:
             yield from self._frames_of(event, before, position)
         if has_fourteen:
             yield from self._last_six()
-        if self._record.score is None or self._story.status == "illegal":
+        if self._record.score is None or self._named.status == "illegal":
             yield self._frame("stop", "The deal can be followed no further.")
         else:
             yield self._score(position, self._record.score)
@@ -206,14 +206,14 @@ class _Camera:
     def _after_the_dog(self, seat: int, after: Position) -> str:
         if after.decision in (state.GIFT, state.OVER):
             return ""
-        partner, leader = self._story.who(seat ^ 2), self._story.who(int(after.now["turn"]))
+        partner, leader = self._named.who(seat ^ 2), self._named.who(int(after.now["turn"]))
         if leader == partner:
             return f"The Dog hands the lead to {partner}."
         return f"The lead passes over {partner}, already out, and goes on to {leader}."
 
     def _taking(self, event: Event) -> Frame:
         self._points[event.seat] += self._trick_points
-        winner = self._story.who(self._trick[-1][0])
+        winner = self._named.who(self._trick[-1][0])
         how = "takes the trick" if event.kind == "trick" else f"gets the trick from {winner}"
         frame = self._deed(event, f"{how}: {counted(self._trick_points, 'point')}")
         if event.kind == "gift":
@@ -226,7 +226,7 @@ class _Camera:
         self._trick, self._passed, self._wish = [], set(), 0
         self._places = end.now["places"].tolist()
         frame = self._frame("score", f"The deal ends {score[0]} to {score[1]}.")
-        return replace(frame, score_lines=score_lines(self._story, end, score, frame.points))
+        return replace(frame, score_lines=score_lines(self._named, end, score, frame.points))
 
     def _deed(self, event: Event, text: str) -> Frame:
         return replace(self._frame(event.kind, text), seat=event.seat)

@@ -11,7 +11,7 @@ from tichu_sim.engine.state import SEATS
 from tichu_sim.errors import InputError
 from tichu_sim.files import PathArgument, require_unused, write_atomically
 from tichu_sim.jit.cache import on_compile
-from tichu_sim.records.lookup import find_deal, whole_number
+from tichu_sim.records.lookup import find_deal, plain_int
 from tichu_sim.records.named_deal import NamedDeal
 from tichu_sim.viewer.frames import frames_of
 from tichu_sim.viewer.transcript import as_json, transcript
@@ -75,7 +75,7 @@ def show(
     `pairing` names two strategies, where a run has more. With `seat`, from 0 to 3, the result holds
     only what that seat knew. `rules` judge a log. `out` is a file to write the page to.
     """
-    if seat is not None and not 0 <= (seat := whole_number("seat", seat)) < SEATS:
+    if seat is not None and not 0 <= (seat := plain_int("seat", seat)) < SEATS:
         raise InputError(f"seat must be 0, 1, 2 or 3, not {seat}.")
     path = None if out is None else _free_path(out, overwrite)
     with on_compile(cache(lambda: notice("Compiling (only the first time)..."))):

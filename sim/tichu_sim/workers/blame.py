@@ -35,7 +35,7 @@ class CrashReports:
         self._activities: defaultdict[tuple[str, int], list[Activity | None]] = defaultdict(list)
         self._crashes: Counter[str] = Counter()
 
-    def close_case(self, series: str, first: int) -> None:
+    def forget(self, series: str, first: int) -> None:
         """The chunk has been played. A later round may have another of the same name."""
         self._activities.pop((series, first), None)
 

@@ -17,17 +17,17 @@ _PR_SET_PDEATHSIG = 1
 def main(parent: int, line_descriptor: int, state_descriptor: int) -> None:
     _die_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C never gets here: this would be a death
-    from tichu_sim.workers.executor import Performer
+    from tichu_sim.workers.executor import Executor
 
     line = Connection(line_descriptor)
-    performer = Performer(WorkerState(memoryview(mmap.mmap(state_descriptor, STATE_BYTES))))
+    executor = Executor(WorkerState(memoryview(mmap.mmap(state_descriptor, STATE_BYTES))))
     briefing = None
     try:
         while True:
             order, news = line.recv()
             briefing = news or briefing
             assert briefing is not None
-            line.send(performer.carry_out(order, briefing))
+            line.send(executor.carry_out(order, briefing))
     except (EOFError, ConnectionError):
         os._exit(0)
 

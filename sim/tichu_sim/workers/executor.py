@@ -46,7 +46,7 @@ class _CompilerWatch(event.Listener):  # type: ignore[misc]
         self._state.compiling(-1)
 
 
-class Performer:
+class Executor:
     def __init__(self, state: WorkerState) -> None:
         self._state = state
         self._briefing: Briefing | None = None
@@ -161,9 +161,8 @@ class Performer:
             for link, own in zip(self._chain(spec), player.chain, strict=False):
                 if (bundle := self._bundles.get(link.source)) is None or own.scope.folder is None:
                     continue
-                for file, digest in (
-                    item for one in own.lineage for item in one.scope.files.items()
-                ):
+                loaded = [item for one in own.lineage for item in one.scope.files.items()]
+                for file, digest in loaded:
                     name = bundle.name_of(file, own.scope.folder)
                     if bundle.digests.get(name) != digest:
                         late.setdefault(link.source, {})[name] = digest

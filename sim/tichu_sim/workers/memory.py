@@ -56,7 +56,7 @@ class NodeMemory:
         return cls(get_system_memory() * threshold, get_used_memory, os.cpu_count() or 1)
 
 
-class Appetite:
+class MemoryWatch:
     """How much a playing process, with its own children, has grown since memory became short."""
 
     def __init__(self, node: NodeMemory, process: int, state: WorkerState) -> None:
@@ -67,8 +67,8 @@ class Appetite:
     def _forget(self) -> None:
         self._at_first: int | None = None
         self._size, self._question = 0, (0, self._state.activity())
-        self._eaten: Counter[int] = Counter()
-        self._last_bite: dict[int, Activity] = {}
+        self._grown: Counter[int] = Counter()
+        self._last_growth: dict[int, Activity] = {}
         self._giving_back: set[int] = set()
         self._steepest_fall = 0.0  # of the node's spare memory, from one poll to the next
 
@@ -84,7 +84,7 @@ class Appetite:
             with suppress(psutil.Error):  # one of them has just ended
                 process = psutil.Process(self._process)
                 self._watch([process, *process.children(recursive=True)])
-                return self._glutton()
+                return self._culprit()
         return None
 
     def _watch(self, family: list[psutil.Process]) -> None:
@@ -106,23 +106,23 @@ class Appetite:
             if growth < -_BRISK_BYTES:
                 self._giving_back.add(asked.seat)
             if (state.questions, activity) == self._question:
-                self._eaten[asked.seat] += growth
+                self._grown[asked.seat] += growth
                 if growth > 0:
-                    self._last_bite[asked.seat] = asked
+                    self._last_growth[asked.seat] = asked
             elif asked.seat in self._giving_back:
-                del self._eaten[asked.seat]
+                del self._grown[asked.seat]
         self._size, self._question = size, before
         return growth
 
-    def _glutton(self) -> Activity | None:
+    def _culprit(self) -> Activity | None:
         node, growth = self._node, self._size - (self._at_first or 0)
-        # Even with a glutton on every core, each gets twice this far.
+        # Even with a culprit on every core, each gets twice this far.
         least = max(node.short / node.cores / 2, _LEAST_BYTES)
         spare, reserve = node.spare, max(node.short / 8, _POLLS_OF_WARNING * self._steepest_fall)
         if growth <= max(least, spare) or spare > reserve:
             return None
-        for seat, eaten in self._eaten.most_common():
+        for seat, grown in self._grown.most_common():
             is_afresh = seat in self._giving_back
-            if eaten > growth * (_LEAST_EVIDENCE_IN_ONE_QUESTION if is_afresh else _LEAST_EVIDENCE):
-                return self._last_bite[seat]
+            if grown > growth * (_LEAST_EVIDENCE_IN_ONE_QUESTION if is_afresh else _LEAST_EVIDENCE):
+                return self._last_growth[seat]
         return None

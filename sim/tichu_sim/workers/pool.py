@@ -20,12 +20,12 @@ from tichu_sim.workers import messages, ray_session
 from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
 from tichu_sim.workers.blame import CrashReports, fault_at
 from tichu_sim.workers.bundles import Bundle, bundle_keys
+from tichu_sim.workers.inspection import Inspection, Profile, add_late_code
 from tichu_sim.workers.installations import SpotChecks, installation
 from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed, unloadable
 from tichu_sim.workers.limits import DEFAULT_TIME_LIMIT, LEAST_TIME_LIMIT, MAX_WORKERS
 from tichu_sim.workers.progress import Meter, notice
 from tichu_sim.workers.schedule import Pace, Schedule, Ticket
-from tichu_sim.workers.shipping import Inspection, Profile, add_late_code
 from tichu_sim.workers.supervisors import ProcessWorker
 from tichu_sim.workers.threads import ThreadWorker
 
@@ -65,7 +65,7 @@ class Pool:
         self.late_code: messages.Code = {}
         """The users' modules that were first loaded while playing, as of the latest chunk."""
         self.on_late_code: Callable[[messages.Code], None] = lambda _: None
-        self._thread = ProcessWorker(self._surroundings) if in_child else ThreadWorker()
+        self._local_worker = ProcessWorker(self._surroundings) if in_child else ThreadWorker()
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
         self._spot_checks = SpotChecks(ProcessWorker(self._surroundings))
@@ -80,9 +80,9 @@ class Pool:
         forget_files()  # or this process would play on with what a new worker would not
         self._stack.callback(self._meter.close)
         self._meter.start()
-        if isinstance(self._thread, ThreadWorker):
+        if isinstance(self._local_worker, ThreadWorker):
             self._stack.enter_context(stdout_to_stderr())
-        self._stack.callback(self._thread.close)
+        self._stack.callback(self._local_worker.close)
         self._stack.callback(self._spot_checks.close)
         return self
 
@@ -206,7 +206,7 @@ class Pool:
                     add_late_code(self.late_code, outcome.late_code, self._bundles)
                     self.on_late_code(self.late_code)
                     schedule.finish(ticket, outcome.seconds)
-                    self._crashes.close_case(one.name, ticket.first)
+                    self._crashes.forget(one.name, ticket.first)
                     chunk = Chunk(one, ticket.first, ticket.count, pickle.loads(outcome.value))
                     finished.append((chunk, outcome.seconds))
                 elif fault := self._fault_in(outcome, one, ticket):
@@ -248,7 +248,7 @@ class Pool:
 
     def _local_backend(self) -> Backend:
         return LocalBackend(
-            self._thread if self._workers == 0 else ProcessWorker(self._surroundings)
+            self._local_worker if self._workers == 0 else ProcessWorker(self._surroundings)
         )
 
     def _start_ray(self) -> None:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from tichu_sim.plugins.output import STDERR
-from tichu_sim.workers.memory import Appetite, NodeMemory
+from tichu_sim.workers.memory import MemoryWatch, NodeMemory
 from tichu_sim.workers.messages import Briefing, Busy, Died, Hung, Order, Outcome, Surroundings
 from tichu_sim.workers.watchdog import STATE_BYTES, Watchdog, WorkerState
 
@@ -148,7 +148,7 @@ class NodeWorker(ProcessWorker):
         super().__init__(surroundings)
         self._node = NodeMemory.of_this_node()
         self._job = b""
-        self._appetite: Appetite | None = None
+        self._memory_watch: MemoryWatch | None = None
 
     def _start(self, order: Order, is_briefed: bool) -> None:
         watched = self._child, self._job
@@ -157,11 +157,11 @@ class NodeWorker(ProcessWorker):
         # Another job has other strategies in its seats.
         if self._node and watched != (self._child, order.job):
             self._job = order.job
-            self._appetite = Appetite(self._node, self._child.pid, self._state)
+            self._memory_watch = MemoryWatch(self._node, self._child.pid, self._state)
 
     def _poll(self, seconds: float) -> Outcome | None:
         outcome = super()._poll(seconds)
-        if outcome is None and self._appetite and (activity := self._appetite.poll()):
+        if outcome is None and self._memory_watch and (activity := self._memory_watch.poll()):
             self.close()
             return Died(activity, "it used up the memory", by_itself=True)
         return outcome

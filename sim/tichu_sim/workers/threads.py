@@ -57,18 +57,18 @@ class ThreadWorker(Worker):
             # This ends Python code. Compiled code, and a call that blocks, can only be left behind.
             thread.interrupt(SystemExit)
             abandon_imports(thread.ident)
-            thread.performer.abandon()
-        thread.performer.close()
+            thread.executor.abandon()
+        thread.executor.close()
 
 
 class _PlayingThread(threading.Thread):
     """One thread both imports and plays: an sqlite connection serves only its own thread."""
 
     def __init__(self, state: WorkerState) -> None:
-        from tichu_sim.workers.executor import Performer
+        from tichu_sim.workers.executor import Executor
 
         super().__init__(daemon=True)
-        self.performer = Performer(state)
+        self.executor = Executor(state)
         self.orders: SimpleQueue[tuple[Order, Briefing] | None] = SimpleQueue()
         # Outcomes, and before them errands for the thread that waits.
         self.news: SimpleQueue[Outcome | Callable[[], None]] = SimpleQueue()
@@ -78,7 +78,7 @@ class _PlayingThread(threading.Thread):
 
     def run(self) -> None:
         while task := self.orders.get():
-            self.news.put(self.performer.carry_out(*task))
+            self.news.put(self.executor.carry_out(*task))
 
     def interrupt(self, error: type[BaseException]) -> None:
         ident = ctypes.c_ulong(self.ident or 0)

@@ -1,1 +1,1 @@
-"""Try a strategy on rare positions, in a process of its own. `conduct` ties the parts together."""
+"""Try a strategy on rare positions, in a process of its own. `run` ties the parts together."""

@@ -129,12 +129,12 @@ class Examiner:
     def _play(self, exam: Exam, traces: NDArray[Any], seconds: float) -> None:
         deadline = time.monotonic() + seconds
         for _ in range(_MOST_FAULTS):
-            fault = self._sit(replace(exam, seconds=deadline - time.monotonic()), traces)
+            fault = self._play_to_fault(replace(exam, seconds=deadline - time.monotonic()), traces)
             if fault is None or fault.deal is None or self._guard.has_lost_a_process:
                 return
             exam = replace(exam, numbers=exam.numbers[fault.deal + 1 - exam.numbers[0] :])
 
-    def _sit(self, exam: Exam, traces: NDArray[Any]) -> Fault | None:
+    def _play_to_fault(self, exam: Exam, traces: NDArray[Any]) -> Fault | None:
         """Play an exam as far as its first fault, and note that with its position."""
         try:
             self._guard.run(exam)
@@ -157,7 +157,9 @@ class Examiner:
         except Fault as fault:
             # That loop keeps no trace, so the deal is played again for its position.
             exam, traces = self._new_exam("ordinary", 1)
-            if not self._sit(replace(exam, numbers=[fault.deal or 0], is_ordinary=True), traces):
+            if not self._play_to_fault(
+                replace(exam, numbers=[fault.deal or 0], is_ordinary=True), traces
+            ):
                 self._note(fault, {})
             return None
 
@@ -174,7 +176,7 @@ class Examiner:
         return self._agrees("leak", replace(exam, numbers=numbers, script=file), before, traces)
 
     def _agrees(self, kind: str, exam: Exam, before: NDArray[Any], traces: NDArray[Any]) -> bool:
-        if self._sit(exam, traces):
+        if self._play_to_fault(exam, traces):
             self._problems = {hook: _with_hint(kind, one) for hook, one in self._problems.items()}
             return False
         for number in sorted(exam.numbers):

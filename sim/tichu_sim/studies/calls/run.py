@@ -20,8 +20,8 @@ from tichu_sim.studies.calls.page import page
 from tichu_sim.studies.calls.settings import CallSettings
 from tichu_sim.studies.calls.summary import Sample, Summary, summarize
 from tichu_sim.studies.calls.tables import flat_tables
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Series
-from tichu_sim.workers.shipping import Profile
 
 if TYPE_CHECKING:
     from pandas import DataFrame

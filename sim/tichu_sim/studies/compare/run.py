@@ -18,9 +18,9 @@ from tichu_sim.studies.compare.page import DECISIONS, flat_rows, page, page_of
 from tichu_sim.studies.compare.settings import CompareSettings
 from tichu_sim.studies.compare.summary import Summary, costliest, summarize
 from tichu_sim.studies.examples import write_twins
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.shipping import Profile
 
 if TYPE_CHECKING:
     from pandas import DataFrame

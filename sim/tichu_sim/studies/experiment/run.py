@@ -15,9 +15,9 @@ from tichu_sim.studies.experiment.forks import ExperimentJob
 from tichu_sim.studies.experiment.page import flat_options, flat_rows, page, page_of
 from tichu_sim.studies.experiment.settings import ExperimentSettings
 from tichu_sim.studies.experiment.summary import Summary, first_examples, summarize
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.shipping import Profile
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -17,9 +17,9 @@ from tichu_sim.studies.simulate.page import flat_rows, page
 from tichu_sim.studies.simulate.settings import SimulateSettings
 from tichu_sim.studies.simulate.stretches import count_logs, logged_series
 from tichu_sim.studies.simulate.summary import Summary, counts, log_counts
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.shipping import Profile
 
 if TYPE_CHECKING:
     from pandas import DataFrame

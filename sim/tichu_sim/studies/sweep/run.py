@@ -18,8 +18,8 @@ from tichu_sim.runs.settings import Settings
 from tichu_sim.studies.sweep.page import flat_rows, page
 from tichu_sim.studies.sweep.settings import SweepSettings
 from tichu_sim.studies.sweep.summary import Summary, label, summarize, swept
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Fault, Series
-from tichu_sim.workers.shipping import Profile
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tichu_sim.files import write_atomically
-from tichu_sim.records.replay import UnrepeatableError, replay_deal
+from tichu_sim.records.replay import UnrepeatableError, replay_from_run
 from tichu_sim.reports.page import Link
 from tichu_sim.runs.round_robin import Pairing, RoundRobin
 from tichu_sim.studies.tournament.summary import Swing
@@ -75,7 +75,7 @@ def _write_missing(run: RoundRobin, swings: Sequence[Swing], pool: Pool) -> None
         for deal, margin, twin in zip(paths, swing["margins"], reversed(paths), strict=True):
             if spent > SECONDS_OF_PLAY:
                 return
-            named, seconds = replay_deal(run, pairing, deal, pool)
+            named, seconds = replay_from_run(run, pairing, deal, pool)
             spent += seconds
             # Where a run keeps totals only, the margin is all that there is to compare.
             ours, theirs = named.record.score or (0, 0)

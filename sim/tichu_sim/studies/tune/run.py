@@ -22,9 +22,9 @@ from tichu_sim.studies.tune.page import Summary, page, progress_rows
 from tichu_sim.studies.tune.settings import TuneSettings
 from tichu_sim.studies.tune.space import choose_axes
 from tichu_sim.studies.tune.trials import Trial
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.shipping import Profile
 
 if TYPE_CHECKING:
     from pandas import DataFrame

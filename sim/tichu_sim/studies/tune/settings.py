@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from annotated_types import Gt, Le
 
 from tichu_sim.errors import InputError
-from tichu_sim.runs.entries import ENTRY_HELP, Entry, Param
+from tichu_sim.runs.entries import ENTRY_HELP, Entry, ParamValue
 from tichu_sim.runs.round_robin_settings import Contest
 from tichu_sim.runs.schema import BY_NAME, ONE_OR_MORE, Read, whole_number, whole_pairs
 from tichu_sim.runs.settings import SEVERAL, option, private_seed
@@ -55,7 +55,7 @@ class TuneSettings(Contest):
     params: Annotated[tuple[str, ...], ONE_OR_MORE] = option(
         (), "names or patterns (default: all tunable)", "NAME", **SEVERAL
     )
-    start: Annotated[dict[str, Annotated[Param, Read(_number)]], BY_NAME] = option(
+    start: Annotated[dict[str, Annotated[ParamValue, Read(_number)]], BY_NAME] = option(
         {}, "other start values", "NAME=X", **SEVERAL
     )
     deals: _Count = option(None, "deals per candidate and opponent, as 4000 or 4k", "N")
