@@ -221,3 +221,9 @@ def test_an_archive_is_not_held_in_memory(tmp_path, way):
     tracemalloc.stop()
     assert count == 60
     assert peak < len(text) / 5
+
+
+def test_a_path_may_start_from_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "game.tch").write_text(log(), encoding="utf-8")
+    assert told("~/game.tch") == log()

@@ -47,6 +47,13 @@ def test_a_damaged_chunk_is_noticed_and_played_again(damage, capsys):
     assert "is damaged, and will be played again" in capsys.readouterr().err
 
 
+def test_the_command_that_mends_a_chunk_can_be_pasted():
+    play(folder := Path("club cup"))
+    flip_a_bit(chunk_files(folder)[0])
+    with pytest.raises(ts.InputError, match="`tichu-sim resume 'club cup'`"):
+        ts.load(folder)
+
+
 def test_an_unfinished_run_says_so(capsys):
     play(CUP)
     chunk_files(CUP)[0].unlink()

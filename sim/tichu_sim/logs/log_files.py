@@ -73,12 +73,13 @@ def cut_logs(paths: PathArgument | Iterable[PathArgument]) -> Iterator[Found]:
 
     The paths are checked at once, and read on demand. A file that they reach twice is read once.
     """
-    named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    named = list(map(os.path.expanduser, given))
     if not named:
         raise InputError("no log was named. Give a .tch file, a folder or an archive.")
     for path in named:
         if not os.path.exists(path):  # noqa: PTH110 (Path("") would be the current folder)
-            raise InputError(f"{os.fspath(path) or repr('')}: no such file or folder.")
+            raise InputError(f"{path or repr('')}: no such file or folder.")
     return _under(map(Path, named))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from tichu_sim.errors import InputError
 from tichu_sim.files import write_atomically
+from tichu_sim.runs.folder import command_on
 from tichu_sim.workers.jobs import Chunk, Series
 from tichu_sim.workers.progress import notice
 
@@ -85,9 +86,8 @@ class ChunkStore:
         for chunk in self.chunks(series):
             data = _read_if_sound(chunk)
             if data is None:
-                raise InputError(
-                    f"{chunk.path} is damaged. `tichu-sim resume {self._run}` plays it again."
-                )
+                command = command_on(self._run, "resume")
+                raise InputError(f"{chunk.path} is damaged. `{command}` plays it again.")
             yield Chunk(series, chunk.first, chunk.count, data)
 
 
