@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from tichu_sim.records.language import Scope
 
 MAX_BREAKDOWNS = 4
-DEFAULT_STRATEGY = "neural"
 
 Breakdowns = Annotated[tuple[str, ...], MaxLen(MAX_BREAKDOWNS), ONE_OR_MORE]
 

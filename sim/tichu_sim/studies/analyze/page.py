@@ -26,14 +26,13 @@ from tichu_sim.studies.analyze.ranking import CLOSE_POINTS, ESTIMATES
 from tichu_sim.studies.analyze.summary import Summary
 from tichu_sim.studies.playouts.positions import CARD_KEY, cards_in, in_cards, in_words
 from tichu_sim.studies.playouts.questions import SEAT_NAMES
-from tichu_sim.studies.playouts.wording import cells, chance
+from tichu_sim.studies.playouts.wording import LONGEST_LABEL, MOST_ROWS_DRAWN, cells, chance
 from tichu_sim.text import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PLAIN = ("choice", "verdict", "played", "deals")
-MOST_ROWS_DRAWN, LONGEST_LABEL = 25, 64
 _TELLING = ("Dragon", "Phoenix", "Dog", "A", "K")  # the cards shown where there are too many
 _MOST_CARDS_SHOWN = 12
 _NOTABLE_CHANCE = 0.03

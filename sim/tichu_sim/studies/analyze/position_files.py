@@ -25,6 +25,7 @@ from tichu_sim.studies.playouts.questions import (
     new_table,
     note_exchange,
 )
+from tichu_sim.studies.shared_settings import Score
 
 _DECISIONS = {
     **{"play": state.PLAY, "bomb": state.BOMB_OFFER, "tichu": state.TICHU},
@@ -70,7 +71,7 @@ class PositionFile(Schema):
     unseen: typed.CardText | None = None
     gone: typed.CardText = ""
     out: tuple[typed.Seat, ...] = ()
-    score: typed.Score | None = None
+    score: Score | None = None
     rules: HouseRules = Rules()
     me: OwnSeat = OwnSeat()
     next: OtherSeat = OtherSeat()

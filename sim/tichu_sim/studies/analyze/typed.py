@@ -1,12 +1,10 @@
-"""Seats, calls, scores and cards as people type them. `--help` imports this, and not the engine."""
+"""Seats, calls and cards as people type them. `--help` imports this, and not the engine."""
 
 import re
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-from tichu_sim.engine.rules import MAX_TARGET_SCORE
 from tichu_sim.errors import InputError, did_you_mean
-from tichu_sim.runs.counts import parse_count
 from tichu_sim.runs.schema import Read
 from tichu_sim.spelling.reader import read_cards
 
@@ -50,14 +48,6 @@ def _hand_text(given: Any) -> str:
     return _card_text(format_cards(given) if hasattr(given, "__index__") else given)
 
 
-def _score(given: Any) -> tuple[int, ...]:
-    if isinstance(given, str):
-        given = re.split(r"\s*[:,\s]\s*", given.strip())
-    if not isinstance(given, list | tuple) or len(given) != 2:
-        raise InputError("a score is two numbers: your team's, then the other's.")
-    return tuple(parse_count(one, least=-MAX_TARGET_SCORE, most=MAX_TARGET_SCORE) for one in given)
-
-
 def has_suits(text: str) -> bool:
     return any(card.has_suit for card in read_cards(text))
 
@@ -66,4 +56,3 @@ Seat = Annotated[int, Read(seat_number)]
 Call = Annotated[str, Read(_call)]
 CardText = Annotated[str, Read(_card_text)]
 CardsOrText = Annotated[str, Read(_hand_text)]  # Python may pass what parse_cards gave
-Score = Annotated[tuple[int, int], Read(_score)]

@@ -3,27 +3,19 @@
 from collections.abc import Iterator
 from functools import partial
 
-from tichu_sim.reports.page import (
-    Alert,
-    Block,
-    Findings,
-    Page,
-    Picture,
-    Section,
-    Text,
-    in_report,
-)
+from tichu_sim.reports.page import Block, Findings, Page, Picture, Section, Text, in_report
 from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.calls import figures, tables, wording
 from tichu_sim.studies.calls.bands import BATCHES
 from tichu_sim.studies.calls.summary import Summary
+from tichu_sim.studies.log_reading import left_out_alert
 
 
 def page(summary: Summary, title: str | None) -> Page:
     blocks: list[Block] = [
         Text(wording.overview(summary)),
         *status_alerts(summary),
-        *map(Alert, wording.warnings(summary)),
+        left_out_alert(summary["logs"]),
         *(_results(summary) if summary["deals"] else ()),
     ]
     title = title or f"When to call {wording.subject(summary)}"

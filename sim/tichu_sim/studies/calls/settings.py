@@ -10,8 +10,7 @@ from tichu_sim.errors import InputError
 from tichu_sim.runs.entries import LoneEntry, Name
 from tichu_sim.runs.schema import Count, Read
 from tichu_sim.runs.settings import SEVERAL, Settings, option
-from tichu_sim.studies.analyze.typed import Score
-from tichu_sim.studies.question_settings import DEFAULT_STRATEGY
+from tichu_sim.studies.shared_settings import DEFAULT_STRATEGY, Score
 
 Moment: TypeAlias = Literal["eight_cards", "before_exchange", "first_turn"]
 HIGHEST_TARGET = 10_000  # of the games that are finished by drawing deals

@@ -56,18 +56,6 @@ def not_calling(summary: Summary) -> str:
     return "Not calling means no call at all by this seat in this deal."
 
 
-def warnings(summary: Summary) -> list[str]:
-    found = []
-    logs = summary["logs"]
-    if logs and logs["illegal"] + logs["incomplete"] + logs["unread"]:
-        found.append(
-            f"Left out of the logs: {counted(logs['illegal'], 'illegal deal')}, "
-            f"{logs['incomplete']:,} incomplete, {counted(logs['unread'], 'unreadable file')}. "
-            "`tichu-sim replay` lists them."
-        )
-    return found
-
-
 def rule(summary: Summary) -> str:
     if summary["rule"]:
         threshold = summary["rule"]["threshold"]

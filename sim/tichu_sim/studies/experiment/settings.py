@@ -8,13 +8,8 @@ from tichu_sim.errors import InputError
 from tichu_sim.runs import settings
 from tichu_sim.runs.entries import LoneEntry
 from tichu_sim.runs.schema import BY_NAME, Count, Read
-from tichu_sim.studies.question_settings import (
-    DEFAULT_STRATEGY,
-    Breakdowns,
-    by_option,
-    parsed,
-    parsed_by,
-)
+from tichu_sim.studies.question_settings import Breakdowns, by_option, parsed, parsed_by
+from tichu_sim.studies.shared_settings import DEFAULT_STRATEGY
 
 if TYPE_CHECKING:
     from tichu_sim.records.expressions import Expression

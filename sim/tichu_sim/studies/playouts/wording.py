@@ -6,6 +6,8 @@ from tichu_sim.reports import display
 from tichu_sim.reports.display import Interval
 from tichu_sim.studies.playouts.comparing import BY_POINTS
 
+MOST_ROWS_DRAWN, LONGEST_LABEL = 25, 64  # in a figure of choices
+
 
 def is_exact(estimate: Interval) -> bool:
     return estimate["low"] == estimate["high"]

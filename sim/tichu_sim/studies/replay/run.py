@@ -14,8 +14,8 @@ from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.page import Page
 from tichu_sim.runs.entries import EntryLike
 from tichu_sim.runs.result import Result
+from tichu_sim.studies.log_reading import map_logs
 from tichu_sim.studies.replay.page import KINDS_OF_PLAY, Summary, page
-from tichu_sim.studies.replay.reading import map_logs
 from tichu_sim.text import printable
 from tichu_sim.workers.counter import deal_counter
 

@@ -25,10 +25,9 @@ from tichu_sim.reports.page import (
     in_terminal,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.analyze.page import LONGEST_LABEL, MOST_ROWS_DRAWN
 from tichu_sim.studies.playouts.positions import CARD_KEY, cards_in, in_cards
 from tichu_sim.studies.playouts.questions import SEAT_NAMES
-from tichu_sim.studies.playouts.wording import cells
+from tichu_sim.studies.playouts.wording import LONGEST_LABEL, MOST_ROWS_DRAWN, cells
 from tichu_sim.studies.review.deal_pages import path_of
 from tichu_sim.studies.review.summary import LISTED, Row, Summary, accusation, gravity
 from tichu_sim.studies.review.wording import findings, judgement, on_what, short_cost, where

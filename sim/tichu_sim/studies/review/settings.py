@@ -4,7 +4,7 @@ from typing import Annotated
 
 from tichu_sim.runs.schema import whole_number
 from tichu_sim.runs.settings import SWITCH, option
-from tichu_sim.studies.analyze.settings import DealNumber, FileName, PlayoutSettings
+from tichu_sim.studies.playouts.settings import DealNumber, FileName, PlayoutSettings
 
 LEAST_LAYOUTS = 100  # with fewer, Student's t is not to be trusted as far out as is needed here
 MAX_DEALS, RUN_DEALS = 200, 10

@@ -8,7 +8,6 @@ from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Interval, Table, percent, plus_minus
 from tichu_sim.reports.page import (
-    Alert,
     Block,
     Figures,
     Findings,
@@ -20,6 +19,7 @@ from tichu_sim.reports.page import (
 )
 from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.breakdowns import label_of, largest, spelled
+from tichu_sim.studies.log_reading import left_out_alert
 from tichu_sim.studies.simulate.summary import Counts, Row, Summary
 from tichu_sim.text import counted, shorten
 
@@ -49,12 +49,7 @@ def page(summary: Summary) -> Page:
     )
     blocks: list[Block] = [Text(f"{which}, in {deals}. ± or a range is a 95% interval.")]
     blocks += [*status_alerts(summary), Findings(list(_findings(summary)))]
-    if (logs := summary["logs"]) and logs["illegal"] + logs["incomplete"] + logs["unread"]:
-        left_out = (
-            f"Left out of the logs: {counted(logs['illegal'], 'illegal deal')}, "
-            f"{logs['incomplete']:,} incomplete, {counted(logs['unread'], 'unreadable file')}."
-        )
-        blocks.append(Alert(f"{left_out} `tichu-sim replay` lists them."))
+    blocks.append(left_out_alert(summary["logs"]))
     blocks += [Picture(f"measure-{at}") for at in range(len(summary["overall"]) + 1)]
     blocks += [_table(summary, name, one) for name, one in sources(summary).items() if one["hands"]]
     blocks.append(in_report("Method", Text(_METHOD)))

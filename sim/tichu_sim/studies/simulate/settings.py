@@ -9,13 +9,8 @@ from annotated_types import MaxLen
 from tichu_sim.runs.entries import LoneEntry
 from tichu_sim.runs.schema import ONE_OR_MORE, Count, FilePath, HouseRules
 from tichu_sim.runs.settings import RULES_HELP, SEVERAL, Settings, option
-from tichu_sim.studies.question_settings import (
-    DEFAULT_STRATEGY,
-    Breakdowns,
-    by_option,
-    parsed,
-    parsed_by,
-)
+from tichu_sim.studies.question_settings import Breakdowns, by_option, parsed, parsed_by
+from tichu_sim.studies.shared_settings import DEFAULT_STRATEGY
 
 if TYPE_CHECKING:
     from tichu_sim.records.expressions import Expression

@@ -1,12 +1,15 @@
-"""Work through logs for a command: here or on its workers, with a count of the deals shown."""
+"""Work through logs for a command, here or on its workers, and say which deals were left out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from tichu_sim.logs.log_files import EmptyLog, Parcel, PathLike, Unread, cut_logs
 from tichu_sim.logs.spreading import Work, map_parcels
+from tichu_sim.reports.page import Alert
 from tichu_sim.runs.driver import pool_for
 from tichu_sim.runs.settings import Settings, read_settings
+from tichu_sim.text import counted
 from tichu_sim.workers.counter import deal_counter
 from tichu_sim.workers.jobs import T
 
@@ -36,3 +39,14 @@ def map_logs(
 
 def _counting(work: Work[T], parcels: Sequence[Parcel]) -> tuple[int, T]:
     return sum(len(parcel.texts) for parcel in parcels), work(parcels)
+
+
+def left_out_alert(logs: Mapping[str, Any] | None) -> Alert | None:
+    """From a summary's `logs`."""
+    if not logs or not logs["illegal"] + logs["incomplete"] + logs["unread"]:
+        return None
+    return Alert(
+        f"Left out of the logs: {counted(logs['illegal'], 'illegal deal')}, "
+        f"{logs['incomplete']:,} incomplete, {counted(logs['unread'], 'unreadable file')}. "
+        "`tichu-sim replay` lists them."
+    )
