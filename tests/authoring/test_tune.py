@@ -10,9 +10,9 @@ from running import play, write_bot
 from tichu_sim.cli.main import main
 from tichu_sim.runs.settings import read_settings
 from tichu_sim.studies.tune import evolution
-from tichu_sim.studies.tune.evolution import StoredTuning
 from tichu_sim.studies.tune.settings import TuneSettings
 from tichu_sim.studies.tune.space import Axis
+from tichu_sim.studies.tune.stored import StoredTuning
 
 # It starts by calling far too often; from about 4 and 5 on, it is as good as `caller`.
 RASH = """

@@ -15,8 +15,9 @@ from tichu_sim.stats.standings import Standings
 from tichu_sim.stats.totals import Totals
 from tichu_sim.studies.tournament.figures import head_to_head_figure
 from tichu_sim.studies.tournament.page import findings
+from tichu_sim.studies.tournament.ranking import ranked
 from tichu_sim.studies.tournament.summary import summarize
-from tichu_sim.studies.tournament.tables import ranked, ranking_table
+from tichu_sim.studies.tournament.tables import ranking_table
 
 pytestmark = pytest.mark.usefixtures("no_figures")
 

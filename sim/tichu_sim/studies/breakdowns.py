@@ -7,9 +7,9 @@ decisions of one deal, which depend on each other, never count as independent.
 import io
 import json
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,6 @@ _LARGE_SWING = 200.0
 
 Value: TypeAlias = bool | int | float | str | None
 ByBucket: TypeAlias = NDArray[np.float64]
-T = TypeVar("T")
 
 
 class Cells(NamedTuple):
@@ -146,20 +145,3 @@ def paired_gain(
         return dict(ZERO) if occasions.any() else None
     unseen = _LARGE_SWING * unseen_share(changes, alpha) * min(changes / max(occasions.sum(), 1), 1)
     return to_json(ratio(points, occasions, unseen=unseen, alpha=alpha))
-
-
-def spelled(value: Value) -> str:
-    """A value of `by`, for a table."""
-    if value is None or isinstance(value, bool):
-        return {None: "none", True: "yes", False: "no"}[value]
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
-def label_of(values: Sequence[Value]) -> str:
-    return ", ".join(map(spelled, values))
-
-
-def largest(rows: Sequence[T], size: Callable[[T], int], most: int) -> list[T]:
-    """The rows that a page has room for, in their own order."""
-    kept = sorted(range(len(rows)), key=lambda at: -size(rows[at]))[:most]
-    return [rows[at] for at in sorted(kept)]

@@ -22,14 +22,9 @@ from tichu_sim.studies.playouts.choices import (
     legal_choices,
 )
 from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, narrow
+from tichu_sim.studies.playouts.jobs import GroundworkJob, OutcomesJob
 from tichu_sim.studies.playouts.questions import Question
-from tichu_sim.studies.playouts.sampling import (
-    Groundwork,
-    GroundworkJob,
-    Outcomes,
-    OutcomesJob,
-    Sample,
-)
+from tichu_sim.studies.playouts.sampling import Groundwork, Outcomes, Sample
 from tichu_sim.workers.jobs import Series
 
 GROUNDWORK = "groundwork"  # an adviser's first step; the others play layouts

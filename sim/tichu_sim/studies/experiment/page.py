@@ -22,7 +22,14 @@ from tichu_sim.reports.page import (
     in_report,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.breakdowns import Value, label_of, largest, spelled
+from tichu_sim.studies.breakdown_rows import (
+    by_columns,
+    label_of,
+    largest,
+    note_on_the_rest,
+    spelled,
+)
+from tichu_sim.studies.breakdowns import Value
 from tichu_sim.studies.experiment.summary import Example, Option, Row, Summary
 from tichu_sim.text import counted, shorten
 
@@ -209,17 +216,13 @@ def _options_table(summary: Summary) -> Table:
 
 def _rows_table(summary: Summary) -> Table:
     rows = _largest(summary)
-    columns = [
-        Column(text, [spelled(row["by"][at]) for row in rows], is_text=True)
-        for at, text in enumerate(summary["by"])
-    ]
+    columns = by_columns(summary["by"], rows)
     columns.append(Column("Decisions", [f"{row['decisions']:,}" for row in rows]))
     for at, option in enumerate(summary["options"]):
         cells = plus_minus((row["options"][at]["points"] for row in rows), signed=True)
         columns.append(Column(option["name"], cells))
     note = "A deal counts in the row of the team's first such decision. " * summary["always"]
-    if len(rows) < len(summary["rows"]):
-        note += f"The {len(rows)} largest rows. tables/rows.csv has all {len(summary['rows']):,}."
+    note += note_on_the_rest(rows, summary["rows"])
     return Table(f"Points gained {_per(summary, of_rows=True)}", columns, note.strip())
 
 

@@ -1,4 +1,4 @@
-"""Sample a question's outcomes: in this process, or in chunks on a pool."""
+"""Sample a question's outcomes: draw or list its layouts, and play each choice on them."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -16,22 +16,17 @@ from tichu_sim.errors import InputError
 from tichu_sim.jit.dispatcher import Record
 from tichu_sim.jit.intrinsics import new_record
 from tichu_sim.plugins.lineup import Lineup
-from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.seating import Player
-from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.studies.playouts import kernels, layouts
 from tichu_sim.studies.playouts.beliefs import Beliefs
 from tichu_sim.studies.playouts.choices import WAIT, Choice, legal_choices
 from tichu_sim.studies.playouts.plain_deals import play_plain_deals
-from tichu_sim.studies.playouts.questions import Question, opening_question
-from tichu_sim.workers.jobs import Heartbeat, Job, T
+from tichu_sim.studies.playouts.questions import Question
+from tichu_sim.workers.jobs import Heartbeat
 
 Outcomes: TypeAlias = NDArray[np.int16]  # [layout, choice, measure]
 # The outcomes of these choices on so many layouts. Each name of a sample has layouts of its own.
 Sample: TypeAlias = Callable[[str, Sequence[Choice], int], Outcomes]
-
-_STORED_OUTCOME = "<i2"
-_STORED_MEASURES = 3  # the first of `kernels.MEASURES`: a further one needs chunks of its own
 
 TRIAL_LAYOUTS = 2000
 LEAST_FITTING = 20  # of the trial layouts; a rarer condition would take too long to draw
@@ -248,53 +243,3 @@ def _knowledge_of(question: Question, player: Player) -> Record:
     for index, (seat, code) in enumerate(question.calls):
         knowledge["calls"][index] = seat, code, layouts.IGNORED, 0
     return knowledge
-
-
-@dataclass(frozen=True)
-class SamplingJob(Job[T]):
-    spec: PlayerSpec
-    seed: int
-
-    @property
-    def specs(self) -> Sequence[PlayerSpec]:
-        return (self.spec,)
-
-    def warm_up(self) -> None:
-        player, fourteen = Player(Strategy("defaults")), (1 << 14) - 1
-        sampler = Sampler(opening_question(Rules(), state.EXCHANGE, fourteen, {1: 1}), player, 0)
-        for uniform in (True, False):
-            sampler.sample("", [Choice(sampler.prepare(uniform=uniform).own_exchange)], 1)
-        play_later_deals(player, Rules(), 0, None, 1)
-
-
-@dataclass(frozen=True)
-class GroundworkJob(SamplingJob[bytes]):
-    question: Question
-    later_deals: int
-    uniform: bool
-
-    def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
-        sampler = Sampler(self.question, players[0], self.seed, heartbeat)
-        rules = self.question.rules
-        later_deals = play_later_deals(players[0], rules, self.seed, heartbeat, self.later_deals)
-        return sampler.prepare(uniform=self.uniform, later_deals=later_deals).to_bytes()
-
-
-@dataclass(frozen=True)
-class OutcomesJob(SamplingJob[bytes]):
-    """Its chunks, joined in order, are the outcomes of all their layouts."""
-
-    question: Question
-    groundwork: Groundwork
-    name: str
-    choices: tuple[Choice, ...]
-
-    def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
-        sampler = Sampler(self.question, players[0], self.seed, heartbeat)
-        sampler.adopt(self.groundwork)
-        outcomes = sampler.sample(self.name, self.choices, count, first)
-        return outcomes[..., :_STORED_MEASURES].astype(_STORED_OUTCOME).tobytes()
-
-    def outcomes_in(self, data: bytes) -> Outcomes:
-        shape = (-1, len(self.choices), _STORED_MEASURES)
-        return np.frombuffer(data, _STORED_OUTCOME).reshape(shape)

@@ -18,7 +18,8 @@ from tichu_sim.runs.settings import Settings, read_settings
 from tichu_sim.stats.estimates import grouped_proportion, to_json
 from tichu_sim.studies.playouts.choices import Choice, card_words, legal_choices
 from tichu_sim.studies.playouts.decision_points import decision_points
-from tichu_sim.studies.playouts.sampling import SamplingJob, own_play, seed_for
+from tichu_sim.studies.playouts.jobs import SamplingJob
+from tichu_sim.studies.playouts.sampling import own_play, seed_for
 from tichu_sim.workers.jobs import Fault, Heartbeat, Series
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice

@@ -26,12 +26,12 @@ from tichu_sim.studies.playouts.choices import (
 )
 from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, Mean, Measure, narrow
 from tichu_sim.studies.playouts.decision_points import DecisionPoint, decision_points
+from tichu_sim.studies.playouts.jobs import SamplingJob
 from tichu_sim.studies.playouts.questions import Question
 from tichu_sim.studies.playouts.sampling import (
     NO_LATER_DEALS,
     Outcomes,
     Sampler,
-    SamplingJob,
     own_play,
     play_later_deals,
     seed_for,

@@ -18,7 +18,12 @@ from tichu_sim.reports.page import (
     in_report,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.breakdowns import label_of, largest, spelled
+from tichu_sim.studies.breakdown_rows import (
+    by_columns,
+    label_of,
+    largest,
+    note_on_the_rest,
+)
 from tichu_sim.studies.log_reading import left_out_alert
 from tichu_sim.studies.simulate.summary import Counts, Row, Summary
 from tichu_sim.text import counted, shorten
@@ -99,10 +104,7 @@ def _largest(rows: Sequence[Row]) -> list[Row]:
 
 def _table(summary: Summary, name: str, counts: Counts) -> Table:
     rows = _largest(counts["rows"])
-    columns = [
-        Column(text, [spelled(row["by"][at]) for row in rows], is_text=True)
-        for at, text in enumerate(summary["by"])
-    ]
+    columns = by_columns(summary["by"], rows)
     columns.append(Column("Hands", [f"{row['hands']:,}" for row in rows]))
     if summary["by"]:
         columns.append(
@@ -112,8 +114,7 @@ def _table(summary: Summary, name: str, counts: Counts) -> Table:
         is_rate = text in summary["rates"]
         cells = plus_minus((row["measures"][text] for row in rows), percent=is_rate)
         columns.append(Column(text + " %" * is_rate, cells))
-    more = f"The {len(rows)} largest rows. tables/rows.csv has all {len(counts['rows']):,}."
-    return Table(f"In {name}", columns, more * (len(rows) < len(counts["rows"])))
+    return Table(f"In {name}", columns, note_on_the_rest(rows, counts["rows"]))
 
 
 def _draw(summary: Summary) -> Figures:

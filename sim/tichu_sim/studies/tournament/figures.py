@@ -9,17 +9,16 @@ import numpy as np
 from tichu_sim.reports import style
 from tichu_sim.reports.display import Interval, plus_minus, reach
 from tichu_sim.reports.page import Figures
-from tichu_sim.studies.tournament.summary import Summary
-from tichu_sim.studies.tournament.tables import (
-    CALL_TITLES,
+from tichu_sim.studies.tournament.ranking import (
     Record,
     by_rating,
     gauntlet_of,
-    level,
     ranked,
     ranked_pairings,
     turned,
 )
+from tichu_sim.studies.tournament.summary import Summary, level
+from tichu_sim.studies.tournament.tables import CALL_TITLES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -21,8 +21,8 @@ from tichu_sim.runs.faults import disqualification
 from tichu_sim.runs.result import fault_alert, status_alerts
 from tichu_sim.studies.tournament import tables
 from tichu_sim.studies.tournament.figures import draw
-from tichu_sim.studies.tournament.summary import Neighbours, Summary
-from tichu_sim.studies.tournament.tables import Record, level, neighbours, ranked, ranked_pairings
+from tichu_sim.studies.tournament.ranking import Record, neighbours, ranked, ranked_pairings
+from tichu_sim.studies.tournament.summary import Neighbours, Summary, level
 from tichu_sim.text import counted
 
 PAIRINGS_PRINTED = 28  # a round robin of eight

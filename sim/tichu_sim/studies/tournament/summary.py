@@ -132,6 +132,13 @@ def summarize(
     }
 
 
+def level(summary: Summary) -> str:
+    """What kind of interval the summary holds, such as `95% interval`."""
+    return (
+        f"{100 * summary['confidence']:.10g}% {'always-valid ' if summary['match'] else ''}interval"
+    )
+
+
 def _pairing(a: str, b: str, totals: Totals, alpha: float) -> PairingRow:
     points = measures.points_per_deal(totals, alpha)
     games_won = measures.game_win_rate(totals, alpha)

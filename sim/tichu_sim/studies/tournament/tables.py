@@ -1,14 +1,20 @@
 """A tournament's tables: flat ones for CSV files and DataFrames, and those that people read."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from tichu_sim.reports.csv_files import flatten
-from tichu_sim.reports.display import NOTHING, Column, Interval, Table, plus_minus
-from tichu_sim.stats.standings import gauntlet_among
-from tichu_sim.studies.tournament.summary import Neighbours, Summary
+from tichu_sim.reports.display import NOTHING, Column, Table, plus_minus
+from tichu_sim.studies.tournament.ranking import (
+    Record,
+    by_rating,
+    gauntlet_of,
+    neighbours,
+    ranked,
+    ranked_pairings,
+)
+from tichu_sim.studies.tournament.summary import Summary
 
 _FAULT = ("reason", "deal", "command")
 _STANDING = ("place", "games_won", "games_lost")
@@ -20,7 +26,7 @@ _PAIRING_FACTS = ("a", "b", "deals", "games", "capped_games", "better")
 _PAIRING_ESTIMATES = (
     *("points_per_deal", "deal_win_rate", "game_win_rate", "deals_per_game", "swap_saving"),
 )
-Record: TypeAlias = Mapping[str, Any]  # a row of the summary, whose estimates are picked by name
+
 
 CALL_TITLES = {
     "tichu_rate": "Tichu called",
@@ -28,70 +34,6 @@ CALL_TITLES = {
     "grand_rate": "Grand called",
     "grand_success": "Grand made",
 }
-
-
-def by_rating(summary: Summary) -> list[Record]:
-    """The strategies, the highest rated first, then the unrated, then the disqualified."""
-    rated = [name for group in summary["ratings"]["groups"] for name in group]
-    order = {name: index for index, name in enumerate(rated)}
-    return sorted(
-        summary["strategies"],
-        key=lambda one: (order.get(one["name"], len(order)), one["status"] != "ok"),
-    )
-
-
-def ranked(summary: Summary) -> list[Record]:
-    """Those that are not disqualified, the best first: in a run of games, by the games won."""
-    standing = (one for one in by_rating(summary) if one["status"] == "ok")
-    return sorted(standing, key=lambda one: one["place"] or math.inf)
-
-
-def neighbours(summary: Summary) -> list[Neighbours]:
-    """Each strategy and the next, in the order of `ranked`."""
-    return summary["game_neighbours"] if summary["games"] else summary["neighbours"]
-
-
-def gauntlet_of(summary: Summary) -> str | None:
-    """The strategy that all others have met, if they have met nobody else."""
-    played = [(one["a"], one["b"]) for one in summary["pairings"] if one["deals"]]
-    return gauntlet_among(played)
-
-
-def level(summary: Summary) -> str:
-    """What kind of interval the summary holds, such as `95% interval`."""
-    return (
-        f"{100 * summary['confidence']:.10g}% {'always-valid ' if summary['match'] else ''}interval"
-    )
-
-
-def mirrored(estimate: Interval | None, whole: float) -> Interval | None:
-    """The other side's estimate, where the two sides add up to `whole`."""
-    return estimate and {
-        "value": whole - estimate["value"],
-        "low": whole - estimate["high"],
-        "high": whole - estimate["low"],
-    }
-
-
-def turned(pairing: Record) -> Record:
-    """A pairing as b sees it."""
-    return {
-        **pairing,
-        "a": pairing["b"],
-        "b": pairing["a"],
-        "points_per_deal": mirrored(pairing["points_per_deal"], 0.0),
-        "deal_win_rate": mirrored(pairing["deal_win_rate"], 1.0),
-        "game_win_rate": mirrored(pairing["game_win_rate"], 1.0),
-    }
-
-
-def ranked_pairings(summary: Summary) -> list[Record]:
-    """The pairings in the order of the ranking, each as its higher-ranked strategy sees it."""
-    place = {one["name"]: index for index, one in enumerate(ranked(summary))}
-    return sorted(
-        (turned(one) if place[one["a"]] > place[one["b"]] else one for one in summary["pairings"]),
-        key=lambda one: (place[one["a"]], place[one["b"]]),
-    )
 
 
 def ranking_table(summary: Summary) -> Table:

@@ -20,8 +20,8 @@ from tichu_sim.reports.page import (
     in_terminal,
 )
 from tichu_sim.runs.result import Status, status_alerts
-from tichu_sim.studies.tune.evolution import Generation
 from tichu_sim.studies.tune.space import Axis, values_at
+from tichu_sim.studies.tune.stored import Generation
 from tichu_sim.text import counted, shorten
 
 if TYPE_CHECKING:

@@ -17,10 +17,11 @@ from tichu_sim.runs.faults import FaultRecord
 from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.schema import plain
 from tichu_sim.runs.settings import Settings
-from tichu_sim.studies.tune.evolution import StoredTuning, check_winner, evolve
+from tichu_sim.studies.tune.evolution import check_winner, evolve
 from tichu_sim.studies.tune.page import Summary, page, progress_rows
 from tichu_sim.studies.tune.settings import TuneSettings
 from tichu_sim.studies.tune.space import choose_axes
+from tichu_sim.studies.tune.stored import StoredTuning
 from tichu_sim.studies.tune.trials import Trial
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
