@@ -146,6 +146,17 @@ def test_an_exchange_changes_the_fewest_gifts():
         assert sum(a != b for a, b in zip(usual, tried, strict=True)) == 1
 
 
+def test_an_example_of_a_wish_names_the_move_of_its_mahjong():
+    cup = play("cup", ["caller", "caller"], deals=400, seed=0)
+    moves = ts.records(cup).moves
+    with_mahjong = moves[moves["cards"].cards.has("Mahjong")].set_index("deal")
+    results = experiment(at="wish", option={"ace": "choice.wish == 14"}, deals=200, seed=0)
+    assert len(results.summary["examples"]) == 2
+    for example in results.summary["examples"]:
+        move = with_mahjong.loc[example["deal"]]
+        assert (example["seat"], example["move"]) == (move["seat"], move["move"])
+
+
 def test_the_report_names_the_best_and_links_examples():
     options = {"call": "choice.call", "decline": "not choice.call"}
     by = ["me.hand.count('A Dragon Phoenix') >= 4", "partner.dealt.has('Dog')"]

@@ -25,7 +25,6 @@ from tichu_sim.engine.board import (
 )
 from tichu_sim.engine.deal import is_legal
 from tichu_sim.engine.loops import begin_deal
-from tichu_sim.engine.position import DealRecord
 from tichu_sim.engine.scoring import team_of
 from tichu_sim.engine.state import INT, SEATS
 from tichu_sim.jit.dispatcher import Record, kernel
@@ -33,10 +32,10 @@ from tichu_sim.jit.intrinsics import address_of, call_at, clear_record, copy_rec
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
-from tichu_sim.records.facts import MOVE, margin, table_fact
-from tichu_sim.records.named_deal import record_to_json
+from tichu_sim.records.facts import margin
 from tichu_sim.runs.pairings import TeamsJob
 from tichu_sim.studies.breakdowns import BUCKETS, Sums
+from tichu_sim.studies.examples import EXAMPLE, move_of_decision, note_of
 from tichu_sim.workers.jobs import Heartbeat
 
 KINDS = ("grand", "tichu", "exchange", "lead", "follow", "bomb", "wish", "gift")
@@ -58,8 +57,6 @@ WHOLE = "whole"  # as a further kind: B takes them all
 
 _COUNTS = struct(*((name, INT, _COUNT) for name in ("asked", "differed", "move", "seat")))
 _LINE = struct(("played", INT), ("differences", INT), ("counts", _COUNTS), ("deal", state.DEAL))
-_FACTS = ("deal", "seat", "move", "gain")
-_EXAMPLE = struct(*((name, INT) for name in _FACTS), ("usual", state.DEAL), ("tried", state.DEAL))
 
 
 @dataclass(frozen=True)
@@ -75,18 +72,13 @@ class ComparisonJob(TeamsJob[bytes]):
     def _compare(self, lineup: Lineup, first: int, count: int) -> Sums:
         others = np.array([player.address for player in lineup.players[SEATS:]])
         lines, cells = np.zeros(len(_TAKEN), _LINE), np.zeros((_COUNT + 1, len(COLUMNS), BUCKETS))
-        examples = np.zeros((_COUNT, 2, EXAMPLES_KEPT), _EXAMPLE)
+        examples = np.zeros((_COUNT, 2, EXAMPLES_KEPT), EXAMPLE)
         with lineup.blaming():
             _compare_deals(lineup.board, others, self.seed, first, count, lines, cells, examples)
         rows = (dict(zip(COLUMNS, row, strict=True)) for row in cells)
         sums = Sums({(kind,): row for kind, row in zip((*KINDS, WHOLE), rows, strict=True)})
         sums.notes = [
-            {"kind": kind}
-            | {key: int(one[key]) for key in _FACTS}
-            | {
-                key: record_to_json(DealRecord.of(one[key], self.rules))
-                for key in ("usual", "tried")
-            }
+            {"kind": kind} | note_of(one, self.rules)
             for kind, kept in zip(KINDS, examples, strict=True)
             for one in kept.flat
             if one["gain"]
@@ -166,9 +158,7 @@ def _play_line(board: Record, others: NDArray[np.int64], taken: int, line: Recor
             counts.asked[kind] += 1
             if second != answer:
                 if not counts.differed[kind]:
-                    counts.seat[kind] = deal.actor
-                    is_after = deal.decision == state.WISH or deal.decision == state.GIFT
-                    counts.move[kind] = table_fact(deal.table, deal.actor, MOVE) - is_after
+                    counts.seat[kind], counts.move[kind] = deal.actor, move_of_decision(deal)
                 counts.differed[kind] += 1
                 line.differences |= 1 << kind
                 answer = second if taken >> kind & 1 else answer

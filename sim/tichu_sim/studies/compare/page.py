@@ -20,6 +20,7 @@ from tichu_sim.reports.page import (
 )
 from tichu_sim.runs.result import status_alerts
 from tichu_sim.studies.compare.summary import Row, Summary
+from tichu_sim.studies.examples import where_lines_part
 from tichu_sim.text import counted, shorten
 
 DECISIONS = {
@@ -38,7 +39,7 @@ _OVERRULED = (
 )
 
 
-def page_of(kind: str, place: int, line: str) -> str:
+def path_of(kind: str, place: int, line: str) -> str:
     """Where the viewer shows the `usual` or the `tried` line of play, from the report's folder."""
     return f"examples/{kind}-{place + 1}-{line}.html"
 
@@ -156,12 +157,11 @@ def _about_examples(summary: Summary) -> Text:
 def _examples(summary: Summary, row: Row) -> list[Link]:
     parts = [Link(f"{row['kind']}: ", None)]
     for place, one in enumerate(row["examples"]):
-        where = f"at move {one['move']}" if one["move"] else "before the play"
-        at = "step=0" if row["kind"] == "grand" else f"move={one['move']}"
+        where, at = where_lines_part(one, row["kind"])
         parts += [
-            Link(f"deal {one['deal']}", page_of(row["kind"], place, "usual"), at),
-            Link(f", seat {one['seat']} {where}, ", None),
-            Link(f"{one['gain']:+} with {summary['b']}", page_of(row["kind"], place, "tried"), at),
+            Link(f"deal {one['deal']}", path_of(row["kind"], place, "usual"), at),
+            Link(f", {where}, ", None),
+            Link(f"{one['gain']:+} with {summary['b']}", path_of(row["kind"], place, "tried"), at),
             Link(". " if one is row["examples"][-1] else "; ", None),
         ]
     return parts

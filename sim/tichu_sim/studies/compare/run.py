@@ -14,7 +14,7 @@ from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.studies.breakdowns import Sums
 from tichu_sim.studies.compare.lines import ComparisonJob
-from tichu_sim.studies.compare.page import DECISIONS, flat_rows, page, page_of
+from tichu_sim.studies.compare.page import DECISIONS, flat_rows, page, path_of
 from tichu_sim.studies.compare.settings import CompareSettings
 from tichu_sim.studies.compare.summary import Summary, costliest, summarize
 from tichu_sim.studies.examples import write_twins
@@ -89,7 +89,7 @@ class ComparisonRun(Run[CompareSettings]):
             kind = row["kind"]
             for place, example in enumerate(row["examples"]):
                 twins = {
-                    page_of(kind, place, line): NamedDeal(
+                    path_of(kind, place, line): NamedDeal(
                         f"Deal {example['deal']}, with {name} deciding {DECISIONS[kind]}",
                         record_from_json(notes[kind, example["deal"]][line]),
                         (a, opponent) * 2,

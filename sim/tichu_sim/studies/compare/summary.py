@@ -11,13 +11,7 @@ from tichu_sim.runs.result import Status
 from tichu_sim.stats.estimates import ALPHA, grouped_proportion, to_json
 from tichu_sim.studies.breakdowns import BUCKETS, ByBucket, Sums, paired_gain
 from tichu_sim.studies.compare.lines import COLUMNS, EXAMPLES_KEPT, KINDS, WHOLE
-
-
-class Example(TypedDict):
-    deal: int
-    seat: int  # with the move: where B first decides otherwise
-    move: int
-    gain: int
+from tichu_sim.studies.examples import Example, example_in
 
 
 class Row(TypedDict):
@@ -61,10 +55,7 @@ def summarize(sums: Sums, names: Sequence[str], seed: int, status: Status) -> Su
             "points": paired_gain(own["alone"], deals, alone, alpha),
             "points_last": paired_gain(own["last"], deals, last, alpha),
             "dependence": paired_gain(own["last"] - own["alone"], deals, max(alone, last), alpha),
-            "examples": [
-                Example(deal=one["deal"], seat=one["seat"], move=one["move"], gain=one["gain"])
-                for one in costliest(notes)
-            ],
+            "examples": list(map(example_in, costliest(notes))),
         }
 
     a, b, opponent = names

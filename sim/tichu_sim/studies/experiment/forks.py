@@ -17,7 +17,6 @@ from tichu_sim.engine.board import (
     pose_question,
 )
 from tichu_sim.engine.loops import begin_deal
-from tichu_sim.engine.position import DealRecord
 from tichu_sim.engine.scoring import team_of
 from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.jit.intrinsics import clear_record, copy_record, record_on_stack, struct
@@ -25,10 +24,10 @@ from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.seating import Player
 from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.records.evaluator import Program, assemble, holds
-from tichu_sim.records.facts import MOVE, context_on_stack, margin, table_fact
-from tichu_sim.records.named_deal import record_to_json
+from tichu_sim.records.facts import context_on_stack, margin
 from tichu_sim.runs.pairings import TeamsJob
 from tichu_sim.studies.breakdowns import BUCKETS, Cells, Sums, deal_number, new_cells, row_for
+from tichu_sim.studies.examples import EXAMPLE, move_of_decision, note_of
 from tichu_sim.studies.experiment.forcing import NO_FIT, fits, forced
 from tichu_sim.studies.experiment.settings import Question
 from tichu_sim.workers.jobs import Heartbeat
@@ -40,12 +39,6 @@ _PER_OPTION = ("changed", "unfit", "gain")
 CHANGED, UNFIT, GAIN = range(len(_PER_OPTION))
 _NO_HABIT = -1
 
-# The first fork of a chunk in which an option gained, or lost.
-EXAMPLE = struct(
-    *((name, state.INT) for name in ("deal", "seat", "move", "gain")),
-    ("usual", state.DEAL),
-    ("tried", state.DEAL),
-)
 _PROGRESS = struct(
     ("knows_usual", state.INT),
     ("asked", state.INT),  # a bit for each seat that has faced the decision
@@ -61,16 +54,12 @@ class Design(NamedTuple):
     once: bool
     program: Program
     cells: Cells
-    examples: NDArray[Any]  # [option, whether it lost]
+    examples: NDArray[Any]  # [option, whether it lost]: a chunk's first such fork
 
 
 def columns_of(question: Question) -> list[str]:
-    return [
-        "decisions",
-        "hands",
-        "teams",
-        *(f"{c} {name}" for name in question.options for c in _PER_OPTION),
-    ]
+    by_option = (f"{column} {name}" for name in question.options for column in _PER_OPTION)
+    return ["decisions", "hands", "teams", *by_option]
 
 
 @dataclass(frozen=True)
@@ -91,22 +80,14 @@ class ExperimentJob(TeamsJob[bytes]):
         (when, by, options, names), columns = self.question, columns_of(self.question)
         names = list(dict.fromkeys([*names, self.name]))
         decisions = sum(1 << code for code, hook in enumerate(state.HOOK_NAMES) if hook == self.at)
-        program, examples = (
-            assemble(when, *by, *options.values()),
-            np.zeros((len(options), 2), EXAMPLE),
-        )
-        cells = new_cells(by, columns)
+        program, cells = assemble(when, *by, *options.values()), new_cells(by, columns)
+        examples = np.zeros((len(options), 2), EXAMPLE)
         design = Design(decisions, self.always, self.once, program, cells, examples)
         with lineup.blaming():
             _try_deals(lineup.board, self.seed, first, count, names.index(self.name), design)
         sums = Sums.of(cells, by, columns, names).count_deals(first, count)
         sums.notes = [
-            {"option": name}
-            | {key: int(one[key]) for key in ("deal", "seat", "move", "gain")}
-            | {
-                key: record_to_json(DealRecord.of(one[key], self.rules))
-                for key in ("usual", "tried")
-            }
+            {"option": name} | note_of(one, self.rules)
             for name, both in zip(options, examples, strict=True)
             for one in both
             if one["gain"]
@@ -183,10 +164,8 @@ def _try_options(
 ) -> None:
     me, program, copy = board.deal.actor, design.program, board_on_stack()
     for option in range(len(design.examples)):
-        wanted, column = (
-            BY + design.cells.keys.shape[1] + option,
-            OPTIONS + len(_PER_OPTION) * option,
-        )
+        wanted = BY + design.cells.keys.shape[1] + option
+        column = OPTIONS + len(_PER_OPTION) * option
         context.me = me
         if fits(program, wanted, board.deal, board.seats[me], context, own):
             continue
@@ -205,7 +184,7 @@ def _try_options(
         example = design.examples[option, int(gain < 0)]
         if gain and not example.gain:
             example.deal, example.seat, example.gain = context.number, me, gain
-            example.move = table_fact(board.deal.table, me, MOVE)
+            example.move = move_of_decision(board.deal)
             copy_record(example.usual, usual.deal)
             copy_record(example.tried, copy.deal)
 
@@ -228,9 +207,8 @@ def _finish(board: Record, answer: int, habit: int, context: Record, design: Des
     while habit != _NO_HABIT and _play_to_decision(board, context, design):
         seat = board.seats[board.deal.actor]
         answer = ask(board, seat)
-        if team_of(seat.number) == team and not fits(
-            program, habit, board.deal, seat, context, answer
-        ):
+        is_ours = team_of(seat.number) == team
+        if is_ours and not fits(program, habit, board.deal, seat, context, answer):
             other = forced(program, habit, board, context, answer)
             answer = answer if other == NO_FIT else other
         answer_question(board, seat, answer)

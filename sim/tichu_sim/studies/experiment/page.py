@@ -30,7 +30,8 @@ from tichu_sim.studies.breakdown_rows import (
     spelled,
 )
 from tichu_sim.studies.breakdowns import Value
-from tichu_sim.studies.experiment.summary import Example, Option, Row, Summary
+from tichu_sim.studies.examples import where_lines_part
+from tichu_sim.studies.experiment.summary import Option, OptionExample, Row, Summary
 from tichu_sim.text import counted, shorten
 
 _ROWS_SHOWN = 30
@@ -45,7 +46,7 @@ _DECISIONS = {
 }
 
 
-def page_of(example: Example, summary: Summary, line: str) -> str:
+def path_of(example: OptionExample, summary: Summary, line: str) -> str:
     """Where the viewer shows the `usual` or the `tried` line of play, from the report's folder."""
     option = list(summary["conditions"]).index(example["option"]) + 1
     return f"examples/option-{option}-{'gain' if example['gain'] > 0 else 'loss'}-{line}.html"
@@ -226,19 +227,14 @@ def _rows_table(summary: Summary) -> Table:
     return Table(f"Points gained {_per(summary, of_rows=True)}", columns, note.strip())
 
 
-def _example(example: Example, summary: Summary) -> list[Link]:
-    where = f"at move {example['move']}" if example["move"] else "before the play"
-    at = "step=0" if summary["at"] == "grand" else f"move={example['move']}"
+def _example(example: OptionExample, summary: Summary) -> list[Link]:
+    where, at = where_lines_part(example, summary["at"])
     return [
         Link(f'"{example["option"]}" {"gains" if example["gain"] > 0 else "loses"} ', None),
-        Link(
-            f"{abs(example['gain'])} points in deal {example['deal']}, "
-            f"for seat {example['seat']} {where}: ",
-            None,
-        ),
-        Link("with it", page_of(example, summary, "tried"), at),
+        Link(f"{abs(example['gain'])} points in deal {example['deal']}, for {where}: ", None),
+        Link("with it", path_of(example, summary, "tried"), at),
         Link(", and ", None),
-        Link("without", page_of(example, summary, "usual"), at),
+        Link("without", path_of(example, summary, "usual"), at),
         Link(".", None),
     ]
 

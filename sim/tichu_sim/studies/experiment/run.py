@@ -12,7 +12,7 @@ from tichu_sim.runs.run import Run
 from tichu_sim.studies.breakdowns import Sums
 from tichu_sim.studies.examples import write_twins
 from tichu_sim.studies.experiment.forks import ExperimentJob
-from tichu_sim.studies.experiment.page import flat_options, flat_rows, page, page_of
+from tichu_sim.studies.experiment.page import flat_options, flat_rows, page, path_of
 from tichu_sim.studies.experiment.settings import ExperimentSettings
 from tichu_sim.studies.experiment.summary import Summary, first_examples, summarize
 from tichu_sim.workers.jobs import Series
@@ -54,14 +54,8 @@ class ExperimentRun(Run[ExperimentSettings]):
     def series(self) -> list[Series[bytes]]:
         settings = self.settings
         table = (settings.strategy.spec,) * SEATS, settings.rules, settings.seed, None
-        job = ExperimentJob(
-            *table,
-            settings.question(),
-            str(settings.at),
-            settings.always,
-            settings.once,
-            self._name,
-        )
+        asked = settings.question(), str(settings.at), settings.always, settings.once
+        job = ExperimentJob(*table, *asked, self._name)
         return [Series("deals", job, settings.deals, step=1)]
 
     def _sums(self) -> Sums:
@@ -70,17 +64,14 @@ class ExperimentRun(Run[ExperimentSettings]):
         return Sums.joined(Sums.from_bytes(chunk.value) for chunk in chunks)
 
     def results(self) -> Experiment:
-        return Experiment(
-            self.path, summarize(self._sums(), self.settings, self._name, self.status())
-        )
+        summary = summarize(self._sums(), self.settings, self._name, self.status())
+        return Experiment(self.path, summary)
 
     def write_files(self, results: Experiment, pool: Pool | None) -> None:
-        summary = results.summary
-        for example, note in zip(
-            summary["examples"], first_examples(self._sums(), self.settings), strict=True
-        ):
+        summary, notes = results.summary, first_examples(self._sums(), self.settings)
+        for example, note in zip(summary["examples"], notes, strict=True):
             twins = {
-                page_of(example, summary, line): NamedDeal(
+                path_of(example, summary, line): NamedDeal(
                     f'Deal {example["deal"]}, {word} "{example["option"]}"',
                     record_from_json(note[line]),
                     (self._name,) * SEATS,

@@ -11,6 +11,7 @@ from tichu_sim.reports.display import Interval
 from tichu_sim.runs.result import Status
 from tichu_sim.stats.estimates import ALPHA, grouped_proportion, to_json
 from tichu_sim.studies.breakdowns import ByBucket, Sums, Value, paired_gain
+from tichu_sim.studies.examples import Example, example_in
 from tichu_sim.studies.experiment.forks import columns_of
 from tichu_sim.studies.experiment.settings import ExperimentSettings
 
@@ -32,12 +33,8 @@ class Row(TypedDict):
     lead_of_best: Interval | None
 
 
-class Example(TypedDict):
+class OptionExample(Example):
     option: str
-    deal: int
-    seat: int
-    move: int
-    gain: int
 
 
 class Summary(Status):
@@ -56,7 +53,7 @@ class Summary(Status):
     options: list[Option]
     lead_of_best: Interval | None
     rows: list[Row]
-    examples: list[Example]
+    examples: list[OptionExample]
 
 
 def summarize(sums: Sums, settings: ExperimentSettings, strategy: str, status: Status) -> Summary:
@@ -64,6 +61,7 @@ def summarize(sums: Sums, settings: ExperimentSettings, strategy: str, status: S
     whole = {column: sums.total(column) for column in columns_of(question)}
     overall = _row([], whole, settings, ALPHA, teams=2 * sums.deals)
     parts = sums.in_order(question.by) if question.by else []
+    rows = [_row(key, row, settings, ALPHA / len(parts), row["teams"]) for key, row in parts]
     return {
         **status,
         "at": str(settings.at),
@@ -80,18 +78,9 @@ def summarize(sums: Sums, settings: ExperimentSettings, strategy: str, status: S
         "decisions": overall["decisions"],
         "options": overall["options"],
         "lead_of_best": overall["lead_of_best"],
-        "rows": [_row(key, row, settings, ALPHA / len(parts), row["teams"]) for key, row in parts]
-        if question.by
-        else [overall],
+        "rows": rows if question.by else [overall],
         "examples": [
-            Example(
-                option=one["option"],
-                deal=one["deal"],
-                seat=one["seat"],
-                move=one["move"],
-                gain=one["gain"],
-            )
-            for one in first_examples(sums, settings)
+            {"option": one["option"], **example_in(one)} for one in first_examples(sums, settings)
         ],
     }
 
@@ -113,30 +102,24 @@ def _row(
     """All its intervals of `points` hold together but for a chance of `alpha`."""
     names, decisions = list(settings.option), sums["decisions"]
     occasions = teams if settings.always else decisions
-
-    def gain(
-        points: ByBucket, changes: float, alpha: float, occasions: ByBucket = occasions
-    ) -> Interval | None:
-        return paired_gain(points, occasions, changes, alpha)
-
     gains, changed = ({name: sums[f"{c} {name}"] for name in names} for c in ("gain", "changed"))
-    deals = int(
-        np.maximum(np.ceil(sums["teams"] / 2), decisions > 0).sum()
-    )  # at least so many had such a decision
+    # At least so many deals had such a decision.
+    deals = int(np.maximum(np.ceil(sums["teams"] / 2), decisions > 0).sum())
     best, *others = sorted(names, key=lambda name: -gains[name].sum())
     lead = None
     if others:  # the two were picked from all pairs
         changes = changed[best].sum() + changed[others[0]].sum()
-        lead = gain(gains[best] - gains[others[0]], changes, alpha / comb(len(names), 2))
+        ahead = gains[best] - gains[others[0]]
+        lead = paired_gain(ahead, occasions, changes, alpha / comb(len(names), 2))
 
     def option(name: str) -> Option:
-        unfit, changes = sums[f"unfit {name}"], changed[name]
-        found = partial(gain, gains[name], changes.sum(), alpha / len(names))
+        unfit, changes, alpha_each = sums[f"unfit {name}"], changed[name], alpha / len(names)
+        gain_per = partial(paired_gain, gains[name], changes=changes.sum(), alpha=alpha_each)
         return {
             "name": name,
             "changed": to_json(grouped_proportion(changes, decisions, units=deals)),
-            "points": found(),
-            "points_if_changed": None if settings.always else found(changes),
+            "points": gain_per(occasions),
+            "points_if_changed": None if settings.always else gain_per(changes),
             "own": to_json(grouped_proportion(decisions - changes - unfit, decisions, units=deals)),
             "unfit": int(unfit.sum()),
         }
