@@ -9,8 +9,8 @@ import tichu_sim as ts
 from running import start, survivors, wait_until, write_bot
 from tables import Client, dealt, hand_in
 from tichu_sim.cli.main import main
-from tichu_sim.play.crew import Crew
 from tichu_sim.play.folder import TableFolder
+from tichu_sim.play.processes import Processes
 
 # Whatever it holds, it gives its lowest cards, passes if it may, and else leads its longest play.
 PASSIVE = """
@@ -270,8 +270,8 @@ def test_a_move_that_cannot_be_saved_is_not_made(sit):
 
 def test_a_bot_that_hangs_can_be_mended_and_tried_again(sit, tmp_path, capsys):
     bot = write_bot(tmp_path, "slow", "def grand(view):\n    time.sleep(600)", "grand=grand")
-    with Crew(time_limit=1) as crew:
-        table = sit(partner=bot, crew=crew)
+    with Processes(time_limit=1) as processes:
+        table = sit(partner=bot, processes=processes)
         assert table.finish_deal()["failed"]["who"] == "slow (Partner)"
         assert "no answer within the time limit of 1 s" in capsys.readouterr().err
         assert "Seat another bot" in table.post("/act", "next")[1]["error"]

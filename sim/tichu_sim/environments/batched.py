@@ -10,7 +10,7 @@ from tichu_sim.engine.rules import RulesLike
 from tichu_sim.engine.state import SEATS
 from tichu_sim.environments import stepping
 from tichu_sim.environments.actions import ACTION_COUNT, ACTION_NAMES
-from tichu_sim.environments.core import Core, Opponent, whole_number
+from tichu_sim.environments.core import Core, Opponent, read_number
 from tichu_sim.environments.observations import OBSERVATION_FIELDS, OBSERVATION_SIZE
 from tichu_sim.environments.partial_actions import refusal
 from tichu_sim.errors import InputError
@@ -49,7 +49,7 @@ class BatchEnv:
         opponents: Mapping[int, Opponent] | None = None,
         rules: RulesLike = "official",
     ) -> None:
-        self._core = Core(whole_number("size", size, 1, MAX_SIZE), opponents, rules)
+        self._core = Core(read_number("size", size, 1, MAX_SIZE), opponents, rules)
 
     def __len__(self) -> int:
         return len(self._core.slots)

@@ -70,8 +70,8 @@ class Core:
 
     def number_deals(self, seed: int | None, first: int | None = None) -> None:
         """Choose each slot's next deal. A seed starts from deal 0; the first reset draws one."""
-        seed = None if seed is None else whole_number("seed", seed, 0, MAX_SEED)
-        first = None if first is None else whole_number("deal", first, 0, MAX_COUNT)
+        seed = None if seed is None else read_number("seed", seed, 0, MAX_SEED)
+        first = None if first is None else read_number("deal", first, 0, MAX_COUNT)
         if seed is not None or not self._is_seeded:
             self.slots["seed"] = secrets.randbelow(MAX_SEED) if seed is None else seed
             self._is_seeded, first = True, first or 0
@@ -98,7 +98,7 @@ class Core:
             raise
 
 
-def whole_number(what: str, given: object, least: int, most: int) -> int:
+def read_number(what: str, given: object, least: int, most: int) -> int:
     try:
         return parse_count(given, least=least, most=most)
     except InputError as error:
@@ -110,7 +110,7 @@ def _read_opponents(given: Mapping[int, Opponent]) -> dict[int, PlayerSpec | Str
         example = "{1: 'greedy', 3: 'greedy'}"
         raise InputError(f"opponents are strategies by seat, such as {example}, not {given!r:.60}.")
     opponents = {
-        whole_number("an opponent's seat", seat, 0, SEATS - 1): _read_opponent(seat, opponent)
+        read_number("an opponent's seat", seat, 0, SEATS - 1): _read_opponent(seat, opponent)
         for seat, opponent in given.items()
     }
     if len(opponents) == SEATS:

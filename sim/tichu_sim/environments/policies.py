@@ -43,9 +43,8 @@ def policy_strategy(name: str, policy: Policy) -> Strategy:
             observation, mask = np.empty(OBSERVATION_SIZE, np.int8), np.empty(ACTION_COUNT, bool)
             _show(view, partial, observation, mask)
             legal = mask.nonzero()[0]
-            answer = _extend(
-                view, partial, _action(policy(observation, mask), legal, view, partial)
-            )
+            action = _action(policy(observation, mask), legal, view, partial)
+            answer = _extend(view, partial, action)
         return [gift_in(answer, gift) for gift in range(3)] if answer >= THREE_CARDS else answer
 
     hooks: dict[str, Any] = dict.fromkeys(HOOKS, decide)

@@ -14,8 +14,8 @@ from tichu_sim.engine.rules import RulesLike
 from tichu_sim.errors import InputError
 from tichu_sim.files import PathArgument
 from tichu_sim.play.app import HOSTS, app_for
-from tichu_sim.play.crew import Crew
 from tichu_sim.play.folder import opened_folder
+from tichu_sim.play.processes import Processes
 from tichu_sim.play.reviews import Reviews
 from tichu_sim.play.settings import DEFAULT_PORT, PlaySettings
 from tichu_sim.play.sitting import Sitting
@@ -53,8 +53,8 @@ def serve(
         settings = folder.settings(given, chosen)
         notice("Seating the bots. The first time, they take a minute or two to compile.")
         with (
-            Crew(settings.time_limit) as crew,
-            serving(Sitting(folder, settings, crew), listener) as address,
+            Processes(settings.time_limit) as processes,
+            serving(Sitting(folder, settings, processes), listener) as address,
         ):
             announce(address, folder.path)
             notice(f"Games are saved in {folder.path}. Ctrl-C closes the table.")

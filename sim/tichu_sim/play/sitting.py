@@ -11,9 +11,9 @@ from tichu_sim.errors import InputError, did_you_mean
 from tichu_sim.play import hints, screen
 from tichu_sim.play.bots import TurnJob, TwinJob, shuffled
 from tichu_sim.play.choices import Action, names_of, plays_of, step_for
-from tichu_sim.play.crew import Crew
 from tichu_sim.play.deal import ME, LiveDeal, Step
 from tichu_sim.play.folder import SIDES, SavedDeal, TableFolder
+from tichu_sim.play.processes import Processes
 from tichu_sim.play.settings import PlaySettings
 from tichu_sim.play.standing import game_score, winner
 from tichu_sim.plugins.players import PlayerSpec
@@ -32,9 +32,9 @@ class Stale(InputError):
 class Sitting:
     """Any thread may call it. A change is on disk before it is shown or played on from."""
 
-    def __init__(self, folder: TableFolder, settings: PlaySettings, crew: Crew) -> None:
+    def __init__(self, folder: TableFolder, settings: PlaySettings, processes: Processes) -> None:
         self.folder, self.deals = folder, folder.deals()
-        self._crew, self._lock = crew, threading.RLock()
+        self._processes, self._lock = processes, threading.RLock()
         self._failed: int | None = None  # the seat of a bot that cannot go on
         self._ahead: tuple[TurnJob, Future[list[Step]]] | None = None
         self._hint: tuple[str, Future[list[Note]]] | None = None
@@ -77,7 +77,7 @@ class Sitting:
                 raise InputError("You have nothing to decide now.")
             if self._hint is None or self._hint[0] != action.at:
                 task = partial(hints.hint, hints.questions_of(self._live))
-                self._hint = action.at, self._crew.hints.submit(task)
+                self._hint = action.at, self._processes.hints.submit(task)
             future = self._hint[1]
         try:
             notes = future.result()
@@ -131,7 +131,7 @@ class Sitting:
     def _turn(self, *, moves: bool) -> Future[list[Step]]:
         job = TurnJob(self._specs, self._live.start, tuple(self._live.steps), moves)
         if self._ahead is None or self._ahead[0] != job:
-            self._ahead = job, self._crew.turns.play(job)
+            self._ahead = job, self._processes.turns.play(job)
         return self._ahead[1]
 
     def _let_bots_play(self, *, moves: bool) -> None:
@@ -148,7 +148,7 @@ class Sitting:
     def _blamed(self, fault: Fault | InputError) -> int:
         if isinstance(fault, Fault):
             return fault.player or 2  # the person's seat is given the partner's strategy
-        loads = (self._crew.turns.submit(partial(_load, spec)) for spec in self._specs[1:])
+        loads = (self._processes.turns.submit(partial(_load, spec)) for spec in self._specs[1:])
         return next((seat for seat, load in enumerate(loads, 1) if load.exception()), 2)
 
     def _replace_bot(self, action: Action) -> None:
@@ -169,7 +169,7 @@ class Sitting:
         bots, names = settings.bots, []
         for side, bot in zip(SIDES[1:], bots, strict=True):
             try:
-                name = self._crew.turns.submit(partial(_load, bot.spec)).result()
+                name = self._processes.turns.submit(partial(_load, bot.spec)).result()
             except InputError as error:
                 flag = "--partner" if side == "Partner" else "--against"
                 raise InputError(f"{flag}: {error}") from None
@@ -219,7 +219,8 @@ class Sitting:
                 self._show()
 
         self._twins_awaited.add(index)
-        self._crew.twins.play(TwinJob(self._specs, self.deals[index].start)).add_done_callback(note)
+        job = TwinJob(self._specs, self.deals[index].start)
+        self._processes.twins.play(job).add_done_callback(note)
 
 
 def _load(spec: PlayerSpec, pool: Pool) -> str:

@@ -1,1 +1,1 @@
-"""Questions other than who wins: calls, positions, odds and tuning."""
+"""A folder for each kind of run, and for `odds` and `replay`. The rest is what they share."""

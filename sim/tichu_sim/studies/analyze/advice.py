@@ -15,7 +15,7 @@ _CALL_NOW = {"call": 1, "too_close": 0, "wait": -1, "do_not_call": -1}
 
 def call_advice(ranking: Ranking) -> tuple[str, str]:
     """The choices are the call, no call, and perhaps to decide later."""
-    measure = ranking.measures[-1]
+    measure = ranking.measure
     call = "Grand Tichu" if ranking.question.decision == state.GRAND else "Tichu"
     gain = ranking.lead(0, 1, measure)
     side, yet, later = gain.side_of(0), "", ""
@@ -36,7 +36,7 @@ def call_advice(ranking: Ranking) -> tuple[str, str]:
 
 def choice_advice(ranking: Ranking, rows: Rows, *, as_released: bool) -> tuple[str, str]:
     """Release 0.1.0 quoted the interval that does not allow for the choosing of the best."""
-    best, measure = rows[0]["choice"], ranking.measures[-1]
+    best, measure = rows[0]["choice"], ranking.measure
     if len(rows) == 1:
         return "forced", f"There is only one legal choice: {best}."
     close = [row["choice"] for row in rows if row["verdict"] == "close"]

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from tichu_sim.engine import state
 from tichu_sim.engine.cards import DECK, MAHJONG, Cards
+from tichu_sim.engine.legal import HAND_SIZE
 from tichu_sim.engine.notation import format_cards, parse_groups
 from tichu_sim.engine.rules import Rules
 from tichu_sim.errors import InputError
@@ -31,7 +32,6 @@ _DECISIONS = {
     **{"play": state.PLAY, "bomb": state.BOMB_OFFER, "tichu": state.TICHU},
     **{"wish": state.WISH, "gift": state.GIFT},
 }
-_FULL_HAND = 14
 
 
 def _wished_rank(given: Any) -> int:
@@ -58,7 +58,7 @@ class OwnSeat(Schema):
 
 
 class OtherSeat(OwnSeat):
-    cards: Annotated[int, whole_number(0, _FULL_HAND)] | None = None
+    cards: Annotated[int, whole_number(0, HAND_SIZE)] | None = None
     holds: typed.CardText = ""
 
 
@@ -117,7 +117,7 @@ def _question(given: PositionFile, rules: Rules) -> Question:
     if given.wish and not (rules.wish and sum(table.now.played.tolist()) & MAHJONG):
         why = "the Mahjong has not been played" if rules.wish else "these rules have none"
         raise InputError(f"wish: there can be no wish, for {why}.")
-    if decision == state.TICHU and (cards.counts[0] != _FULL_HAND or 0 in calls):
+    if decision == state.TICHU and (cards.counts[0] != HAND_SIZE or 0 in calls):
         raise InputError("decide: Tichu is for a seat that holds 14 cards and has not called.")
     return Question(rules, table.tobytes(), 0, decision, cards.hand, tuple(known), loose=cards.gone)
 
@@ -135,11 +135,11 @@ def _whereabouts(given: PositionFile) -> _Whereabouts:
         gone |= unnamed
     in_trick = [sum(one.cards.bit_count() for one in actions if one.seat == s) for s in range(4)]
     counts = [hand.bit_count()] + [
-        one.cards if one.cards is not None else 0 if s in given.out else _FULL_HAND - in_trick[s]
+        one.cards if one.cards is not None else 0 if s in given.out else HAND_SIZE - in_trick[s]
         for s, one in enumerate(given.others, 1)
     ]
     for name, count, played, held in zip(SEAT_NAMES, counts, in_trick, known, strict=True):
-        if count + played > _FULL_HAND:
+        if count + played > HAND_SIZE:
             more = f" and has played {played} in this trick" if played else ""
             raise InputError(f"{name} holds {count} cards{more}, but was dealt only 14.")
         if held.bit_count() > count:
@@ -152,7 +152,7 @@ def _check_total(counts: list[int], hidden: Cards, is_listed: bool) -> None:
     if hidden.bit_count() != sum(counts[1:]):
         sizes = " + ".join(map(str, counts[1:]))
         found = "`unseen` and `holds` name" if is_listed else "the cards not played or yours are"
-        listing = f" ({format_cards(hidden)})" if 0 < hidden.bit_count() <= _FULL_HAND else ""
+        listing = f" ({format_cards(hidden)})" if 0 < hidden.bit_count() <= HAND_SIZE else ""
         raise InputError(
             f"the other seats hold {sizes} = {sum(counts[1:])} cards, but {found} "
             f"{hidden.bit_count()}{listing}. Give each seat's `cards`, and list either the cards "
@@ -201,6 +201,6 @@ def _share_out(table: Record, gone: Cards) -> None:
     """The engine wants a player for each card of an earlier trick, and any will do."""
     now = table.now
     for seat in range(state.SEATS):
-        for _ in range(_FULL_HAND - int(now.counts[seat]) - int(now.played[seat]).bit_count()):
+        for _ in range(HAND_SIZE - int(now.counts[seat]) - int(now.played[seat]).bit_count()):
             now.played[seat] |= gone & -gone
             gone &= gone - 1

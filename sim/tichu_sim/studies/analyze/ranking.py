@@ -11,7 +11,14 @@ from numpy.typing import NDArray
 from tichu_sim.stats.estimates import Estimate, proportion
 from tichu_sim.studies.analyze.subjects import Subject
 from tichu_sim.studies.playouts.choices import Choice, choice_words
-from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, Mean, Measure, lead_of_best
+from tichu_sim.studies.playouts.comparing import (
+    BY_GAME,
+    BY_POINTS,
+    Mean,
+    Measure,
+    lead_of_best,
+    measure_for,
+)
 from tichu_sim.studies.playouts.kernels import MADE
 from tichu_sim.studies.playouts.questions import Question
 from tichu_sim.studies.playouts.sampling import Groundwork, Outcomes
@@ -28,13 +35,12 @@ class Ranking:
     weights: Sequence[float] = ()  # of the layouts, if these are all that there are
 
     @property
-    def measures(self) -> list[Measure]:
-        """The last is the one that ranks."""
-        return [BY_POINTS] if self.question.score is None else [BY_POINTS, BY_GAME]
+    def measure(self) -> Measure:
+        return measure_for(self.question)
 
     @cached_property
     def order(self) -> list[int]:
-        values = self.outcomes[..., self.measures[-1].column]
+        values = self.outcomes[..., self.measure.column]
         totals = values.sum(axis=0, dtype=int)
         if self.weights:
             totals = [Mean.of(column, self.weights).value for column in values.T]
@@ -61,7 +67,7 @@ class Ranking:
 
     def _verdict(self, column: int) -> dict[str, Any]:
         """With the very estimate that it rests on."""
-        best, measure = self.order[0], self.measures[-1]
+        best, measure = self.order[0], self.measure
         if column == best:
             return {"verdict": "best", "behind": None}
         if self.weights:
@@ -75,7 +81,7 @@ class Ranking:
 
     def _estimates(self, column: int) -> dict[str, Any]:
         found: dict[str, Any] = dict.fromkeys(ESTIMATES)
-        for measure in self.measures:
+        for measure in dict.fromkeys((BY_POINTS, self.measure)):
             level = Mean.of(measure.of(self.outcomes[:, column]), self.weights).estimate(measure)
             found[measure.name] = (level.clipped(0, 1) if measure is BY_GAME else level).to_json()
             if column != self.order[0]:

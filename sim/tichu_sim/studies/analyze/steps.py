@@ -21,7 +21,7 @@ from tichu_sim.studies.playouts.choices import (
     in_engine_order,
     legal_choices,
 )
-from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, narrow
+from tichu_sim.studies.playouts.comparing import measure_for, narrow
 from tichu_sim.studies.playouts.jobs import GroundworkJob, OutcomesJob
 from tichu_sim.studies.playouts.questions import Question
 from tichu_sim.studies.playouts.sampling import Groundwork, Outcomes, Sample
@@ -134,6 +134,6 @@ class Steps:
         certain = list(dict.fromkeys([own, self.subject.chosen or own]))
         candidates = candidate_exchanges(question.hand, *(one.answer for one in certain))
         others = self._noted("exchanges", candidates[len(certain) :])
-        measure, playouts = BY_GAME if question.score else BY_POINTS, count * (EXCHANGES_RANKED + 1)
+        measure, playouts = measure_for(question), count * (EXCHANGES_RANKED + 1)
         leads = narrow(sample, measure, own, others, keep=EXCHANGES_RANKED, playouts=playouts)
         return [*certain, *list(leads)[:EXCHANGES_RANKED]]

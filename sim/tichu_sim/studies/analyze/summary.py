@@ -11,7 +11,7 @@ from tichu_sim.studies.analyze.advice import call_advice, choice_advice, second_
 from tichu_sim.studies.analyze.ranking import Opinion
 from tichu_sim.studies.analyze.settings import AnalyzeSettings
 from tichu_sim.studies.analyze.subjects import Subject
-from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS
+from tichu_sim.studies.playouts.comparing import BY_GAME, BY_POINTS, measure_for
 from tichu_sim.studies.playouts.positions import described
 from tichu_sim.studies.playouts.questions import DECISION_WORDS, SEAT_NAMES, Question
 from tichu_sim.studies.playouts.sampling import Groundwork
@@ -58,7 +58,7 @@ def summarize(
         **first,
         "second": second[0] if second else None,
         "disputed": None,
-        "measure": (BY_POINTS if question.score is None else BY_GAME).name,
+        "measure": measure_for(question).name,
         "position": {
             "origin": subject.origin or None,
             **described(question, subject.suits, _fits(question, groundwork)),
@@ -97,7 +97,7 @@ def _answer(subject: Subject, name: str, opinion: Opinion) -> Answer:
         answer["verdict"], answer["advice"] = call_advice(main)
         answer["success"] = to_json(main.success(0))
         answer["gain"] = main.lead(0, 1, BY_POINTS).to_json()
-        if BY_GAME in main.measures:
+        if main.measure is BY_GAME:
             answer["game_gain"] = main.lead(0, 1, BY_GAME).to_json()
     else:
         ranked, is_uniform = next(iter(rows.values())), not opinion.groundwork.chances

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_HIGH_CARDS = ("neither", "Dragon", "Phoenix", "both")
 _MARKERS = ("o", "s", "^", "D")
 _FEWEST_HANDS_DRAWN = 30
 _RULE_LOOKS: dict[str, dict[str, Any]] = {
@@ -55,7 +54,7 @@ def groups_figure(summary: Summary) -> "Figure":
             _values(estimates) - needed if is_rate else _values(estimates) / 2 / stake
         )
         texts = plus_minus(estimates, percent=is_rate, signed=not is_rate)
-        _grid(axes, goodness, texts, _HIGH_CARDS, range(5))
+        _grid(axes, goodness, texts, wording.HIGH_CARDS, range(5))
         style.tidy(axes, y="Aces", title=title)
     return figure
 
@@ -153,7 +152,7 @@ def people_figure(summary: Summary, found: Interval) -> "Figure":
         width=5.6,
     )
     axes, ours = figure.subplots(), [one["success"] for one in summary["groups"]]
-    for index, label in enumerate(_HIGH_CARDS):
+    for index, label in enumerate(wording.HIGH_CARDS):
         theirs = [100 * one for one in GRAND_SUCCESS[index::4]]
         both = zip(theirs, ours[index::4], strict=False)
         style.dots(axes, both, 100, fmt=_MARKERS[index], color=style.COLOURS[index], label=label)

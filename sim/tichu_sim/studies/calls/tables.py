@@ -1,17 +1,16 @@
 """A call study's tables: flat ones for CSV files and DataFrames, and those that people read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import NOTHING, Column, Table, plus_minus
+from tichu_sim.reports.page import Rows
 from tichu_sim.studies.calls import wording
 from tichu_sim.studies.calls.people import GRAND_SUCCESS
 from tichu_sim.studies.calls.summary import STRONG, Summary
 from tichu_sim.text import counted
-
-Records = Sequence[Mapping[str, Any]]
 
 TABLE_NAMES = (
     *("groups", "breakdowns", "rules", "counts", "sweep", "calibration", "game_scores"),
@@ -44,17 +43,17 @@ def flat_tables(summary: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
     return {name: list(map(flat, summary[name])) for name in TABLE_NAMES}
 
 
-def _column(title: str, records: Records, key: str) -> Column:
+def _column(title: str, records: Rows, key: str) -> Column:
     in_points = key in _IN_POINTS
     estimates = [one.get(key) for one in records]
     return Column(title, plus_minus(estimates, percent=not in_points, signed=in_points))
 
 
-def _numbers(title: str, records: Records, key: str) -> Column:
+def _numbers(title: str, records: Rows, key: str) -> Column:
     return Column(title, [f"{one[key]:,}" for one in records])
 
 
-def _group_columns(groups: Records) -> list[Column]:
+def _group_columns(groups: Rows) -> list[Column]:
     holds = Column("Dragon, Phoenix", list(map(wording.high_cards, groups)), is_text=True)
     return [_numbers("Aces", groups, "aces"), holds]
 

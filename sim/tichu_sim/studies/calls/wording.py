@@ -13,6 +13,7 @@ SUBJECTS = {
     "before_exchange": "Tichu before the exchange",
     "first_turn": "Tichu at the first turn",
 }
+HIGH_CARDS = ("neither", "Dragon", "Phoenix", "both")
 FEATURE_NAMES = {
     "aces": "each Ace",
     "dragon": "the Dragon",
@@ -260,4 +261,4 @@ def sweep(summary: Summary) -> str:
 
 
 def high_cards(group: Mapping[str, Any]) -> str:
-    return ("neither", "Dragon", "Phoenix", "both")[group["dragon"] + 2 * group["phoenix"]]
+    return HIGH_CARDS[group["dragon"] + 2 * group["phoenix"]]

@@ -17,6 +17,7 @@ from tichu_sim.stats.estimates import (
 )
 from tichu_sim.studies.playouts.choices import Choice
 from tichu_sim.studies.playouts.kernels import GAME_ENDINGS, POINTS, WINS
+from tichu_sim.studies.playouts.questions import Question
 from tichu_sim.studies.playouts.sampling import Outcomes, Sample
 
 _LEAST_IN_A_ROUND = 16
@@ -39,6 +40,10 @@ class Measure:
 
 BY_POINTS = Measure("points", POINTS, 1.0, 200.0, 1.0)
 BY_GAME = Measure("game_win", WINS, 1 / (2 * GAME_ENDINGS), 1.0, 0.001)
+
+
+def measure_for(question: Question) -> Measure:
+    return BY_POINTS if question.score is None else BY_GAME
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 
 from tichu_sim.engine import keys, state
 from tichu_sim.engine.position import DealRecord, Position
-from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.errors import InputError
 from tichu_sim.studies.playouts.choices import CALL, NEVER, WAIT, Choice
 from tichu_sim.studies.playouts.questions import (
+    CALLS_BY_EVENT,
     DECISION_WORDS,
     Question,
     opening_question,
     question_at,
 )
-
-_CALL_CODES = {keys.GRAND_CALLED: GRAND_CALL, keys.TICHU_CALLED: TICHU_CALL}
 
 
 @dataclass(frozen=True)
@@ -79,8 +77,8 @@ def _calls_made(record: DealRecord) -> Iterator[DecisionPoint]:
             yield DecisionPoint(
                 0, question.at_score(score and (score[seat & 1], score[~seat & 1])), CALL
             )
-        if kind in _CALL_CODES:
-            heard[seat] = _CALL_CODES[kind]
+        if kind in CALLS_BY_EVENT:
+            heard[seat] = CALLS_BY_EVENT[kind]
 
 
 def find_decision(

@@ -22,7 +22,8 @@ CALL_WORDS = {code: word for word, code in CALL_CODES.items()}
 DECISION_WORDS = dict(enumerate(state.HOOK_NAMES))
 NO_CARDS = (0, 0, 0, 0)
 
-_CALL_EVENTS = {TICHU_CALL: keys.TICHU_CALLED, GRAND_CALL: keys.GRAND_CALLED}
+CALLS_BY_EVENT = {keys.TICHU_CALLED: TICHU_CALL, keys.GRAND_CALLED: GRAND_CALL}
+_CALL_EVENTS = {code: kind for kind, code in CALLS_BY_EVENT.items()}
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,8 @@ class Question:
     @property
     def calls(self) -> list[tuple[int, int]]:
         """Each call so far, in order: its seat and its code."""
-        codes = {kind: code for code, kind in _CALL_EVENTS.items()}
-        return [
-            (seat, codes[key >> 24]) for _, key, seat in events(self.table) if key >> 24 in codes
-        ]
+        kinds = ((seat, key >> 24) for _, key, seat in events(self.table))
+        return [(seat, CALLS_BY_EVENT[kind]) for seat, kind in kinds if kind in CALLS_BY_EVENT]
 
     @property
     def unseen(self) -> Cards:

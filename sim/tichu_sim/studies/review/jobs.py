@@ -78,10 +78,8 @@ class ReviewJob(SamplingJob[bytes]):
         question, chosen = point.question, point.chosen
         seed = seed_for(self.seed, point.move, question.seat, point.decision, chosen.answer)
         by_game = point.decision in ("grand", "tichu") and question.score is not None
-        sampler, measure = (
-            Sampler(question, player, seed, heartbeat),
-            BY_GAME if by_game else BY_POINTS,
-        )
+        measure = BY_GAME if by_game else BY_POINTS
+        sampler = Sampler(question, player, seed, heartbeat)
         later_deals = self._later_deals(player, heartbeat) if by_game else NO_LATER_DEALS
         groundwork = sampler.prepare(uniform=self.uniform, later_deals=later_deals)
         if question.decision == state.EXCHANGE:
@@ -122,12 +120,8 @@ class _Trial:
     def __init__(
         self, sampler: Sampler, weights: Sequence[float], chosen: Choice, layouts: int
     ) -> None:
-        self._sampler, self._weights, self._chosen, self._layouts = (
-            sampler,
-            weights,
-            chosen,
-            layouts,
-        )
+        self._sampler, self._weights = sampler, weights
+        self._chosen, self._layouts = chosen, layouts
         self._outcomes: dict[Choice, Outcomes] = {}
 
     def leads(self, others: Sequence[Choice], measure: Measure) -> dict[Choice, float]:
@@ -140,13 +134,11 @@ class _Trial:
         return dict(sorted(gains.items(), key=lambda item: -item[1]))
 
     def play(self, *choices: Choice | None) -> None:
-        if wanted := [one for one in choices if one and one != self._chosen]:
-            new = [
-                one for one in dict.fromkeys([*wanted, self._chosen]) if one not in self._outcomes
-            ]
-            if new:
-                outcomes = self._sampler.sample("confirmation", new, self._layouts)
-                self._outcomes.update(zip(new, outcomes.swapaxes(0, 1), strict=True))
+        others = [one for one in choices if one and one != self._chosen]
+        new = [one for one in dict.fromkeys([*others, self._chosen]) if one not in self._outcomes]
+        if others and new:
+            outcomes = self._sampler.sample("confirmation", new, self._layouts)
+            self._outcomes.update(zip(new, outcomes.swapaxes(0, 1), strict=True))
 
     def gain(self, choice: Choice, measure: Measure) -> Mean:
         if choice == self._chosen:

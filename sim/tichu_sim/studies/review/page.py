@@ -35,10 +35,9 @@ from tichu_sim.text import counted
 
 _PLAIN = ("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative")
 _VERDICTS, _COSTS = ("mistake", "disputed"), ("cost", "game_cost", "second_cost")
-KINDS = dict.fromkeys(_VERDICTS, "bool") | dict.fromkeys(
-    flatten(dict.fromkeys(_COSTS), _COSTS), "float64"
-)
-COLUMNS = (*_PLAIN, *KINDS)
+_COST_COLUMNS = flatten(dict.fromkeys(_COSTS), _COSTS)
+DTYPES = dict.fromkeys(_VERDICTS, "bool") | dict.fromkeys(_COST_COLUMNS, "float64")
+COLUMNS = (*_PLAIN, *DTYPES)
 
 
 def flat_rows(summary: Summary) -> list[dict[str, Any]]:

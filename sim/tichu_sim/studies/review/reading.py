@@ -65,10 +65,8 @@ def _in_run(folder: Path, settings: ReviewSettings) -> Iterator[_Deal]:
         yield _Deal(settings.deal, list(named.names), named.record)
         return
     run = read_round_robin(folder)
-    pairing, one_game = (
-        only_pairing(run, settings.pairing),
-        run.settings.games and not settings.limit,
-    )
+    pairing = only_pairing(run, settings.pairing)
+    one_game = run.settings.games and not settings.limit
     most = settings.limit or (MAX_DEALS if one_game else RUN_DEALS)
     for numbers, deals in replay_all(run, pairing, most):
         for number, deal in zip(numbers, deals, strict=True):

@@ -17,7 +17,7 @@ from tichu_sim.runs.settings import Settings
 from tichu_sim.studies.playouts.sampling import seed_for
 from tichu_sim.studies.review.deal_pages import write_deal_pages
 from tichu_sim.studies.review.jobs import ReviewJob
-from tichu_sim.studies.review.page import COLUMNS, KINDS, flat_rows, page
+from tichu_sim.studies.review.page import COLUMNS, DTYPES, flat_rows, page
 from tichu_sim.studies.review.reading import read_deals
 from tichu_sim.studies.review.settings import ReviewSettings
 from tichu_sim.studies.review.summary import Judged, Summary, gravity, summarize
@@ -34,7 +34,7 @@ class Review(RunResult[Summary]):
     @cached_property
     def decisions(self) -> "DataFrame":
         """A row for each decision in which there was a choice, in the order of play."""
-        return self._frame(flat_rows(self.summary), list(COLUMNS)).astype(KINDS)
+        return self._frame(flat_rows(self.summary), COLUMNS).astype(DTYPES)
 
     @property
     def mistakes(self) -> "DataFrame":

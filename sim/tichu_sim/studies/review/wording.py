@@ -88,12 +88,12 @@ def cost_of(verdict: Row) -> str:
     return amount(verdict["cost"], BY_POINTS.name)
 
 
-def short_cost(verdict: Row, key: str = "") -> str:
-    """For a table. With a `key`, it is of that choice's gain."""
+def short_cost(verdict: Row, choice: str = "") -> str:
+    """For a table. With a `choice`, it is that one's gain."""
     is_game = bool(verdict["game_cost"])
     gains = {one["choice"]: one["gain"] for one in verdict["choices"]}
-    estimate = gains[key] if key else verdict["game_cost"] or verdict["cost"]
-    return cells([estimate], percent=is_game, signed=bool(key))[0] + "%" * is_game
+    estimate = gains[choice] if choice else verdict["game_cost"] or verdict["cost"]
+    return cells([estimate], percent=is_game, signed=bool(choice))[0] + "%" * is_game
 
 
 def _better(verdict: Row) -> str:

@@ -87,10 +87,8 @@ class SweepRun(Run[SweepSettings]):
 
     def locate(self, fault: Fault, record: FaultRecord) -> str:
         value = self.values[int(fault.series.removeprefix("value-"))]
-        record["name"], record["trial"] = (
-            self.settings.teams[fault.player % 2].label,
-            {"value": value},
-        )
+        record["name"] = self.settings.teams[fault.player % 2].label
+        record["trial"] = {"value": value}
         swept = self.settings.param or self.settings.rule
         return f"in deal {fault.deal}, with {swept} = {label(value)}"
 

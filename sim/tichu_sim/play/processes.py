@@ -13,7 +13,7 @@ from tichu_sim.workers.pool import Pool
 _SECONDS_TO_FINISH = 0.5
 
 
-class Lane:
+class ChildProcess:
     """One thread with a pool of one process, which starts with the first task.
 
     The thread is a daemon, unlike an executor's: Ctrl-C must not wait for a bot that thinks.
@@ -57,15 +57,15 @@ def _carry_out(task: Callable[[Pool], T], future: Future[T], pool: Pool) -> None
             raise
 
 
-class Crew:
-    """Three lanes, so that neither a hint nor a bot's go at the person's cards holds up a turn."""
+class Processes:
+    """Three, so that neither a hint nor a bot's go at the person's cards holds up a turn."""
 
     def __init__(self, time_limit: float) -> None:
-        self.turns, self.twins, self.hints = (Lane(time_limit) for _ in range(3))
+        self.turns, self.twins, self.hints = (ChildProcess(time_limit) for _ in range(3))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for lane in (self.turns, self.twins, self.hints):
-            lane.close()
+        for process in (self.turns, self.twins, self.hints):
+            process.close()
