@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Sweep(RunResult[Summary]):
-    """`summary` is what `tichu-sim sweep --json` prints; docs/analysis.md describes it."""
+    """`summary` is what `tichu-sim sweep --json` prints; docs/sweep.md describes it."""
 
     @property
     def effects(self) -> "DataFrame":

@@ -1,4 +1,4 @@
-"""The settings of a sweep: docs/analysis.md describes each key."""
+"""The settings of a sweep: docs/sweep.md describes each key."""
 
 import math
 from collections.abc import Set

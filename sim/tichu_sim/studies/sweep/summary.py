@@ -47,7 +47,7 @@ _CONTESTS = ("points_per_deal", "game_win_rate")  # level by symmetry when both 
 
 
 class Summary(Status):
-    """docs/analysis.md describes each key."""
+    """docs/sweep.md describes each key."""
 
     param: str | None
     rule: str | None
