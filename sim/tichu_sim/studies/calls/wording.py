@@ -13,6 +13,7 @@ SUBJECTS = {
     "before_exchange": "Tichu before the exchange",
     "first_turn": "Tichu at the first turn",
 }
+HIGH_CARDS = ("neither", "Dragon", "Phoenix", "both")
 FEATURE_NAMES = {
     "aces": "each Ace",
     "dragon": "the Dragon",
@@ -54,18 +55,6 @@ def not_calling(summary: Summary) -> str:
     if summary["later_tichu"]:
         return "Not calling leaves a later Tichu open, which the strategy calls when it sees fit."
     return "Not calling means no call at all by this seat in this deal."
-
-
-def warnings(summary: Summary) -> list[str]:
-    found = []
-    logs = summary["logs"]
-    if logs and logs["illegal"] + logs["incomplete"] + logs["unread"]:
-        found.append(
-            f"Left out of the logs: {counted(logs['illegal'], 'illegal deal')}, "
-            f"{logs['incomplete']:,} incomplete, {counted(logs['unread'], 'unreadable file')}. "
-            "`tichu-sim replay` lists them."
-        )
-    return found
 
 
 def rule(summary: Summary) -> str:
@@ -272,4 +261,4 @@ def sweep(summary: Summary) -> str:
 
 
 def high_cards(group: Mapping[str, Any]) -> str:
-    return ("neither", "Dragon", "Phoenix", "both")[group["dragon"] + 2 * group["phoenix"]]
+    return HIGH_CARDS[group["dragon"] + 2 * group["phoenix"]]

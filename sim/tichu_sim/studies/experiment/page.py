@@ -22,8 +22,16 @@ from tichu_sim.reports.page import (
     in_report,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.breakdowns import Value, label_of, largest, spelled
-from tichu_sim.studies.experiment.summary import Example, Option, Row, Summary
+from tichu_sim.studies.breakdown_rows import (
+    by_columns,
+    label_of,
+    largest,
+    note_on_the_rest,
+    spelled,
+)
+from tichu_sim.studies.breakdowns import Value
+from tichu_sim.studies.examples import where_lines_part
+from tichu_sim.studies.experiment.summary import Option, OptionExample, Row, Summary
 from tichu_sim.text import counted, shorten
 
 _ROWS_SHOWN = 30
@@ -38,7 +46,7 @@ _DECISIONS = {
 }
 
 
-def page_of(example: Example, summary: Summary, line: str) -> str:
+def path_of(example: OptionExample, summary: Summary, line: str) -> str:
     """Where the viewer shows the `usual` or the `tried` line of play, from the report's folder."""
     option = list(summary["conditions"]).index(example["option"]) + 1
     return f"examples/option-{option}-{'gain' if example['gain'] > 0 else 'loss'}-{line}.html"
@@ -209,33 +217,24 @@ def _options_table(summary: Summary) -> Table:
 
 def _rows_table(summary: Summary) -> Table:
     rows = _largest(summary)
-    columns = [
-        Column(text, [spelled(row["by"][at]) for row in rows], is_text=True)
-        for at, text in enumerate(summary["by"])
-    ]
+    columns = by_columns(summary["by"], rows)
     columns.append(Column("Decisions", [f"{row['decisions']:,}" for row in rows]))
     for at, option in enumerate(summary["options"]):
         cells = plus_minus((row["options"][at]["points"] for row in rows), signed=True)
         columns.append(Column(option["name"], cells))
     note = "A deal counts in the row of the team's first such decision. " * summary["always"]
-    if len(rows) < len(summary["rows"]):
-        note += f"The {len(rows)} largest rows. tables/rows.csv has all {len(summary['rows']):,}."
+    note += note_on_the_rest(rows, summary["rows"])
     return Table(f"Points gained {_per(summary, of_rows=True)}", columns, note.strip())
 
 
-def _example(example: Example, summary: Summary) -> list[Link]:
-    where = f"at move {example['move']}" if example["move"] else "before the play"
-    at = "step=0" if summary["at"] == "grand" else f"move={example['move']}"
+def _example(example: OptionExample, summary: Summary) -> list[Link]:
+    where, at = where_lines_part(example, summary["at"])
     return [
         Link(f'"{example["option"]}" {"gains" if example["gain"] > 0 else "loses"} ', None),
-        Link(
-            f"{abs(example['gain'])} points in deal {example['deal']}, "
-            f"for seat {example['seat']} {where}: ",
-            None,
-        ),
-        Link("with it", page_of(example, summary, "tried"), at),
+        Link(f"{abs(example['gain'])} points in deal {example['deal']}, for {where}: ", None),
+        Link("with it", path_of(example, summary, "tried"), at),
         Link(", and ", None),
-        Link("without", page_of(example, summary, "usual"), at),
+        Link("without", path_of(example, summary, "usual"), at),
         Link(".", None),
     ]
 

@@ -25,10 +25,9 @@ from tichu_sim.reports.page import (
     in_terminal,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.analyze.page import LONGEST_LABEL, MOST_ROWS_DRAWN
 from tichu_sim.studies.playouts.positions import CARD_KEY, cards_in, in_cards
 from tichu_sim.studies.playouts.questions import SEAT_NAMES
-from tichu_sim.studies.playouts.wording import cells
+from tichu_sim.studies.playouts.wording import LONGEST_LABEL, MOST_ROWS_DRAWN, cells
 from tichu_sim.studies.review.deal_pages import path_of
 from tichu_sim.studies.review.summary import LISTED, Row, Summary, accusation, gravity
 from tichu_sim.studies.review.wording import findings, judgement, on_what, short_cost, where
@@ -36,10 +35,9 @@ from tichu_sim.text import counted
 
 _PLAIN = ("deal", "move", "seat", "player", "decision", "hand", "on", "played", "alternative")
 _VERDICTS, _COSTS = ("mistake", "disputed"), ("cost", "game_cost", "second_cost")
-KINDS = dict.fromkeys(_VERDICTS, "bool") | dict.fromkeys(
-    flatten(dict.fromkeys(_COSTS), _COSTS), "float64"
-)
-COLUMNS = (*_PLAIN, *KINDS)
+_COST_COLUMNS = flatten(dict.fromkeys(_COSTS), _COSTS)
+DTYPES = dict.fromkeys(_VERDICTS, "bool") | dict.fromkeys(_COST_COLUMNS, "float64")
+COLUMNS = (*_PLAIN, *DTYPES)
 
 
 def flat_rows(summary: Summary) -> list[dict[str, Any]]:

@@ -8,7 +8,6 @@ from tichu_sim.reports import style
 from tichu_sim.reports.csv_files import flatten
 from tichu_sim.reports.display import Column, Interval, Table, percent, plus_minus
 from tichu_sim.reports.page import (
-    Alert,
     Block,
     Figures,
     Findings,
@@ -19,7 +18,13 @@ from tichu_sim.reports.page import (
     in_report,
 )
 from tichu_sim.runs.result import status_alerts
-from tichu_sim.studies.breakdowns import label_of, largest, spelled
+from tichu_sim.studies.breakdown_rows import (
+    by_columns,
+    label_of,
+    largest,
+    note_on_the_rest,
+)
+from tichu_sim.studies.log_reading import left_out_alert
 from tichu_sim.studies.simulate.summary import Counts, Row, Summary
 from tichu_sim.text import counted, shorten
 
@@ -49,12 +54,7 @@ def page(summary: Summary) -> Page:
     )
     blocks: list[Block] = [Text(f"{which}, in {deals}. ± or a range is a 95% interval.")]
     blocks += [*status_alerts(summary), Findings(list(_findings(summary)))]
-    if (logs := summary["logs"]) and logs["illegal"] + logs["incomplete"] + logs["unread"]:
-        left_out = (
-            f"Left out of the logs: {counted(logs['illegal'], 'illegal deal')}, "
-            f"{logs['incomplete']:,} incomplete, {counted(logs['unread'], 'unreadable file')}."
-        )
-        blocks.append(Alert(f"{left_out} `tichu-sim replay` lists them."))
+    blocks.append(left_out_alert(summary["logs"]))
     blocks += [Picture(f"measure-{at}") for at in range(len(summary["overall"]) + 1)]
     blocks += [_table(summary, name, one) for name, one in sources(summary).items() if one["hands"]]
     blocks.append(in_report("Method", Text(_METHOD)))
@@ -104,10 +104,7 @@ def _largest(rows: Sequence[Row]) -> list[Row]:
 
 def _table(summary: Summary, name: str, counts: Counts) -> Table:
     rows = _largest(counts["rows"])
-    columns = [
-        Column(text, [spelled(row["by"][at]) for row in rows], is_text=True)
-        for at, text in enumerate(summary["by"])
-    ]
+    columns = by_columns(summary["by"], rows)
     columns.append(Column("Hands", [f"{row['hands']:,}" for row in rows]))
     if summary["by"]:
         columns.append(
@@ -117,8 +114,7 @@ def _table(summary: Summary, name: str, counts: Counts) -> Table:
         is_rate = text in summary["rates"]
         cells = plus_minus((row["measures"][text] for row in rows), percent=is_rate)
         columns.append(Column(text + " %" * is_rate, cells))
-    more = f"The {len(rows)} largest rows. tables/rows.csv has all {len(counts['rows']):,}."
-    return Table(f"In {name}", columns, more * (len(rows) < len(counts["rows"])))
+    return Table(f"In {name}", columns, note_on_the_rest(rows, counts["rows"]))
 
 
 def _draw(summary: Summary) -> Figures:
