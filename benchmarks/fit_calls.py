@@ -21,7 +21,7 @@ from tichu_sim.engine.loops import begin_deal
 from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.state import GRAND, OVER, TICHU
 from tichu_sim.engine.view.numba_type import view_at
-from tichu_sim.jit.dispatcher import CachedDispatcher, Record
+from tichu_sim.jit.dispatcher import Record, allocating
 from tichu_sim.jit.intrinsics import address_of
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
@@ -31,7 +31,7 @@ from tichu_strategies.heuristic.params import P
 LEAST_CHANCE = 0.25
 
 
-@CachedDispatcher
+@allocating
 def force_call(board: Record, is_grand: bool, features: NDArray[np.float64]) -> bool:
     """Play on until seat 0 could call, and call if its hand is worth a thought."""
     while True:
@@ -54,7 +54,7 @@ def force_call(board: Record, is_grand: bool, features: NDArray[np.float64]) -> 
         return bool(is_likely)
 
 
-@CachedDispatcher
+@allocating
 def gather(board: Record, seed: int, is_grand: bool, features: Any, made: Any) -> int:
     count = 0
     for pair in range(len(made)):

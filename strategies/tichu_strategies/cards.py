@@ -1,20 +1,20 @@
 """Seats, and bit tricks on sets of cards, that several strategies share."""
 
 from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX
-from tichu_strategies.compiling import small
+from tichu_sim.jit.dispatcher import inlined
 
 ME, NEXT, PARTNER, PREVIOUS = range(4)
 SPECIALS = DOG | MAHJONG | PHOENIX | DRAGON
 EVERY_RANK = 0x11111111111110  # the lowest bit of each rank from 2 to Ace
 
 
-@small
+@inlined
 def ranks_in(cards: int) -> int:
     """The lowest bit of each rank that occurs."""
     return (cards | cards >> 1 | cards >> 2 | cards >> 3) & EVERY_RANK
 
 
-@small
+@inlined
 def repeated_ranks(cards: int) -> tuple[int, int, int]:
     """Those that occur at least two, three and four times."""
     red, green = cards & EVERY_RANK, cards >> 1 & EVERY_RANK

@@ -9,12 +9,12 @@ import pytest
 
 from seats import lineup
 from tichu_sim import InputError, Param, Params
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_sim.jit.fingerprint import fingerprint
 from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.workers.inspection import profile_of
 from tichu_sim.workers.pool import Pool
-from tichu_strategies.compiling import lean, small
 
 BOT = """
     from pathlib import Path
@@ -157,9 +157,9 @@ def test_params_can_be_pickled():
     assert params.risk == 1 and params.__declared__["risk"] == Param(0.5, 0, 1)
 
 
-def test_the_options_of_a_jitable_helper_are_part_of_the_cache_key():
+def test_the_options_of_a_kernel_are_part_of_the_cache_key():
     def helper():
         return 1
 
-    before = fingerprint(lean(helper))
-    assert before and fingerprint(small(helper)) != before
+    before = fingerprint(kernel(helper))
+    assert before and fingerprint(inlined(helper)) != before

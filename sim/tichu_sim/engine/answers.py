@@ -8,6 +8,7 @@ from numba import extending, types
 
 from tichu_sim.engine.cards import DECK
 from tichu_sim.engine.deal import THREE_CARDS, pack_gifts
+from tichu_sim.jit.dispatcher import AS_PART
 from tichu_sim.jit.intrinsics import intrinsic
 
 # Illegal at every decision.
@@ -43,7 +44,7 @@ def encode_wish(answer: Any) -> int:
     return 0 if answer is None else encode(answer)
 
 
-@extending.overload(encode, strict=False)
+@extending.overload(encode, jit_options=AS_PART, strict=False)
 def _encode(answer: Any) -> Any:
     if isinstance(answer, types.Boolean | types.Integer):
         return lambda answer: np.int64(answer) if np.int64(answer) < THREE_CARDS else NO_ANSWER
@@ -60,7 +61,7 @@ def _encode(answer: Any) -> Any:
     return lambda answer: NO_ANSWER
 
 
-@extending.overload(encode_wish, strict=False)
+@extending.overload(encode_wish, jit_options=AS_PART, strict=False)
 def _encode_wish(answer: Any) -> Any:
     if isinstance(answer, types.NoneType):
         return lambda answer: 0

@@ -29,10 +29,12 @@ def begin_deal(board: Record, seed: int, number: int, in_game: bool) -> None:
 
 
 @kernel
-def play_deals(board: Record, seed: int, first: int, rows: NDArray[Any]) -> None:
-    board.deal.table.game_score[0] = board.deal.table.game_score[1] = 0
+def play_deals(board: Record, seed: int, first: int, in_game: bool, rows: NDArray[Any]) -> None:
+    """In a game, each deal starts from the score that the table has."""
+    if not in_game:
+        board.deal.table.game_score[0] = board.deal.table.game_score[1] = 0
     for index in range(len(rows)):
-        begin_deal(board, seed, first + index, False)
+        begin_deal(board, seed, first + index, in_game)
         play_out(board)
         write_row(rows[index], board.deal, first + index, -1)
 

@@ -11,6 +11,7 @@ from numba.extending import box, models, overload, overload_method, register_mod
 
 from tichu_sim.engine.keys import KINDS
 from tichu_sim.errors import InputError, did_you_mean
+from tichu_sim.jit.dispatcher import AS_PART
 from tichu_sim.jit.intrinsics import intrinsic
 
 WORDS = (*KINDS, "both", "first_out", "before_partner", "won_by", "contains")
@@ -50,7 +51,7 @@ def _box_word(kind: Any, index: Any, boxer: Any) -> Any:
     return text
 
 
-@overload(operator.eq, prefer_literal=True, strict=False)
+@overload(operator.eq, prefer_literal=True, jit_options=AS_PART, strict=False)
 def _equal(left: Any, right: Any) -> Any:
     if left != word_type:
         return (lambda left, right: right == left) if right == word_type else None
@@ -69,7 +70,7 @@ def _equal(left: Any, right: Any) -> Any:
     return None
 
 
-@overload(operator.ne, prefer_literal=True, strict=False)
+@overload(operator.ne, prefer_literal=True, jit_options=AS_PART, strict=False)
 def _unequal(left: Any, right: Any) -> Any:
     if word_type in (left, right):
         return lambda left, right: not left == right  # noqa: SIM201

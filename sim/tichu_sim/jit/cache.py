@@ -17,9 +17,9 @@ from typing import Any
 
 from numba.core import bytecode, serialize
 from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
 
 from tichu_sim.jit.fingerprint import fingerprint
+from tichu_sim.jit.linking import rebuild, reduce
 
 # Numba tells functions of one name apart by a counter. Cached code comes from other processes,
 # and if two symbols were equal, the linker would silently use one function for both.
@@ -92,7 +92,7 @@ class CodeCache(NullCache):  # type: ignore[misc]
                 if sha256(data).digest() == digest:
                     with suppress(OSError):
                         os.utime(path)  # for `_make_room`
-                    return CompileResult._rebuild(context, *pickle.loads(data))
+                    return rebuild(context, *pickle.loads(data))
         for callback in _listeners:
             callback()
         return None
@@ -102,7 +102,7 @@ class CodeCache(NullCache):  # type: ignore[misc]
         if path is None or result.lifted or result.library.has_dynamic_globals:
             return
         _make_room(path.parent)
-        data = serialize.dumps(result._reduce())
+        data = serialize.dumps(reduce(result))
         draft = path.with_suffix(f".{secrets.token_hex(4)}")
         try:
             draft.write_bytes(sha256(data).digest() + data)

@@ -110,7 +110,6 @@ def _describe_function(function: FunctionType, seen: dict[Any, int]) -> Iterator
         yield _OBJECT_MODE
     # The whole file counts, since Numba can be extended in more ways than can be followed.
     yield _file_digest(code.co_filename)
-    yield repr(getattr(function, "jit_options", None))  # what `register_jitable` keeps to itself
     yield from _describe_code(code)
     yield from _describe(function.__defaults__, names, seen)
     for name in names:

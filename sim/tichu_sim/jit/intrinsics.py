@@ -12,6 +12,7 @@ from numba.extending import intrinsic as _intrinsic
 from tichu_sim.jit.dispatcher import Record
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic
+INT_TO_INT = types.int64(types.int64)
 _FALSE = ir.Constant(ir.IntType(1), 0)
 
 
@@ -102,6 +103,23 @@ def call_at(typing: Any, address: Any, argument: Any) -> Any:
         return result
 
     return types.int64(types.int64, types.int64), generate
+
+
+def addresses_of(functions: tuple[Any, ...]) -> Callable[[], tuple[int, ...]]:
+    """A compiled function that gives the addresses of these Numba functions, for `call_at`."""
+
+    @intrinsic
+    def addresses(typing: Any) -> Any:
+        results = [function.get_compile_result(INT_TO_INT) for function in functions]
+
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            context.add_linking_libs([result.library for result in results])
+            found = (context.declare_function(builder.module, one.fndesc) for one in results)
+            return cgutils.pack_array(builder, [builder.ptrtoint(f, cgutils.intp_t) for f in found])
+
+        return types.UniTuple(types.int64, len(results))(), generate
+
+    return addresses
 
 
 def new_record(dtype: np.dtype[Any]) -> Record:

@@ -2,21 +2,22 @@
 
 import ctypes
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from numba import types
 from numba.core.dispatcher import Dispatcher
 
 from tichu_sim.engine.answers import NO_ANSWER, encode, encode_wish
 from tichu_sim.engine.board import player_at, seat_at
 from tichu_sim.engine.view.numba_type import view_at
 from tichu_sim.engine.view.seat_view import View
-from tichu_sim.jit.dispatcher import CachedDispatcher
+from tichu_sim.jit.dispatcher import allocating, as_part, uncached_part
 from tichu_sim.jit.fingerprint import uses_object_mode
-from tichu_sim.jit.intrinsics import call_at
+from tichu_sim.jit.intrinsics import INT_TO_INT, addresses_of, call_at
 from tichu_sim.plugins.scopes import HOST, Scope
+
+Hook: TypeAlias = Callable[[View], Any]
 
 # How Numba calls a function of one int: a status comes back, and the result through a pointer.
 _NumbaFunction = ctypes.CFUNCTYPE(
@@ -43,32 +44,66 @@ def is_compiled(function: Any) -> bool:
     return isinstance(function, Dispatcher)
 
 
-def entry_for(
-    function: Callable[[View], Any], hook: str, scope: Scope, has_model: bool
-) -> HookEntry:
-    encoder = encode_wish if hook == "wish" else encode
-    if is_compiled(function):
+class CompileError(Exception):
+    """Numba cannot compile this hook."""
+
+    def __init__(self, hook: str, cause: Exception) -> None:
+        self.hook, self.cause = hook, cause
+
+
+def entries_for(hooks: Mapping[str, Hook], scope: Scope, has_model: bool) -> dict[str, HookEntry]:
+    """Hooks from one package are compiled together, so what they share is optimised once."""
+    entries: dict[str, HookEntry] = {}
+    packages: dict[str, list[tuple[str, Hook]]] = {}
+    for name, function in hooks.items():
+        if is_compiled(function):
+            package = str(function.__module__).partition(".")[0]
+            packages.setdefault(package, []).append((name, function))
+    for group in packages.values():
         with scope.active():
-            entry = _compiled_entry(function, encoder)
-            # Python that is called from compiled code needs the bot's modules too.
-            if scope is HOST or not uses_object_mode(function):
-                return entry
-    # A hook that may call another bot's must get its own scope back afterwards.
-    return _python_entry(partial(scope.call, function) if has_model else function, encoder, scope)
+            for name, entry in _compiled_entries(tuple(group)).items():
+                # Python that is called from compiled code needs the bot's modules too.
+                if scope is HOST or not uses_object_mode(hooks[name]):
+                    entries[name] = entry
+    for name in hooks.keys() - entries.keys():
+        # A hook that may call another bot's must get its own scope back afterwards.
+        function = partial(scope.call, hooks[name]) if has_model else hooks[name]
+        entries[name] = _python_entry(function, _encoder_of(name), scope)
+    return entries
+
+
+def _encoder_of(hook: str) -> Callable[[Any], int]:
+    return encode_wish if hook == "wish" else encode
 
 
 @cache
-def _compiled_entry(function: Callable[[View], Any], encoder: Callable[[Any], int]) -> HookEntry:
+def _compiled_entries(hooks: tuple[tuple[str, Hook], ...]) -> dict[str, HookEntry]:
+    parts = {name: _by_address(function, _encoder_of(name)) for name, function in hooks}
+    try:
+        return dict(zip(parts, _entries_of(*parts.values()), strict=True))
+    except Exception:  # Numba's errors have no common base
+        for name, part in parts.items():
+            try:
+                part.compile(INT_TO_INT)
+            except Exception as error:
+                raise CompileError(name, error) from error
+        raise
+
+
+@cache
+def _by_address(function: Hook, encoder: Callable[[Any], int]) -> Any:
+    function = as_part(function)
+
     def hook(address: int) -> int:
         return encoder(function(view_at(address)))
 
-    return _compile(hook)
+    return uncached_part(hook)
 
 
 @cache
 def base_entry() -> HookEntry:
     """The hook that asks a player's base, which must see its own parameters and weights."""
-    return _compile(_ask_base)
+    return _entries_of(uncached_part(_ask_base))[0]
 
 
 def _ask_base(address: int) -> int:
@@ -80,18 +115,17 @@ def _ask_base(address: int) -> int:
     return answer
 
 
-def _compile(hook: Callable[[int], int]) -> HookEntry:
-    dispatcher = CachedDispatcher(hook, no_cpython_wrapper=True)
-    dispatcher.compile(types.int64(types.int64))
-    (result,) = dispatcher.overloads.values()
-    return HookEntry(
-        result.library.get_pointer_to_function(result.fndesc.llvm_func_name), dispatcher
-    )
+def _entries_of(*parts: Any) -> list[HookEntry]:
+    find = addresses_of(parts)
+
+    @allocating
+    def hooks() -> Any:
+        return find()
+
+    return [HookEntry(address, hooks) for address in hooks()]
 
 
-def _python_entry(
-    function: Callable[[View], Any], encoder: Callable[[Any], int], scope: Scope
-) -> HookEntry:
+def _python_entry(function: Hook, encoder: Callable[[Any], int], scope: Scope) -> HookEntry:
     def hook(result: Any, _: Any, address: int) -> int:
         view = View(address)
         try:

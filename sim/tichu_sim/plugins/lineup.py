@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tichu_sim.engine import heartbeat, loops
 from tichu_sim.engine.answers import EXPECTED, NO_ANSWER
-from tichu_sim.engine.board import BOARD, IllegalAnswerError, play_until, wire
+from tichu_sim.engine.board import BOARD, IllegalAnswerError, wire
 from tichu_sim.engine.deal import THREE_CARDS
 from tichu_sim.engine.limits import DEALS_PER_GAME
 from tichu_sim.engine.position import DealRecord
@@ -60,7 +60,7 @@ class Lineup:
     def play_deals(self, first: int, count: int) -> NDArray[Any]:
         rows = np.zeros(count, WRITABLE_ROW)
         with self.blaming():
-            loops.play_deals(self.board, self.seed, first, rows)
+            loops.play_deals(self.board, self.seed, first, False, rows)
         return rows.view(ROW)
 
     def play_games(self, first: int, count: int, max_deals: int) -> NDArray[Any]:
@@ -88,6 +88,7 @@ class Lineup:
         deals, board = np.zeros(len(numbers), DEAL), self.board
         deal, as_bytes = board["deal"], deals.view((np.void, DEAL.itemsize))
         score, game_score, latest = deal["score"], deal["table"]["game_score"], -2
+        row = np.zeros(1, WRITABLE_ROW)
         with self.blaming():
             for at, wanted in enumerate(numbers):
                 first = wanted - wanted % DEALS_PER_GAME if in_game else wanted
@@ -97,8 +98,7 @@ class Lineup:
                     if game_result(ours, theirs, self.rules.target_score):
                         latest = -2
                         break
-                    loops.begin_deal(board, self.seed, number, in_game)
-                    play_until(board, OVER, 0)
+                    loops.play_deals(board, self.seed, number, in_game, row)
                     latest = number
                 else:
                     as_bytes[at] = deal.tobytes()
@@ -155,8 +155,6 @@ def _is_ctrl_c(error: BaseException) -> bool:
     return isinstance(error, KeyboardInterrupt) and listens and callable(getsignal(SIGINT))
 
 
-def warm_up() -> None:
-    """Compile the loops, or load them."""
-    lineup = Lineup([Player(Strategy("defaults"))] * 4, Rules(), seed=0)
-    lineup.play_deals(0, 1)
-    lineup.play_games(0, 1, 1)
+def plain_lineup(seats: int = SEATS) -> Lineup:
+    """Players without hooks, which is enough to compile a loop or load it."""
+    return Lineup([Player(Strategy("defaults"))] * seats, Rules(), seed=0)

@@ -11,7 +11,7 @@ from tichu_sim.errors import InputError
 from tichu_sim.jit.intrinsics import new_record, python_address
 from tichu_sim.plugins.classes import as_strategy
 from tichu_sim.plugins.diagnosis import explain_compile_error
-from tichu_sim.plugins.hooks import HookEntry, base_entry, entry_for
+from tichu_sim.plugins.hooks import CompileError, HookEntry, base_entry, entries_for
 from tichu_sim.plugins.scopes import HOST, Scope
 from tichu_sim.plugins.strategy import HOOKS, Strategy, resolve_params
 from tichu_sim.plugins.weight_files import FlatWeights, load_weights
@@ -47,7 +47,7 @@ class Player:
         self.weights = lend(
             load_weights(strategy.name, strategy.weights) if weights is None else weights
         )
-        self._entries = {hook: self._entry(hook) for hook in HOOKS if getattr(strategy, hook)}
+        self._entries = self._own_entries()
         self._entries |= {hook: base_entry() for hook in HOOKS if self.owner_of(hook) is not self}
         self._record = new_record(PLAYER)
         self._record.hooks = [
@@ -95,10 +95,11 @@ class Player:
         if self.program is not None:
             self.program.close()
 
-    def _entry(self, hook: str) -> HookEntry:
+    def _own_entries(self) -> dict[str, HookEntry]:
+        hooks = {hook: function for hook in HOOKS if (function := getattr(self.strategy, hook))}
         try:
-            return entry_for(getattr(self.strategy, hook), hook, self.scope, bool(self._asked))
-        except Exception as error:  # Numba's errors have no common base
-            explanation = explain_compile_error(error)
-            message = f"{self.strategy.name}: Numba cannot compile its {hook} hook: {explanation}"
-            raise InputError(message) from error
+            return entries_for(hooks, self.scope, bool(self._asked))
+        except CompileError as error:
+            explanation = explain_compile_error(error.cause)
+            problem = f"Numba cannot compile its {error.hook} hook: {explanation}"
+            raise InputError(f"{self.strategy.name}: {problem}") from error.cause

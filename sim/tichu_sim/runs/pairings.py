@@ -56,6 +56,11 @@ class TeamsJob(Job[T]):
             return DEALS_AT_ONCE
         return 2 * min(4096, 8 * DEALS_AT_ONCE // self.max_game_deals)
 
+    def warm_up(self) -> None:
+        from tichu_sim.plugins.lineup import plain_lineup
+
+        self.rows(plain_lineup(), 0, 1)
+
     def lineup(self, players: Sequence["Player"], heartbeat: Heartbeat) -> "Lineup":
         from tichu_sim.plugins.lineup import Lineup
 

@@ -10,7 +10,7 @@ from tichu_sim.engine.state import BOMB_OFFER, EXCHANGE, PLAY
 from tichu_sim.engine.streams import draw_bits
 from tichu_sim.engine.view.numba_type import seat_of
 from tichu_sim.engine.view.seat_view import View
-from tichu_sim.jit.dispatcher import CachedDispatcher, Record, kernel
+from tichu_sim.jit.dispatcher import Record, allocating, kernel
 from tichu_sim.jit.intrinsics import address_of, call_at, clear_record, record_on_stack
 from tichu_sim.toolkit.rollouts import copy_plays, model_of
 
@@ -38,7 +38,7 @@ def suggest_exchange(view: View) -> tuple[Cards, Cards, Cards]:
     return gift_in(gifts, 0), gift_in(gifts, 1), gift_in(gifts, 2)
 
 
-@CachedDispatcher
+@allocating
 def shortlist(view: View, count: int) -> NDArray[np.int64]:
     """Up to `count` indices into `view.plays`: the player's choice, its choice without that, ..."""
     seat, twin = seat_of(view), _seat_on_stack()

@@ -8,7 +8,7 @@ from tichu_sim.engine.cards import DECK_SIZE, Cards
 from tichu_sim.engine.state import GRAND, SEATS
 from tichu_sim.engine.view.numba_type import seat_of
 from tichu_sim.engine.view.seat_view import View
-from tichu_sim.jit.dispatcher import CachedDispatcher, Record, kernel
+from tichu_sim.jit.dispatcher import Record, allocating, kernel
 from tichu_sim.jit.intrinsics import clear_record, record_on_stack, struct
 from tichu_sim.toolkit.belief_network import find_log_odds
 from tichu_sim.toolkit.evidence import EVIDENCE, gather_evidence
@@ -45,7 +45,7 @@ _beliefs_on_stack, _evidence_on_stack = record_on_stack(BELIEFS), record_on_stac
 _by_size_on_stack, _hands_on_stack = record_on_stack(BY_SIZE), record_on_stack(HANDS)
 
 
-@CachedDispatcher
+@allocating
 def card_chances(view: View) -> NDArray[np.float64]:
     """The chance that each seat holds each card: `chances[seat, n]` is for the card `1 << n`."""
     seat, chances = seat_of(view), np.zeros((SEATS, DECK_SIZE))
@@ -58,7 +58,7 @@ def card_chances(view: View) -> NDArray[np.float64]:
     return chances
 
 
-@CachedDispatcher
+@allocating
 def believed_layouts(view: View, count: int) -> NDArray[np.int64]:
     """`count` independent layouts, a row each, drawn by the beliefs behind `card_chances`.
 

@@ -11,7 +11,7 @@ from tichu_sim.engine.state import INT, SEATS
 from tichu_sim.engine.streams import draw_card, draw_fraction
 from tichu_sim.engine.view.numba_type import seat_of
 from tichu_sim.engine.view.seat_view import View
-from tichu_sim.jit.dispatcher import CachedDispatcher, Record, kernel
+from tichu_sim.jit.dispatcher import Record, allocating, kernel
 from tichu_sim.jit.intrinsics import record_on_stack, struct
 from tichu_sim.toolkit.hindsight import HINDSIGHT, MOMENTS_KEPT, count_surprises, look_back
 from tichu_sim.toolkit.layouts import (
@@ -36,7 +36,7 @@ _CHAIN = struct(
 _chain_on_stack = record_on_stack(_CHAIN)
 
 
-@CachedDispatcher
+@allocating
 def likely_layouts(view: View, count: int, doubt: float, swaps: int) -> NDArray[np.int64]:
     """`count` layouts, a row each, that favour hands with which the others' play makes sense.
 

@@ -28,9 +28,9 @@ class Job(ABC, Generic[T]):
 
     def warm_up(self) -> None:
         """Compile what `run` calls. One worker of a node does so while the others wait."""
-        from tichu_sim.plugins.lineup import warm_up
+        from tichu_sim.plugins.lineup import plain_lineup
 
-        warm_up()
+        plain_lineup().play_deals(0, 1)
 
     @abstractmethod
     def run(self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int) -> T:

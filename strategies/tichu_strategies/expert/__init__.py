@@ -8,13 +8,14 @@ and the exchange stay the network's, which makes them for the game and not for t
 from numba import njit
 
 from tichu_sim import Strategy, View, believed_layouts, solve_endgame, solved_rollout
+from tichu_sim.jit.dispatcher import allocating
 from tichu_strategies.expert.params import P
 from tichu_strategies.expert.racing import candidates, race
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.questions import Question
 
 
-@njit
+@allocating
 def answer(view: View, question: Question) -> int:
     if not questions.is_open(view, question.topic):
         return 0

@@ -7,11 +7,10 @@ round of rollouts outweighs that expectation further, and the sooner the less th
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tichu_sim import View, believed_layouts, solved_rollout
-from tichu_strategies.compiling import lean
+from tichu_sim.jit.dispatcher import allocating, kernel
 from tichu_strategies.expert.params import P
 from tichu_strategies.neural.questions import Question, option_at
 from tichu_strategies.neural_2.network import highest, option_scores
@@ -23,7 +22,7 @@ LAYOUTS_PER_ROUND = 8
 PRIOR_SQUARES = 10_000.0
 
 
-@njit
+@allocating
 def candidates(view: View, question: Question) -> tuple[NDArray[np.int64], Numbers]:
     """The network's best choices, best first, and the points that each is expected to lose."""
     scores = option_scores(view, question)
@@ -37,7 +36,7 @@ def candidates(view: View, question: Question) -> tuple[NDArray[np.int64], Numbe
     return choices, costs
 
 
-@lean
+@kernel
 def lead_of(points: Numbers, costs: Numbers, error: float, a: int, b: int) -> tuple[float, float]:
     """The expected lead of choice `a` over `b`, and its standard deviation.
 
@@ -54,7 +53,7 @@ def lead_of(points: Numbers, costs: Numbers, error: float, a: int, b: int) -> tu
     return lead, math.sqrt(variance / (count + before))
 
 
-@lean
+@kernel
 def drop_hopeless(view: View, points: Numbers, costs: Numbers, racing: NDArray[np.int64]) -> int:
     """Move the best choice to the front of `racing`, and those with hope after it. Count them."""
     p = view.params
@@ -70,7 +69,7 @@ def drop_hopeless(view: View, points: Numbers, costs: Numbers, racing: NDArray[n
     return alive
 
 
-@njit
+@allocating
 def race(view: View, choices: NDArray[np.int64], costs: Numbers) -> int:
     """The index of the best choice. Late in a deal rollouts are short, so there are more."""
     budget, depth = int(view.params[P.effort]) // sum(view.counts), view.params[P.rollout_endgame]

@@ -15,8 +15,8 @@ from tichu_sim import (
     count_cards,
     rank_of,
 )
+from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import NEXT, PARTNER, PREVIOUS
-from tichu_strategies.compiling import small
 from tichu_strategies.heuristic.hands import read_threats, weigh
 from tichu_strategies.heuristic.params import P
 
@@ -24,7 +24,7 @@ POINTS_PER_DEAL = 110  # how fast the leading team nears the target
 SWING_PER_DEAL = 110  # the scale of a logistic curve with the spread of one deal's margin
 
 
-@small
+@inlined
 def grand_features(view: View) -> tuple[float, ...]:
     """In the order of the parameters from `grand_bias` on."""
     hand = view.hand
@@ -42,7 +42,7 @@ def grand_features(view: View) -> tuple[float, ...]:
     )
 
 
-@small
+@inlined
 def tichu_features(view: View) -> tuple[float, ...]:
     """In the order of the parameters from `tichu_bias` on."""
     hand, counts, threats = view.hand, view.counts, read_threats(view)
@@ -66,7 +66,7 @@ def tichu_features(view: View) -> tuple[float, ...]:
     )
 
 
-@small
+@inlined
 def chance(view: View, features: tuple[float, ...], first_weight: int) -> float:
     logit = 0.0
     for index, feature in enumerate(features):
@@ -74,7 +74,7 @@ def chance(view: View, features: tuple[float, ...], first_weight: int) -> float:
     return 1 / (1 + math.exp(-logit))
 
 
-@small
+@inlined
 def game_chance(view: View, own_gain: int) -> float:
     """A rough chance to win the game after an even deal and this gain from a call."""
     own, other = view.score[0] + 50 + own_gain, view.score[1] + 50
@@ -82,7 +82,7 @@ def game_chance(view: View, own_gain: int) -> float:
     return 1 / (1 + math.exp(min((other - own) / (SWING_PER_DEAL * math.sqrt(deals_left)), 20)))
 
 
-@small
+@inlined
 def score_shift(view: View, stake: int) -> float:
     """How much surer than usual a call must be: more when ahead, less when behind."""
     if not view.in_game:
@@ -98,7 +98,7 @@ def grand(view: View) -> bool:
     return not view.calls[PARTNER] and chance(view, grand_features(view), P.grand_bias) >= needed
 
 
-@small
+@inlined
 def may_call(view: View) -> bool:
     """After the exchange, with a play to make, and while a call can be made and hurts no other."""
     if not view.exchanged or view.calls[PARTNER] or view.plays[-1].kind == "pass":

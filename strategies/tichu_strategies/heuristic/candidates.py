@@ -1,19 +1,19 @@
 """Which plays deserve a thought. Weighing a hand is the slow step, and most plays are absurd."""
 
 from tichu_sim import PHOENIX, Plan, Play, View, highest_card, lowest_card
+from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import SPECIALS, ranks_in
-from tichu_strategies.compiling import small
 
 SMALL_HAND = 5  # with this many cards or fewer, every play deserves one
 
 
-@small
+@inlined
 def whole_ranks(cards: int) -> int:
     """All four cards of each rank that occurs."""
     return ranks_in(cards) * 15
 
 
-@small
+@inlined
 def sensible_singles(view: View, plan: Plan, playable: int) -> int:
     """The special cards, the highest card, and of the loose ones the lowest two and the highest."""
     if view.counts[0] <= SMALL_HAND:
@@ -25,7 +25,7 @@ def sensible_singles(view: View, plan: Plan, playable: int) -> int:
     return whole_ranks(chosen) | SPECIALS
 
 
-@small
+@inlined
 def is_sensible_lead(view: View, plan: Plan, play: Play, singles: int) -> bool:
     if play.length == 1:
         return play.cards & singles != 0
@@ -41,7 +41,7 @@ def is_sensible_lead(view: View, plan: Plan, play: Play, singles: int) -> bool:
     return not play.cards & PHOENIX or not play.cards & ~(whole_ranks(plan.runs) | plan.runs)
 
 
-@small
+@inlined
 def wastes_phoenix(view: View, index: int) -> bool:
     """Whether the Phoenix stands in for a card of the hand, in a run that is listed without it."""
     play = view.plays[index]

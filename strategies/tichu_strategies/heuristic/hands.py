@@ -14,6 +14,7 @@ from tichu_sim import (
     count_cards,
     plan_hand,
 )
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import (
     EVERY_RANK,
     NEXT,
@@ -23,7 +24,6 @@ from tichu_strategies.cards import (
     ranks_in,
     repeated_ranks,
 )
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.heuristic.params import P
 
 
@@ -46,7 +46,7 @@ class Weight(NamedTuple):
     best_pair: float
 
 
-@small
+@inlined
 def read_threats(view: View) -> Threats:
     counts = view.counts
     cards = view.unseen & ~view.gave[PARTNER]
@@ -56,46 +56,46 @@ def read_threats(view: View) -> Threats:
     return Threats(cards, pairs, triples, share, max(counts[NEXT], counts[PREVIOUS]), per_card)
 
 
-@small
+@inlined
 def chance_against(beaters: float, danger: float) -> float:
     """The chance that a play holds, when each possible beater is a danger of this size."""
     risk = beaters * danger
     return 1 / (1 + risk + risk * risk)
 
 
-@small
+@inlined
 def single_holds(view: View, threats: Threats, higher: int) -> float:
     """`higher` has the bits of all ranks above the single's."""
     beaters = count_cards(threats.cards & (higher | PHOENIX | DRAGON))
     return chance_against(beaters, threats.share * view.params[P.single_danger])
 
 
-@small
+@inlined
 def pair_holds(view: View, threats: Threats, higher: int) -> float:
     beaters = count_cards(threats.pairs & higher) + count_cards(threats.triples & higher)
     danger = threats.share * view.params[P.pair_danger] if threats.longest >= 2 else 0.0
     return chance_against(beaters + (0.3 if threats.cards & PHOENIX and higher else 0.0), danger)
 
 
-@small
+@inlined
 def triple_holds(view: View, threats: Threats, higher: int) -> float:
     danger = threats.share * view.params[P.triple_danger] if threats.longest >= 3 else 0.0
     return chance_against(count_cards(threats.triples & higher), danger)
 
 
-@small
+@inlined
 def run_holds(view: View, threats: Threats, higher: int, length: int) -> float:
     room = max(threats.longest - length + 1, 0) / (length * length)
     return chance_against(count_cards(threats.pairs & higher), room * view.params[P.run_danger])
 
 
-@small
+@inlined
 def ranks_above(card: int) -> int:
     """The bits of all ranks above that of one suited card."""
     return -(ranks_in(card) << 4) & (EVERY_RANK * 15)
 
 
-@small
+@inlined
 def play_holds(view: View, threats: Threats, play: Play) -> float:
     """The chance that no opponent beats this play."""
     if play.kind == "bomb" or play.cards == DRAGON:
@@ -110,7 +110,7 @@ def play_holds(view: View, threats: Threats, play: Play) -> float:
     return run_holds(view, threats, higher, play.length)
 
 
-@lean
+@kernel
 def weigh_plan(view: View, threats: Threats, hand: int, plan: Plan) -> Weight:
     p = view.params
     burden = plan.run_count * p[P.run_cost] - plan.bomb_count * p[P.bomb_worth]
@@ -168,6 +168,6 @@ def weigh_plan(view: View, threats: Threats, hand: int, plan: Plan) -> Weight:
     return Weight(burden, all_hold / weakest, plan.plays, best_single, best_pair)
 
 
-@small
+@inlined
 def weigh(view: View, threats: Threats, hand: int) -> Weight:
     return weigh_plan(view, threats, hand, plan_hand(hand))

@@ -15,13 +15,13 @@ from tichu_sim import (
     plan_hand,
     rank_of,
 )
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS, SPECIALS
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.heuristic.hands import Threats, read_threats, weigh
 from tichu_strategies.heuristic.params import P
 
 
-@small
+@inlined
 def worth(view: View, card: int) -> float:
     """What a card is worth to whoever gets it, an Ace being 1."""
     if card & (PHOENIX | DRAGON):
@@ -30,7 +30,7 @@ def worth(view: View, card: int) -> float:
     return height * height * height * height
 
 
-@small
+@inlined
 def spare_cards(hand: int) -> int:
     """The few cards that are worth a thought as gifts for an opponent."""
     plan = plan_hand(hand)
@@ -40,7 +40,7 @@ def spare_cards(hand: int) -> int:
     return cards | lowest_card(suited or hand & ~SPECIALS) | hand & DOG
 
 
-@lean
+@kernel
 def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> int:
     p, options = view.params, spare_cards(hand)
     best, least = 0, 1e9
@@ -57,7 +57,7 @@ def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> i
     return best
 
 
-@lean
+@kernel
 def for_partner(view: View, threats: Threats, hand: int) -> int:
     """The best card for a partner who has called; otherwise as good a one as can be spared."""
     p, plan = view.params, plan_hand(hand)
@@ -105,7 +105,7 @@ def wish(view: View) -> int:
     return rank_of(view.gave[NEXT] & view.unseen & ~SPECIALS)
 
 
-@small
+@inlined
 def slowness(view: View, seat: int) -> int:
     return view.counts[seat] * (1 if view.calls[seat] else 2)
 

@@ -3,8 +3,8 @@
 from numba import njit
 
 from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Play, View, card_points, plan_hand, rank_of
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.heuristic.candidates import is_sensible_lead, sensible_singles, wastes_phoenix
 from tichu_strategies.heuristic.hands import Weight, play_holds, read_threats, weigh, weigh_plan
 from tichu_strategies.heuristic.params import P
@@ -12,7 +12,7 @@ from tichu_strategies.heuristic.params import P
 DECISIVE = 100.0
 
 
-@small
+@inlined
 def call_is_open(view: View, seat: int) -> bool:
     """Whether the seat has called and can still make it."""
     if view.calls[seat] == 100 and view.rules.tichu_success == "before_partner":
@@ -20,12 +20,12 @@ def call_is_open(view: View, seat: int) -> bool:
     return view.calls[seat] != 0 and max(view.places) == 0
 
 
-@small
+@inlined
 def yields_to_partner(view: View) -> bool:
     return call_is_open(view, PARTNER) and not call_is_open(view, ME)
 
 
-@small
+@inlined
 def pressure_from(view: View, seat: int) -> float:
     """How much it matters to keep this opponent from the lead."""
     p, count = view.params, view.counts[seat]
@@ -39,7 +39,7 @@ def pressure_from(view: View, seat: int) -> float:
     return pressure
 
 
-@small
+@inlined
 def going_out(view: View) -> float:
     """Go out, unless that would sink a partner's call that still looks good."""
     opponents = min(view.counts[NEXT] or 14, view.counts[PREVIOUS] or 14)
@@ -47,7 +47,7 @@ def going_out(view: View) -> float:
     return -DECISIVE if waits else DECISIVE
 
 
-@small
+@inlined
 def finishing(view: View, after: Weight, holds: float) -> float:
     """The worth of being close to going out."""
     p = view.params
@@ -57,7 +57,7 @@ def finishing(view: View, after: Weight, holds: float) -> float:
     )
 
 
-@small
+@inlined
 def score_dog(view: View) -> float:
     p = view.params
     if view.counts[PARTNER] == 0:
@@ -70,7 +70,7 @@ def score_dog(view: View) -> float:
     )
 
 
-@small
+@inlined
 def score_lead(view: View, play: Play, after: Weight, holds: float, pressure: float) -> float:
     p, counts, falls = view.params, view.counts, 1 - holds
     score = finishing(view, after, holds) + p[P.lead_length] * play.length
@@ -92,7 +92,7 @@ def score_lead(view: View, play: Play, after: Weight, holds: float, pressure: fl
     return score
 
 
-@lean
+@kernel
 def lead(view: View) -> int:
     threats, plan = read_threats(view), plan_hand(view.hand)
     singles = sensible_singles(view, plan, -1)
@@ -116,7 +116,7 @@ def lead(view: View) -> int:
     return best
 
 
-@small
+@inlined
 def urge_to_play(view: View, top_holds: float) -> tuple[float, float]:
     """What any play is worth on this trick, and what more it is worth if it holds."""
     p, owner = view.params, view.owner
@@ -143,13 +143,13 @@ def urge_to_play(view: View, top_holds: float) -> tuple[float, float]:
     return any_play, if_it_holds
 
 
-@small
+@inlined
 def points_sign(view: View) -> float:
     """A trick that an opponent wins with the Dragon comes to the own team anyway."""
     return 0.0 if view.top.cards == DRAGON else 1.0
 
 
-@lean
+@kernel
 def follow(view: View, bomb_bias: float) -> int:
     p, threats = view.params, read_threats(view)
     plan = plan_hand(view.hand)

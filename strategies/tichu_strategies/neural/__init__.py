@@ -7,12 +7,13 @@ view into the network's inputs, `network` scores them, and `tichu-sim train` mak
 from numba import njit
 
 from tichu_sim import Strategy, View
+from tichu_sim.jit.dispatcher import allocating
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.network import WEIGHTS, choose
 from tichu_strategies.neural.questions import Question
 
 
-@njit
+@allocating
 def answer(view: View, topic: int) -> int:
     question = Question(topic, 0, 0)
     return choose(view, question) if questions.is_open(view, topic) else 0

@@ -13,8 +13,8 @@ from tichu_sim import (
     plan_hand,
     rank_of,
 )
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import SPECIALS, ranks_in, repeated_ranks
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural.rows import Columns, Row, flag, put
 
 DECK_SIZE = 56
@@ -36,38 +36,38 @@ class Threats(NamedTuple):
     triples: int
 
 
-@small
+@inlined
 def without_suits(cards: int) -> int:
     """The same number of cards of each rank, in the lowest suits."""
     two, three, four = repeated_ranks(cards)
     return cards & SPECIALS | ranks_in(cards) | two << 1 | three << 2 | four << 3
 
 
-@small
+@inlined
 def threats_in(cards: int) -> Threats:
     pairs, triples, _ = repeated_ranks(cards)
     return Threats(cards, pairs, triples)
 
 
-@small
+@inlined
 def above(rank: int) -> int:
     """The bits of all suited ranks above this one."""
     return -1 << 4 * max(rank, 1)
 
 
-@small
+@inlined
 def unbeaten(ranks: int) -> int:
     """The bits of the highest of these ranks, and of all above it."""
     return above(rank_of(highest_card(ranks)) - 1)
 
 
-@small
+@inlined
 def single_beaters(threats: Threats, rank: int) -> int:
     beaters = threats.cards & (above(rank) | PHOENIX | DRAGON)
     return count_cards(beaters) if rank < 15 else 0
 
 
-@lean
+@kernel
 def describe_quality(row: Row, at: int, hand: int, threats: Threats) -> int:
     """Fill `QUALITY_WIDTH` columns from `at`, and return how many plays the hand needs."""
     plan = plan_hand(hand)

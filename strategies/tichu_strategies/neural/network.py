@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tichu_sim import View, Weights
-from tichu_strategies.compiling import lean
+from tichu_sim.jit.dispatcher import allocating, kernel
 from tichu_strategies.neural.layers import layer, readout
 from tichu_strategies.neural.options import OPTION_WIDTH, describe_option
 from tichu_strategies.neural.questions import Question, option_at, option_count
@@ -53,7 +52,7 @@ _context, _option = layer(NARROW, JOINT), layer(OPTION_WIDTH, JOINT)
 _head, _score = layer(JOINT, LAST), readout(LAST)
 
 
-@lean
+@kernel
 def read_situation(weights: Floats, row: Row, room: Floats) -> None:
     """Leave the situation's part of every score in `room`, for `score_option`."""
     if len(weights) != SCORE + LAST:
@@ -64,7 +63,7 @@ def read_situation(weights: Floats, row: Row, room: Floats) -> None:
     _context(second, weights[CONTEXT:], weights[CONTEXT_BIAS:], room)
 
 
-@lean
+@kernel
 def score_option(weights: Floats, row: Row, room: Floats) -> float:
     first, second = room[JOINT:], room[JOINT + WIDE :]
     _option(row, weights[OPTION:], room, first)
@@ -72,7 +71,7 @@ def score_option(weights: Floats, row: Row, room: Floats) -> float:
     return _score(second, weights[SCORE:])
 
 
-@njit
+@allocating
 def choose(view: View, question: Question) -> int:
     """The option with the highest score."""
     row, room = np.empty(SITUATION_WIDTH, np.uint8), np.empty(ROOM, np.float32)

@@ -1,8 +1,8 @@
 """The inputs that tell one option from another: what it spends, and the hand that it leaves."""
 
 from tichu_sim import DRAGON, Play, View, card_points, cards_of_rank, count_cards, rank_of
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import NEXT, PREVIOUS, SPECIALS, ranks_in
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.hands import (
     DECK_SIZE,
@@ -25,7 +25,7 @@ CALL, WISHES, TO_SEAT, PAIRS_GIFT = (_columns.take(count) for count in (3, 1, 2,
 OPTION_WIDTH = _columns.width
 
 
-@lean
+@kernel
 def describe_option(row: Row, view: View, topic: int, outlook: Outlook, option: int) -> None:
     clear(row, OPTION_WIDTH)
     spent = 0
@@ -55,7 +55,7 @@ def describe_option(row: Row, view: View, topic: int, outlook: Outlook, option: 
         flag(row, PLAYS_SAVED + min(max(saved, -1), 1) + 1)
 
 
-@small
+@inlined
 def describe_rank(row: Row, view: View, kept: int, rank: int) -> None:
     cards = cards_of_rank(rank)
     put(row, RANK, 2 * rank)
@@ -66,7 +66,7 @@ def describe_rank(row: Row, view: View, kept: int, rank: int) -> None:
         flag(row, RANK_GIVEN + seat - 1, view.gave[seat] & view.unseen & cards != 0)
 
 
-@small
+@inlined
 def describe_play(row: Row, view: View, outlook: Outlook, play: Play) -> None:
     rank, counts = int(play.rank), view.counts
     describe_rank(row, view, outlook.hand ^ play.cards, rank)
@@ -82,7 +82,7 @@ def describe_play(row: Row, view: View, outlook: Outlook, play: Play) -> None:
         flag(row, FITS + seat - 1, counts[seat] == play.length)
 
 
-@small
+@inlined
 def count_beaters(threats: Threats, play: Play) -> int:
     """How many cards or ranks could beat a play; bombs, and the Phoenix in a group, aside."""
     rank = int(play.rank)

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from tichu_sim import View, bomb_cards, count_cards
+from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import EVERY_RANK, NEXT, SPECIALS, ranks_in
-from tichu_strategies.compiling import small
 
 TOPICS = 10
 GRAND, EARLY_TICHU, TICHU, TO_PARTNER, TO_NEXT, TO_PREVIOUS, PLAY, BOMB, WISH, GIFT = range(TOPICS)
@@ -16,17 +16,17 @@ class Question(NamedTuple):
     to_next: int
 
 
-@small
+@inlined
 def is_call(topic: int) -> bool:
     return topic <= TICHU
 
 
-@small
+@inlined
 def is_exchange(topic: int) -> bool:
     return TO_PARTNER <= topic <= TO_PREVIOUS
 
 
-@small
+@inlined
 def is_open(view: View, topic: int) -> bool:
     """Whether to think at all. Declining costs nothing where the same chance will come again."""
     if topic == TICHU:
@@ -39,12 +39,12 @@ def is_open(view: View, topic: int) -> bool:
     return True
 
 
-@small
+@inlined
 def hand_in(view: View, question: Question) -> int:
     return view.hand ^ question.to_partner ^ question.to_next
 
 
-@small
+@inlined
 def distinct_cards(hand: int) -> int:
     """The special cards, and one of each rank: if possible, one that is in no straight flush."""
     loose = hand & ~bomb_cards(hand)
@@ -57,7 +57,7 @@ def distinct_cards(hand: int) -> int:
     return pool & ~later_suits | hand & SPECIALS
 
 
-@small
+@inlined
 def option_count(view: View, question: Question) -> int:
     if question.topic == PLAY or question.topic == BOMB:
         return len(view.plays)
@@ -66,7 +66,7 @@ def option_count(view: View, question: Question) -> int:
     return 14 if question.topic == WISH else 2
 
 
-@small
+@inlined
 def option_at(view: View, question: Question, index: int) -> int:
     """An option, as its hook would return it; in the exchange, one card."""
     if is_exchange(question.topic):

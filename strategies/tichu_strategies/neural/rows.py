@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tichu_sim import count_cards
-from tichu_strategies.compiling import small
+from tichu_sim.jit.dispatcher import inlined
 
 Row: TypeAlias = NDArray[np.uint8]
 
@@ -29,24 +29,24 @@ class Columns:
         return -(-self.used // WIDTH_STEP) * WIDTH_STEP
 
 
-@small
+@inlined
 def put(row: Row, column: int, sixteenths: int) -> None:
     row[np.uint64(column)] = sixteenths
 
 
-@small
+@inlined
 def flag(row: Row, column: int, is_set: bool = True) -> None:
     put(row, column, ONE * is_set)
 
 
-@small
+@inlined
 def flag_bits(row: Row, column: int, bits: int) -> None:
     while bits:
         flag(row, column + count_cards((bits & -bits) - 1))
         bits &= bits - 1
 
 
-@small
+@inlined
 def clear(row: Row, width: int) -> None:
     for column in range(width):
         put(row, column, 0)

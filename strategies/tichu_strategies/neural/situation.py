@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from tichu_sim import DRAGON, PHOENIX, Play, View, card_points, cards_of_rank, count_cards, rank_of
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import EVERY_RANK, NEXT, PARTNER, SPECIALS
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural.hands import (
     BELOW_ACE,
     BELOW_EIGHT,
@@ -46,12 +46,12 @@ class Outlook(NamedTuple):
     threats: Threats
 
 
-@small
+@inlined
 def face_of(card: int) -> int:
     return count_cards(card - 1) if card & SPECIALS else rank_of(card) + 2
 
 
-@small
+@inlined
 def kind_number(play: Play) -> int:
     if play.length <= 3:
         return 0 if not play.cards else 1 if play.kind == "dog" else play.length + 1
@@ -59,7 +59,7 @@ def kind_number(play: Play) -> int:
     return 5 if kind == "stairs" else 6 if kind == "full_house" else 7 if kind == "straight" else 8
 
 
-@lean
+@kernel
 def describe_situation(row: Row, view: View, question: Question) -> Outlook:
     clear(row, SITUATION_WIDTH)
     hand, threats = hand_in(view, question), threats_in(view.unseen & ~view.gave[PARTNER])
@@ -82,7 +82,7 @@ def describe_situation(row: Row, view: View, question: Question) -> Outlook:
     return Outlook(hand, plays, threats)
 
 
-@small
+@inlined
 def describe_unseen(row: Row, unseen: int) -> None:
     flag_bits(row, UNSEEN, unseen & SPECIALS)
     for rank in range(2, 15):
@@ -92,7 +92,7 @@ def describe_unseen(row: Row, unseen: int) -> None:
     flag_bits(row, SCARCE, ~plain & (plain << 1 & EVERY_RANK * 0b1110 | EVERY_RANK))
 
 
-@small
+@inlined
 def describe_gifts(row: Row, view: View) -> None:
     for seat in range(1, 4):
         if view.gave[seat] & view.unseen:
@@ -101,7 +101,7 @@ def describe_gifts(row: Row, view: View) -> None:
             flag(row, RECEIVED + FACES * (seat - 1) + face_of(view.received[seat]))
 
 
-@small
+@inlined
 def describe_seats(row: Row, view: View) -> None:
     is_race_on = max(view.places) == 0
     for seat in range(4):
@@ -122,7 +122,7 @@ def describe_seats(row: Row, view: View) -> None:
         put(row, at + 7, 12 * count_cards(played & ~BELOW_ACE))
 
 
-@small
+@inlined
 def describe_table(row: Row, view: View, threats: Threats) -> None:
     top, wish = view.top, view.wish
     flag(row, TOP_KIND + kind_number(top))
@@ -146,7 +146,7 @@ def describe_table(row: Row, view: View, threats: Threats) -> None:
     put(row, POINTS_LEFT + 1, (card_points(view.unseen) + 25) // 4)
 
 
-@lean
+@kernel
 def describe_habits(row: Row, view: View) -> None:
     """For each other seat, the lowest plays of opponents that it let pass, and its last lead."""
     owner, length, rank = -1, 0, 0

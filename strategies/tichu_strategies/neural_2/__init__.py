@@ -7,12 +7,13 @@ training can start from `neural-1` weights.
 from numba import njit
 
 from tichu_sim import Strategy, View
+from tichu_sim.jit.dispatcher import allocating
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.questions import Question
 from tichu_strategies.neural_2.network import WEIGHTS, choose
 
 
-@njit
+@allocating
 def answer(view: View, topic: int) -> int:
     question = Question(topic, 0, 0)
     return choose(view, question) if questions.is_open(view, topic) else 0

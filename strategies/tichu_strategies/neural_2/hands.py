@@ -14,8 +14,8 @@ from tichu_sim import (
     plan_hand,
     rank_of,
 )
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import SPECIALS, ranks_in
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural import hands as first
 from tichu_strategies.neural.hands import (
     BELOW_ACE,
@@ -49,7 +49,7 @@ class Ladder(NamedTuple):
     top_triples: int
 
 
-@small
+@inlined
 def ladder_of(threats: Threats) -> Ladder:
     ranks = ranks_in(threats.cards)
     top_cards, top_pairs = unbeaten(ranks), unbeaten(threats.pairs)
@@ -59,7 +59,7 @@ def ladder_of(threats: Threats) -> Ladder:
     return Ladder(threats, top_cards, high_cards, fair_cards, top_pairs, high_pairs, top_triples)
 
 
-@lean
+@kernel
 def describe_hand(row: Row, quality: int, standing: int, hand: int, ladder: Ladder) -> Plan:
     """Fill `QUALITY_WIDTH` columns from `quality`, and `STANDING_WIDTH` from `standing`."""
     plan = plan_hand(hand)
@@ -68,7 +68,7 @@ def describe_hand(row: Row, quality: int, standing: int, hand: int, ladder: Ladd
     return plan
 
 
-@small
+@inlined
 def describe_quality(row: Row, at: int, hand: int, plan: Plan, ladder: Ladder) -> None:
     """Version 1's columns, from a plan that is already made: planning is most of the cost."""
     singles, pairs, triples = plan.singles & ~SPECIALS, ranks_in(plan.pairs), ranks_in(plan.triples)
@@ -102,7 +102,7 @@ def describe_quality(row: Row, at: int, hand: int, plan: Plan, ladder: Ladder) -
         flag(row, at + first.HELD_SPECIALS + special, hand >> special & 1 == 1)
 
 
-@small
+@inlined
 def describe_standing(row: Row, at: int, hand: int, plan: Plan, ladder: Ladder) -> None:
     singles, pairs, triples = plan.singles & ~SPECIALS, ranks_in(plan.pairs), ranks_in(plan.triples)
     put(row, at + SINGLES, 12 * count_cards(singles & ladder.top_cards))

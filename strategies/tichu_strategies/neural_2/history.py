@@ -1,8 +1,8 @@
 """The inputs that come from the order of plays and passes."""
 
 from tichu_sim import Event, View, cards_of_rank
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import SPECIALS
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural.rows import Columns, Row, flag, put
 from tichu_strategies.neural.situation import HABITS, HABITS_WIDTH
 
@@ -23,7 +23,7 @@ LAST_LEADER, WISHED_RANK = _columns.take(4), _columns.take(13)
 HISTORY_WIDTH = _columns.used
 
 
-@lean
+@kernel
 def describe_history(row: Row, at: int, view: View) -> None:
     """This fills version 1's `HABITS` too, so that the history is read once."""
     owner = leader = last_leader = -1
@@ -65,23 +65,23 @@ def describe_history(row: Row, at: int, view: View) -> None:
         flag(row, at + LAST_LEADER + last_leader)
 
 
-@small
+@inlined
 def seat_columns(at: int, seat: int) -> int:
     return at + SEATS + SEAT_WIDTH * (seat - 1)
 
 
-@small
+@inlined
 def lowest_pass_column(seat: int, length: int) -> int:
     """It holds `lowness` of the lowest such play of an opponent that the seat let pass."""
     return HABITS + HABITS_WIDTH * (seat - 1) + min(length, SHAPES) - 1
 
 
-@small
+@inlined
 def lowness(rank: int) -> int:
     return 2 * (15 - rank)
 
 
-@small
+@inlined
 def note_pass(row: Row, at: int, seat: int, owner: int, length: int, rank: int) -> None:
     own = seat_columns(at, seat)
     if (seat ^ owner) & 1:
@@ -93,7 +93,7 @@ def note_pass(row: Row, at: int, seat: int, owner: int, length: int, rank: int) 
         put(row, own + PARTNER_PASSES, max(row[own + PARTNER_PASSES], lowness(rank)))
 
 
-@small
+@inlined
 def note_play(row: Row, at: int, event: Event, owner: int, beaten: int, age: int) -> None:
     own, habits = seat_columns(at, event.seat), HABITS + HABITS_WIDTH * (event.seat - 1)
     length, rank = event.length, int(event.rank)

@@ -5,9 +5,9 @@ instructions they have. Nothing here checks an array's length.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -18,6 +18,9 @@ WEIGHT_BITS, UNIT_BITS, INPUT_BITS = 12, 10, 4
 GROUP = 64  # the inputs whose signs are tested at once
 
 _SHORT, _WORD, _LONG = (ir.IntType(bits) for bits in (16, 32, 64))
+# For each byte, the places of its set bits, and then the others.
+_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+_PLACES = np.argsort(-_BITS, kind="stable").astype(np.int16).tobytes()
 
 
 def layer(inputs: int, outputs: int, start_bits: int = WEIGHT_BITS) -> Callable[..., None]:
@@ -34,17 +37,17 @@ def layer(inputs: int, outputs: int, start_bits: int = WEIGHT_BITS) -> Callable[
             source, *arrays = data_of(context, builder, signature, args)
             matrix, start, target = (builder.bitcast(one, _SHORT.as_pointer()) for one in arrays)
             features = context.codegen().magic_tuple()[2].split(",")
-            block = block_width(outputs, features)
             words = ir.VectorType(_WORD, 16 if "+avx512bw" in features else 8)
+            block = block_width(outputs, features, 2 * words.count)
+            pairs, places, factors = _list_positive(context, builder, source, inputs)
             for first in range(0, outputs, block):
-                sums = _Sums(builder, features, words, [])
+                sums, columns = _Sums(builder, features, words, []), at(builder, matrix, first)
                 sums.begin(at(builder, start, first), block, start_bits)
-                for group in range(0, inputs, GROUP):
-                    values = at(builder, source, group)
-                    with each_bit(builder, _positive(builder, values)) as index:
-                        row = builder.mul(builder.add(index, _LONG(group)), _LONG(outputs))
-                        weights = builder.gep(at(builder, matrix, first), [row])
-                        sums.add(builder.load(builder.gep(values, [index])), weights)
+                with cgutils.for_range(builder, pairs) as pair:
+                    two = (builder.gep(places, [pair.index, _WORD(one)]) for one in range(2))
+                    starts = (builder.zext(builder.load(one), _LONG) for one in two)
+                    rows = [builder.gep(columns, [builder.mul(n, _LONG(outputs))]) for n in starts]
+                    sums.add(builder.load(builder.gep(factors, [pair.index]), align=1), *rows)
                 sums.store(at(builder, target, first))
 
         return types.none(source, matrix, start, target), generate
@@ -73,11 +76,47 @@ def readout(inputs: int) -> Callable[..., float]:
     return intrinsic(typed)
 
 
+def _list_positive(context: Any, builder: Any, source: Any, inputs: int) -> tuple[Any, Any, Any]:
+    """The inputs that are positive, in pairs: how many, their places, and a word with both values.
+
+    A table gives the places in each eight inputs, since a branch on each would be mispredicted.
+    """
+    eight = ir.VectorType(_SHORT, 8)
+    table = context.insert_const_bytes(builder.module, _PLACES, "places")
+    table = builder.bitcast(table, eight.as_pointer())
+    places, values = (cgutils.alloca_once(builder, _SHORT, inputs + 8) for _ in range(2))
+    found = cgutils.alloca_once_value(builder, _LONG(0))
+    with cgutils.for_range_slice(builder, _LONG(0), _LONG(inputs), _LONG(GROUP)) as (group, _):
+        bits, count = _positive(builder, builder.gep(source, [group])), builder.load(found)
+        first = splat(builder, builder.trunc(group, _SHORT), 8)
+        for step in range(0, GROUP, 8):
+            byte = builder.and_(builder.lshr(bits, _LONG(step)), _LONG(255))
+            own = builder.load(builder.gep(table, [byte]), align=1)
+            slot = builder.bitcast(builder.gep(places, [count]), eight.as_pointer())
+            builder.store(builder.add(own, builder.add(first, eight(step))), slot, align=1)
+            count = builder.add(count, builder.ctpop(byte))
+        builder.store(count, found)
+    count = builder.load(found)
+    with cgutils.for_range(builder, count) as item:
+        place = builder.zext(builder.load(builder.gep(places, [item.index])), _LONG)
+        value = builder.load(builder.gep(source, [place]))
+        if value.type != _SHORT:
+            value = builder.shl(builder.zext(value, _SHORT), _SHORT(UNIT_BITS - INPUT_BITS))
+        builder.store(value, builder.gep(values, [item.index]))
+    for items in (places, values):  # the partner of an odd last one
+        builder.store(_SHORT(0), builder.gep(items, [count]))
+    return (
+        builder.lshr(builder.add(count, _LONG(1)), _LONG(1)),
+        builder.bitcast(places, ir.ArrayType(_SHORT, 2).as_pointer()),
+        builder.bitcast(values, _WORD.as_pointer()),
+    )
+
+
 class _Sums(NamedTuple):
     """A block of outputs, in registers of 32-bit words.
 
-    A word of weights holds two neighbouring columns. So that no lanes need shuffling, the sums of
-    the even columns are kept apart from those of the odd ones.
+    Two rows are woven together, so that one instruction adds the products of both. Processors weave
+    within each eight columns, so the sums of the first four are kept apart from those of the last.
     """
 
     builder: Any
@@ -88,29 +127,36 @@ class _Sums(NamedTuple):
     def begin(self, start: Any, width: int, bits: int) -> None:
         builder, shift = self.builder, self.words(WEIGHT_BITS + UNIT_BITS - bits)
         for index in range(width // (2 * self.words.count)):
-            halves = self.halves(builder.load(self.register(start, index), align=1))
+            starts = self.shorts(start, index)
+            halves = (self.halves(woven)[1] for woven in self.weave(starts, starts))
             self.pairs.append(
                 [cgutils.alloca_once_value(builder, builder.shl(half, shift)) for half in halves]
             )
 
-    def add(self, value: Any, row: Any) -> None:
+    def add(self, two_factors: Any, row: Any, other_row: Any) -> None:
         builder = self.builder
-        factor = builder.zext(value, _WORD)
-        if value.type.width == 8:
-            factor = builder.shl(factor, _WORD(UNIT_BITS - INPUT_BITS))
-        low = splat(builder, factor, self.words.count)
-        factors = low, builder.shl(low, self.words(16))
+        factors = splat(builder, two_factors, self.words.count)
         for index, pair in enumerate(self.pairs):
-            weights = builder.load(self.register(row, index), align=1)
-            for sums, one in zip(pair, factors, strict=True):
-                builder.store(self.add_products(builder.load(sums), one, weights), sums)
+            woven = self.weave(self.shorts(row, index), self.shorts(other_row, index))
+            for sums, weights in zip(pair, woven, strict=True):
+                builder.store(self.add_products(builder.load(sums), factors, weights), sums)
 
     def store(self, target: Any) -> None:
-        builder, words = self.builder, self.words
+        builder, lanes = self.builder, self.words.count
+        order = [n // 8 * 4 + n % 4 + (n & 4) // 4 * lanes for n in range(2 * lanes)]
         for index, pair in enumerate(self.pairs):
-            even, odd = (self.rounded(builder.load(sums)) for sums in pair)
-            both = builder.or_(builder.and_(even, words(0xFFFF)), builder.shl(odd, words(16)))
-            builder.store(both, self.register(target, index), align=1)
+            both = builder.shuffle_vector(*map(builder.load, pair), _mask(order))
+            units = self.rounded(both)
+            slot = builder.bitcast(at(builder, target, 2 * lanes * index), units.type.as_pointer())
+            builder.store(units, slot, align=1)
+
+    def weave(self, shorts: Any, others: Any) -> Iterator[Any]:
+        """Words with a short of each: for the first four columns of every eight, then the rest."""
+        lanes = 2 * self.words.count
+        for half in (0, 4):
+            order = [n // 8 * 8 + half + n % 8 // 2 + n % 2 * lanes for n in range(lanes)]
+            woven = self.builder.shuffle_vector(shorts, others, _mask(order))
+            yield self.builder.bitcast(woven, self.words)
 
     def add_products(self, sums: Any, factors: Any, weights: Any) -> Any:
         """To each word, add the product of the low halves and that of the high halves."""
@@ -128,39 +174,30 @@ class _Sums(NamedTuple):
 
     def rounded(self, sums: Any) -> Any:
         """To the nearest unit that 16 bits can hold."""
-        builder, words = self.builder, self.words
+        builder, words = self.builder, sums.type
         units = builder.ashr(builder.add(sums, words(1 << WEIGHT_BITS - 1)), words(WEIGHT_BITS))
         units = call(builder, f"llvm.smin.v{words.count}i32", units, words(0x7FFF))
-        return call(builder, f"llvm.smax.v{words.count}i32", units, words(-0x8000))
+        units = call(builder, f"llvm.smax.v{words.count}i32", units, words(-0x8000))
+        return builder.trunc(units, ir.VectorType(_SHORT, words.count))
 
     def halves(self, words: Any) -> tuple[Any, Any]:
         builder, half = self.builder, self.words(16)
         return builder.ashr(builder.shl(words, half), half), builder.ashr(words, half)
 
-    def register(self, shorts: Any, index: int) -> Any:
-        return at(self.builder, self.builder.bitcast(shorts, self.words.as_pointer()), index)
+    def shorts(self, data: Any, index: int) -> Any:
+        """A register of them."""
+        lanes = 2 * self.words.count
+        return load(self.builder, at(self.builder, data, lanes * index), lanes)
 
 
-def block_width(outputs: int, features: list[str]) -> int:
-    """As many sums of 32 bits at once as stay in registers."""
-    most = 384 if "+avx512bw" in features else GROUP
-    return max(width for width in range(GROUP, most + 1, GROUP) if outputs % width == 0)
+def _mask(order: list[int]) -> Any:
+    return ir.VectorType(_WORD, len(order))(order)
 
 
-@contextmanager
-def each_bit(builder: Any, bits: Any) -> Iterator[Any]:
-    """A loop over the places of the bits that are set."""
-    left = cgutils.alloca_once_value(builder, bits)
-    test, body, end = (builder.append_basic_block() for _ in range(3))
-    builder.branch(test)
-    builder.position_at_end(test)
-    bits = builder.load(left)
-    builder.cbranch(cgutils.is_not_null(builder, bits), body, end)
-    builder.position_at_end(body)
-    yield builder.cttz(bits, cgutils.true_bit)
-    builder.store(builder.and_(bits, builder.sub(bits, _LONG(1))), left)
-    builder.branch(test)
-    builder.position_at_end(end)
+def block_width(outputs: int, features: list[str], step: int) -> int:
+    """As many sums of 32 bits at once as stay in registers: a multiple of `step`."""
+    most = 384 if "+avx512bw" in features else 96
+    return max(width for width in range(step, most + 1, step) if outputs % width == 0)
 
 
 def data_of(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tichu_sim import View, Weights
-from tichu_strategies.compiling import lean
+from tichu_sim.jit.dispatcher import allocating, kernel
 from tichu_strategies.neural.questions import Question, option_at, option_count
 from tichu_strategies.neural.rows import Row
 from tichu_strategies.neural_2.layers import UNIT_BITS, WEIGHT_BITS, layer, readout
@@ -57,7 +56,7 @@ _option, _head = layer(OPTION_WIDTH, JOINT, UNIT_BITS), layer(JOINT, LAST)
 _score = readout(LAST)
 
 
-@lean
+@kernel
 def read_situation(weights: Packed, row: Row, room: Units) -> None:
     """Leave the situation's part of every score in `room`, for `score_option`."""
     if len(weights) != SCORE + LAST // 2:
@@ -69,7 +68,7 @@ def read_situation(weights: Packed, row: Row, room: Units) -> None:
     _context(first, weights[CONTEXT:], weights[CONTEXT_BIAS:], room)
 
 
-@lean
+@kernel
 def score_option(weights: Packed, row: Row, room: Units) -> float:
     """The log of the option's chance in training, plus a number that all options share."""
     first, second = room[JOINT:], room[JOINT + WIDE :]
@@ -78,7 +77,7 @@ def score_option(weights: Packed, row: Row, room: Units) -> float:
     return _score(second, weights[SCORE:])
 
 
-@njit
+@allocating
 def option_scores(view: View, question: Question) -> NDArray[np.float64]:
     rows, room = np.empty(SITUATION_WIDTH + OPTION_WIDTH, np.uint8), np.empty(ROOM, np.int16)
     situation, row = rows[:SITUATION_WIDTH], rows[SITUATION_WIDTH:]
@@ -92,7 +91,7 @@ def option_scores(view: View, question: Question) -> NDArray[np.float64]:
     return scores
 
 
-@lean
+@kernel
 def highest(scores: NDArray[np.float64]) -> int:
     """The place of the first highest score. NumPy's `argmax` is slow to compile."""
     best = 0
@@ -102,6 +101,6 @@ def highest(scores: NDArray[np.float64]) -> int:
     return best
 
 
-@njit
+@allocating
 def choose(view: View, question: Question) -> int:
     return option_at(view, question, highest(option_scores(view, question)))

@@ -9,8 +9,8 @@ from tichu_sim import (
     count_cards,
     rank_of,
 )
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import ranks_in
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural import options as first, questions
 from tichu_strategies.neural.hands import above, threats_in, without_suits
 from tichu_strategies.neural.options import count_beaters, describe_rank
@@ -29,7 +29,7 @@ FEW_BEATERS, PHOENIX_BEATS, RANK_RECEIVED = _columns.take(3), _columns.take(), _
 OPTION_WIDTH = _columns.width
 
 
-@lean
+@kernel
 def describe_option(
     row: Row, situation: Row, view: View, topic: int, outlook: Outlook, option: int
 ) -> None:
@@ -61,7 +61,7 @@ def describe_option(
         describe_spending(row, outlook, spent)
 
 
-@small
+@inlined
 def describe_spending(row: Row, outlook: Outlook, spent: int) -> None:
     kept, plan = outlook.hand ^ spent, outlook.plan
     flag_bits(row, first.SPENT, without_suits(outlook.hand) ^ without_suits(kept))
@@ -75,7 +75,7 @@ def describe_spending(row: Row, outlook: Outlook, spent: int) -> None:
     put(row, OWN_ABOVE, 4 * count_cards(kept & above(rank)))
 
 
-@small
+@inlined
 def describe_answers(row: Row, situation: Row, view: View, outlook: Outlook, play: Play) -> None:
     """How likely each seat is to beat the play, and whether the hand could then beat that."""
     threats, kept, rank = outlook.ladder.threats, outlook.hand ^ play.cards, int(play.rank)
@@ -95,7 +95,7 @@ def describe_answers(row: Row, situation: Row, view: View, outlook: Outlook, pla
             flag(row, GIFT_BEATS + seat - 1, play.length == 1 and rank_of(gift) > rank)
 
 
-@small
+@inlined
 def chance_to_beat(beaters: int, length: int, share: float) -> float:
     """Roughly, for a seat with this share of the unseen cards. It uses exact operations only."""
     holds_one = share
@@ -105,7 +105,7 @@ def chance_to_beat(beaters: int, length: int, share: float) -> float:
     return expected / (1 - holds_one + expected) if beaters else 0.0
 
 
-@small
+@inlined
 def describe_holders(row: Row, view: View, rank: int) -> None:
     """A seat that has played a rank, or given it away, seldom holds another of it."""
     cards = cards_of_rank(rank)

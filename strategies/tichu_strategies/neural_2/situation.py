@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from tichu_sim import Plan, View, bomb_cards, count_cards
+from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import NEXT, PARTNER, SPECIALS, ranks_in, repeated_ranks
-from tichu_strategies.compiling import lean, small
 from tichu_strategies.neural import situation as first
 from tichu_strategies.neural.hands import threats_in, without_suits
 from tichu_strategies.neural.questions import Question, hand_in
@@ -29,7 +29,7 @@ class Outlook(NamedTuple):
     ladder: Ladder
 
 
-@lean
+@kernel
 def describe_situation(row: Row, view: View, question: Question) -> Outlook:
     clear(row, SITUATION_WIDTH)
     hand, threats = hand_in(view, question), threats_in(view.unseen & ~view.gave[PARTNER])
@@ -57,7 +57,7 @@ def describe_situation(row: Row, view: View, question: Question) -> Outlook:
     return Outlook(hand, plan, ladder)
 
 
-@small
+@inlined
 def describe_secrets(row: Row, view: View) -> None:
     """The cards of the hand that others know of, and the bombs that others may still hold."""
     for seat in range(1, 4):

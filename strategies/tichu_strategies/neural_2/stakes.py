@@ -3,7 +3,7 @@
 import math
 
 from tichu_sim import View
-from tichu_strategies.compiling import small
+from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.neural.rows import Columns, Row, flag, put
 
 # A team's need is the points that it lacks to reach the target. These end the bands of needs.
@@ -17,7 +17,7 @@ LEAD, LEAD_BAND, LAST_LEAD = _columns.take(2), _columns.take(LEAD_BANDS), _colum
 STAKES_WIDTH = _columns.used
 
 
-@small
+@inlined
 def describe_stakes(row: Row, at: int, view: View) -> None:
     """Version 1's columns hold the other three house rules."""
     rules = view.rules
@@ -29,7 +29,7 @@ def describe_stakes(row: Row, at: int, view: View) -> None:
         describe_score(row, at, view, rules.target_score)
 
 
-@small
+@inlined
 def describe_score(row: Row, at: int, view: View, target: int) -> None:
     """Only the needs count, so that one network serves every target."""
     score, points = view.score, view.points

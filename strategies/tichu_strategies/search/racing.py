@@ -1,10 +1,10 @@
 """Roll choices out on the same layouts, and drop those that fall clearly behind."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tichu_sim import View, likely_layouts, rollout
+from tichu_sim.jit.dispatcher import allocating, kernel
 from tichu_strategies.search.params import P
 
 LAYOUTS_PER_ROUND = 8
@@ -12,7 +12,7 @@ LAYOUTS_PER_ROUND = 8
 PRIOR_SQUARES = 2000.0
 
 
-@njit(error_model="numpy")
+@kernel
 def lead_of(points: NDArray[np.float64], a: int, b: int) -> tuple[float, float]:
     """The mean lead of choice `a` over `b`, and its variance; `points` has a row per layout."""
     count, total, squares = len(points), 0.0, PRIOR_SQUARES
@@ -23,7 +23,7 @@ def lead_of(points: NDArray[np.float64], a: int, b: int) -> tuple[float, float]:
     return total / count, (squares - total * total / count) / (count * count)
 
 
-@njit
+@allocating
 def race(view: View, choices: NDArray[np.int64], budget: int) -> int:
     """The index of the best choice. The first is the anchor, and stays in the race to the end."""
     p, size = view.params, len(choices)

@@ -15,11 +15,11 @@ from tichu_sim.authoring.check.tracing import TRACE, play_alone, play_traced
 from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.state import SEATS, write_rules
 from tichu_sim.plugins.hooks import is_compiled
-from tichu_sim.plugins.lineup import Lineup, warm_up
+from tichu_sim.plugins.lineup import Lineup, plain_lineup
 from tichu_sim.plugins.pitfalls import warning_about
 from tichu_sim.plugins.players import PlayerSpec, load_chain
 from tichu_sim.plugins.seating import Player
-from tichu_sim.plugins.strategy import HOOKS, Strategy
+from tichu_sim.plugins.strategy import HOOKS
 from tichu_sim.workers.jobs import Heartbeat, Job, T
 
 _TIMED_SECONDS = 0.3
@@ -36,8 +36,8 @@ class _SelfJob(Job[T]):
         return (self.spec,)
 
     def warm_up(self) -> None:
-        warm_up()
-        lineup = Lineup([Player(Strategy("defaults"))] * SEATS, Rules(), seed=0)
+        lineup = plain_lineup()
+        lineup.play_deals(0, 1)
         first, again = np.zeros(2, TRACE)
         play_case(lineup, rigged_case(0, 0), 0, first)
         play_case(lineup, rigged_case(0, 0), 0, again, first)

@@ -11,7 +11,7 @@ from numba import extending, types
 from numba.core import cgutils
 
 from tichu_sim.engine.board import seat_at
-from tichu_sim.jit.dispatcher import Record, kernel
+from tichu_sim.jit.dispatcher import AS_PART, Record, kernel
 from tichu_sim.jit.fingerprint import engine_digest
 from tichu_sim.jit.intrinsics import intrinsic
 
@@ -67,7 +67,7 @@ class Fact(Generic[T]):
     def __init__(self, function: Callable[[Any], T]) -> None:
         self.__doc__ = function.__doc__
         read = self._read = kernel(function)
-        extending.overload_attribute(ViewType, function.__name__)(
+        extending.overload_attribute(ViewType, function.__name__, jit_options=AS_PART)(
             lambda view: lambda view: read(view)
         )
 

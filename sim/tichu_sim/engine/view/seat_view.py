@@ -24,7 +24,7 @@ from tichu_sim.engine.view.numba_type import Fact, ViewType, seat_of, view_type
 from tichu_sim.engine.view.printing import describe_view
 from tichu_sim.engine.view.sequences import SequenceFact, WritableFact
 from tichu_sim.engine.view.weights import WeightsFact
-from tichu_sim.jit.dispatcher import Record, inlined, kernel
+from tichu_sim.jit.dispatcher import AS_PART, Record, inlined, kernel
 
 BySeat: TypeAlias = tuple[int, int, int, int]
 
@@ -266,7 +266,9 @@ def _print_from_compiled_code(context: Any, builder: Any, signature: Any, args: 
     return context.get_dummy_value()
 
 
-extending.overload_method(ViewType, "random")(lambda view: lambda view: _random(view))
-extending.overload_method(ViewType, "random_below")(
+extending.overload_method(ViewType, "random", jit_options=AS_PART)(
+    lambda view: lambda view: _random(view)
+)
+extending.overload_method(ViewType, "random_below", jit_options=AS_PART)(
     lambda view, bound: lambda view, bound: _random_below(view, bound)
 )

@@ -14,9 +14,11 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 
 from tichu_sim.engine.view.numba_type import AddressModel, ViewType, address_in, retyping, view_type
-from tichu_sim.jit.dispatcher import inlined
+from tichu_sim.jit.dispatcher import AS_PART, inlined
 
 T = TypeVar("T")
+
+_INLINED = {"forceinline": True, **AS_PART}
 
 # By name: the kernels that give a sequence's length and its items from a view's address.
 _SEQUENCES: dict[str, tuple[Any, Any]] = {}
@@ -32,7 +34,7 @@ class ItemsType(types.IterableType):  # type: ignore[misc]
 
     @property
     def iterator_type(self) -> Any:
-        item = _SEQUENCES[self.fact][1]
+        item = _SEQUENCES[self.fact][1].part
         item.compile((types.int64, types.int64))
         return ItemsIteratorType(self.fact, item.nopython_signatures[0].return_type)
 
@@ -103,7 +105,9 @@ class SequenceFact(Generic[T]):
         self._name, self.__doc__ = name, item.__doc__
         _SEQUENCES[name] = length, item
         as_items = retyping(ItemsType(name))
-        extending.overload_attribute(ViewType, name)(lambda view: lambda view: as_items(view))
+        extending.overload_attribute(ViewType, name, jit_options=AS_PART)(
+            lambda view: lambda view: as_items(view)
+        )
 
     def __get__(self, view: Any, owner: type | None = None) -> Sequence[T]:
         return self if view is None else Items(view, self._name)  # type: ignore[return-value]
@@ -138,7 +142,7 @@ def _locator(fact: str) -> Callable[[int, int], int]:
     return locate
 
 
-@extending.overload(len, strict=False)
+@extending.overload(len, jit_options=AS_PART, strict=False)
 def _length(items: Any) -> Any:
     if not isinstance(items, ItemsType):
         return None
@@ -146,7 +150,7 @@ def _length(items: Any) -> Any:
     return lambda items: length(address_in(items))
 
 
-@extending.overload(operator.getitem, jit_options={"forceinline": True}, strict=False)
+@extending.overload(operator.getitem, jit_options=_INLINED, strict=False)
 def _item(items: Any, index: Any) -> Any:
     if not (isinstance(items, ItemsType) and isinstance(index, types.Integer)):
         return None
@@ -154,7 +158,7 @@ def _item(items: Any, index: Any) -> Any:
     return lambda items, index: item(address_in(items), locate(address_in(items), index))
 
 
-@extending.overload(operator.setitem, jit_options={"forceinline": True}, strict=False)
+@extending.overload(operator.setitem, jit_options=_INLINED, strict=False)
 def _store(items: Any, index: Any, value: Any) -> Any:
     if not (isinstance(items, ItemsType) and items.fact in _STORES):
         return None

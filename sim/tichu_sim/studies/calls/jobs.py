@@ -31,12 +31,10 @@ class PlainJob(Job[bytes]):
         return (self.spec,)
 
     def warm_up(self) -> None:
-        from tichu_sim.plugins.lineup import Lineup
-        from tichu_sim.plugins.seating import Player
-        from tichu_sim.plugins.strategy import Strategy
+        from tichu_sim.plugins.lineup import plain_lineup
 
         # The pool warms up once for all jobs that share this method, so it covers both.
-        lineup = Lineup([Player(Strategy("defaults"))] * 4, self.rules, self.seed)
+        lineup = plain_lineup()
         PlainJob(self.spec, self.rules, self.seed).play(lineup, 0, 1)
         ForkJob(self.spec, self.rules, self.seed, "eight_cards", 8, True).play(lineup, 0, 1)
 

@@ -29,9 +29,8 @@ from tichu_sim.engine.scoring import team_of
 from tichu_sim.engine.state import INT, SEATS
 from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.jit.intrinsics import address_of, call_at, clear_record, copy_record, struct
-from tichu_sim.plugins.lineup import Lineup
+from tichu_sim.plugins.lineup import Lineup, plain_lineup
 from tichu_sim.plugins.seating import Player
-from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.records.facts import margin
 from tichu_sim.runs.pairings import TeamsJob
 from tichu_sim.studies.breakdowns import BUCKETS, Sums
@@ -64,7 +63,7 @@ class ComparisonJob(TeamsJob[bytes]):
     """Its eight seats are those of A's board, and then those of B's."""
 
     def warm_up(self) -> None:
-        self._compare(Lineup([Player(Strategy("defaults"))] * 8, self.rules, self.seed), 0, 2)
+        self._compare(plain_lineup(8), 0, 2)
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         return self._compare(self.lineup(players, heartbeat), first, count).to_bytes()

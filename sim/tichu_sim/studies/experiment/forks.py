@@ -20,9 +20,8 @@ from tichu_sim.engine.loops import begin_deal
 from tichu_sim.engine.scoring import team_of
 from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.jit.intrinsics import clear_record, copy_record, record_on_stack, struct
-from tichu_sim.plugins.lineup import Lineup
+from tichu_sim.plugins.lineup import Lineup, plain_lineup
 from tichu_sim.plugins.seating import Player
-from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.records.evaluator import Program, assemble, holds
 from tichu_sim.records.facts import context_on_stack, margin
 from tichu_sim.runs.pairings import TeamsJob
@@ -71,7 +70,7 @@ class ExperimentJob(TeamsJob[bytes]):
     name: str
 
     def warm_up(self) -> None:
-        self._try(Lineup([Player(Strategy("defaults"))] * 4, self.rules, self.seed), 0, 1)
+        self._try(plain_lineup(), 0, 1)
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         return self._try(self.lineup(players, heartbeat), first, count).to_bytes()

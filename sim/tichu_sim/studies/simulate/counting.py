@@ -17,9 +17,8 @@ from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.jit.intrinsics import clear_record
 from tichu_sim.logs.judging import STATUSES, judge_parcels
 from tichu_sim.logs.log_files import Parcel
-from tichu_sim.plugins.lineup import Lineup
+from tichu_sim.plugins.lineup import Lineup, plain_lineup
 from tichu_sim.plugins.seating import Player
-from tichu_sim.plugins.strategy import Strategy
 from tichu_sim.records.evaluator import Program, assemble, evaluate, holds
 from tichu_sim.records.facts import context_on_stack
 from tichu_sim.records.language import part_before_play
@@ -55,7 +54,7 @@ class SimulationJob(TeamsJob[bytes]):
     name: str
 
     def warm_up(self) -> None:
-        self._count(Lineup([Player(Strategy("defaults"))] * SEATS, self.rules, self.seed), 0, 1)
+        self._count(plain_lineup(), 0, 1)
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         return self._count(self.lineup(players, heartbeat), first, count).to_bytes()

@@ -4,7 +4,8 @@ Four in five inputs and units are zero, so these take a fraction of the time of 
 forward pass is the player's own, and the backward pass treats its rounding as exact.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -116,7 +117,7 @@ def _row_adder(width: int) -> Callable[..., None]:
     def typed(typing: Any, bits: Any, factors: Any, stride: Any, rows: Any, sums: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             bits, factors, stride, rows, sums = layers.data_of(context, builder, signature, args)
-            block = layers.block_width(width, context.codegen().magic_tuple()[2].split(","))
+            block = layers.block_width(width, context.codegen().magic_tuple()[2].split(","), GROUP)
             for first in range(0, width, block):
                 _add_rows(
                     builder, bits, factors, stride, rows, sums, range(first, first + block), width
@@ -145,7 +146,7 @@ def _add_rows(
         )
         for at in starts
     ]
-    with layers.each_bit(builder, bits) as index:
+    with _each_bit(builder, bits) as index:
         factor = builder.load(builder.gep(factors, [builder.mul(index, stride)]))
         if factor.type != ir.FloatType():
             factor = builder.uitofp(factor, ir.FloatType())
@@ -158,3 +159,19 @@ def _add_rows(
     for at, part in zip(starts, held, strict=True):
         target = builder.bitcast(layers.at(builder, sums, at), part.type)
         builder.store(builder.load(part), target, align=4)
+
+
+@contextmanager
+def _each_bit(builder: Any, bits: Any) -> Iterator[Any]:
+    """A loop over the places of the bits that are set."""
+    left = cgutils.alloca_once_value(builder, bits)
+    test, body, end = (builder.append_basic_block() for _ in range(3))
+    builder.branch(test)
+    builder.position_at_end(test)
+    bits = builder.load(left)
+    builder.cbranch(cgutils.is_not_null(builder, bits), body, end)
+    builder.position_at_end(body)
+    yield builder.cttz(bits, cgutils.true_bit)
+    builder.store(builder.and_(bits, builder.sub(bits, bits.type(1))), left)
+    builder.branch(test)
+    builder.position_at_end(end)

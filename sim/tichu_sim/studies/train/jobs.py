@@ -13,10 +13,10 @@ from tichu_sim.engine.rules import Rules
 from tichu_sim.engine.state import SEATS, write_rules
 from tichu_sim.engine.view.weights import lend
 from tichu_sim.jit.intrinsics import new_record
-from tichu_sim.plugins.lineup import Lineup, warm_up
+from tichu_sim.plugins.lineup import Lineup, plain_lineup
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.seating import Player
-from tichu_sim.plugins.strategy import Strategy, declared_params
+from tichu_sim.plugins.strategy import declared_params
 from tichu_sim.plugins.weight_files import FlatWeights
 from tichu_sim.studies.train.arrays import LEARNER
 from tichu_sim.studies.train.choices import Networks
@@ -74,7 +74,7 @@ class _Meeting(Job[Timed[T]]):
         return [side.spec for side in self.sides]
 
     def warm_up(self) -> None:
-        warm_up()
+        super().warm_up()
         Player(neural_2.strategy, weights=np.zeros(0, np.float32))
 
     def lineup(self, players: Sequence[Player], heartbeat: Heartbeat) -> Lineup:
@@ -112,7 +112,7 @@ class Practice(_Meeting[list[RolloutBuffer]]):
 
     def warm_up(self) -> None:
         super().warm_up()
-        self._record(Lineup([Player(Strategy("defaults"))] * SEATS, self.rules, self.seed), 0, 1)
+        self._record(plain_lineup(), 0, 1)
 
     def run(
         self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int
