@@ -100,7 +100,8 @@ def inspect(
     specs = {f"{origin(place)}{place}": entry.spec for place, entry in players.items()}
     is_lenient = isinstance(run.settings, RoundRobinSettings) and run.settings.skip_unloadable
     try:
-        loads = pool.inspect(specs, start_workers=will_play, is_lenient=is_lenient)
+        job = run.first_job() if will_play else None
+        loads = pool.inspect(specs, start_workers=will_play, is_lenient=is_lenient, then=job)
     except InputError as error:
         if isinstance(run.settings, TournamentSettings) and len(specs) > 2 and not known:
             error.add_note("To play without an entrant that does not load, add --skip-unloadable.")

@@ -17,7 +17,7 @@ from tichu_sim.runs.result import RunResult, Status
 from tichu_sim.runs.settings import Settings, SettingsT
 from tichu_sim.runs.store import ChunkStore
 from tichu_sim.workers.inspection import Profile
-from tichu_sim.workers.jobs import Fault, Series
+from tichu_sim.workers.jobs import Fault, Job, Series
 from tichu_sim.workers.pool import Pool
 from tichu_sim.workers.progress import notice
 
@@ -64,6 +64,10 @@ class Run(Generic[SettingsT]):
     def series(self) -> list[Series[bytes]]:
         """All that is to be played, if that is known beforehand."""
         return []
+
+    def first_job(self) -> Job[Any] | None:
+        """One like the first to be played, whose code can be compiled while the players load."""
+        return next((series.job for series in self.series()), None)
 
     def play(self, pool: Pool) -> None:
         """Play and store whatever is missing."""

@@ -99,6 +99,9 @@ class Inspection(Job[Profile]):
     def specs(self) -> Sequence[PlayerSpec]:
         return (self.spec,)
 
+    def warm_up(self) -> None:
+        """Nothing is played."""
+
     def run(
         self, players: Sequence["Player"], heartbeat: Heartbeat, first: int, count: int
     ) -> Profile:

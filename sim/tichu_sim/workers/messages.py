@@ -21,7 +21,7 @@ Code: TypeAlias = dict[str, dict[str, str]]
 class Order:
     job: bytes
     first: int
-    count: int
+    count: int  # 0: only warm the job up
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.files import forget_files
 from tichu_sim.plugins.output import stdout_to_stderr
+from tichu_sim.plugins.versions import is_built_in
 from tichu_sim.workers import messages, ray_session
 from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
 from tichu_sim.workers.blame import CrashReports, fault_at
@@ -66,6 +67,7 @@ class Pool:
         """The users' modules that were first loaded while playing, as of the latest chunk."""
         self.on_late_code: Callable[[messages.Code], None] = lambda _: None
         self._local_worker = ProcessWorker(self._surroundings) if in_child else ThreadWorker()
+        self._next_job: Job[Any] | None = None
         self._paces: dict[str, Pace] = {}
         self._crashes = CrashReports()
         self._spot_checks = SpotChecks(ProcessWorker(self._surroundings))
@@ -97,13 +99,15 @@ class Pool:
         *,
         start_workers: bool = True,
         is_lenient: bool = False,
+        then: Job[Any] | None = None,
     ) -> dict[str, Profile | Fault]:
         """Load and compile strategies where they can do no harm, while the workers start.
 
         The keys say where each spec was given, and begin the message of an InputError. A Fault is a
         strategy that hung or killed its process, or if `is_lenient` any that does not load. Its
-        code as it is now is what the pool will play.
+        code as it is now is what the pool will play. `then` is the job that comes next.
         """
+        self._next_job = then
         if start_workers:
             self._start_ray()
         self._meter.wait_for("Loading the strategies")
@@ -121,6 +125,7 @@ class Pool:
                         raise InputError(f"{place}: {error}" if place else str(error)) from None
                     found[place] = unloadable(str(error))
         finally:
+            self._next_job = None
             if self._workers != 0:  # the thread that imported a bot goes on to play it
                 backend.close()
         if self._session is not None:
@@ -198,6 +203,7 @@ class Pool:
                 one = series[ticket.index]
                 if isinstance(outcome, messages.Busy):
                     self._meter.wait_for(_compiling(one.job, outcome))
+                    self._compile_alongside(one.job)
                 elif isinstance(outcome, messages.Done):
                     is_foreign = outcome.installation != self._briefing.installation
                     if is_foreign and backend is self._backend:
@@ -218,6 +224,17 @@ class Pool:
             yield from finished
         if faults:
             raise faults[min(faults)]
+
+    def _compile_alongside(self, compiling: Job[Any]) -> None:
+        """If a built-in has to be compiled, so has the engine: let another core do that."""
+        is_cold = all(is_built_in(spec.source) for spec in compiling.specs)
+        if self._next_job and is_cold and usable_cores() > 1 and not self._address:
+            job, self._next_job = self._next_job, None
+            helper = ProcessWorker(self._surroundings)
+            self._stack.callback(helper.close)
+            helper.begin(
+                messages.Order(pickle.dumps(job), 0, 0), replace(self._briefing, bundles=b"")
+            )
 
     def _hand_out(self, backend: Backend, schedule: Schedule, series: Sequence[Series[T]]) -> None:
         # Chunks lengthen with the run and with more workers: fewer files, less for the driver.

@@ -27,12 +27,16 @@ class Worker(ABC):
     _state: WorkerState
 
     def take(self, order: Order, briefing: Briefing | None = None) -> Outcome:
-        """Start on an order, after a briefing if there is news, and wait as `wait` does."""
+        """Begin an order, and wait as `wait` does."""
+        self.begin(order, briefing)
+        return self.wait()
+
+    def begin(self, order: Order, briefing: Briefing | None) -> None:
+        """Start on an order, after a briefing if there is news."""
         self._briefing = briefing or self._briefing
         self._start(order, is_briefed=briefing is None)
         self._watchdog = Watchdog(self._state, self._briefing.time_limit)
         self._said_compiling = False
-        return self.wait()
 
     def wait(self) -> Outcome:
         """Wait until the order ends, or until there is a Busy to tell."""

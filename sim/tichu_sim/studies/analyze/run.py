@@ -23,6 +23,7 @@ from tichu_sim.studies.analyze.subjects import (
     subject_to_json,
 )
 from tichu_sim.studies.analyze.summary import Summary, summarize
+from tichu_sim.studies.playouts.jobs import GroundworkJob
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.pool import Pool
 
@@ -85,6 +86,11 @@ class AnalysisRun(Run[AnalyzeSettings]):
             return effort_for(self.subject.question, self.settings.uniform)
         with self.folder.reading():
             return Effort(**self.manifest["effort"])
+
+    def first_job(self) -> GroundworkJob:
+        settings, question = self.settings, self.subject.question
+        later_deals = int(question.score is not None)
+        return GroundworkJob(settings.strategy.spec, 0, question, later_deals, settings.uniform)
 
     def play(self, pool: Pool) -> None:
         def played(series: Series[bytes]) -> bytes:

@@ -29,11 +29,16 @@ class SamplingJob(Job[T]):
         return (self.spec,)
 
     def warm_up(self) -> None:
-        player, fourteen = Player(Strategy("defaults")), (1 << 14) - 1
-        sampler = Sampler(opening_question(Rules(), state.EXCHANGE, fourteen, {1: 1}), player, 0)
         for uniform in (True, False):
-            sampler.sample("", [Choice(sampler.prepare(uniform=uniform).own_exchange)], 1)
-        play_later_deals(player, Rules(), 0, None, 1)
+            _try_sampling(state.EXCHANGE, uniform, later_deals=1)
+
+
+def _try_sampling(decision: int, uniform: bool, later_deals: int) -> None:
+    """Compile what a question of this kind needs."""
+    player, fourteen = Player(Strategy("defaults")), (1 << 14) - 1
+    sampler = Sampler(opening_question(Rules(), decision, fourteen, {1: 1}), player, 0)
+    sampler.sample("", [Choice(sampler.prepare(uniform=uniform).own_exchange)], 1)
+    play_later_deals(player, Rules(), 0, None, later_deals)
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,11 @@ class GroundworkJob(SamplingJob[bytes]):
     question: Question
     later_deals: int
     uniform: bool
+
+    def warm_up(self) -> None:
+        decision = self.question.decision
+        like = decision if decision == state.EXCHANGE else state.EARLY_TICHU
+        _try_sampling(like, self.uniform or decision == state.GRAND, min(self.later_deals, 1))
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         sampler = Sampler(self.question, players[0], self.seed, heartbeat)
@@ -57,6 +67,9 @@ class OutcomesJob(SamplingJob[bytes]):
     groundwork: Groundwork
     name: str
     choices: tuple[Choice, ...]
+
+    def warm_up(self) -> None:
+        _try_sampling(state.EARLY_TICHU, not self.groundwork.chances, later_deals=0)
 
     def run(self, players: Sequence[Player], heartbeat: Heartbeat, first: int, count: int) -> bytes:
         sampler = Sampler(self.question, players[0], self.seed, heartbeat)

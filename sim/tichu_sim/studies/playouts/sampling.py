@@ -208,8 +208,9 @@ def play_later_deals(
     """The scores from which a game's ending is drawn."""
     lineup = Lineup([player] * state.SEATS, rules, seed, heartbeat)
     scores = np.zeros((count, 2), np.int16)
-    with lineup.blaming():
-        play_plain_deals(lineup.board, seed_for(seed, "groundwork"), 0, scores)
+    if count:  # or nothing need be compiled
+        with lineup.blaming():
+            play_plain_deals(lineup.board, seed_for(seed, "groundwork"), 0, scores)
     return scores
 
 
