@@ -15,9 +15,11 @@ def play(view: View) -> int:
 
 @njit
 def any_card(view: View, cards: int) -> int:
-    for _ in range(view.random_below(count_cards(cards))):
-        cards &= cards - 1
-    return cards & -cards
+    """Found by halving the deck, which is quicker than counting through the cards."""
+    below, place = view.random_below(count_cards(cards)), 0
+    for step in (32, 16, 8, 4, 2, 1):
+        place += step * (count_cards(cards & (1 << place + step) - 1) <= below)
+    return 1 << place
 
 
 @njit

@@ -53,5 +53,6 @@ def most_ways(cards, phoenix):
 
 
 def test_no_hand_overflows_the_buffer():
+    """With a place to spare, for `add_if` writes past the end."""
     most = max(most_ways(14, 0), most_ways(13, 1))
-    assert len(legal_plays("Mahjong 2 3 4 5 6 7 8 9 T J Q K Phoenix")) < most <= MAX_PLAYS
+    assert len(legal_plays("Mahjong 2 3 4 5 6 7 8 9 T J Q K Phoenix")) < most < MAX_PLAYS

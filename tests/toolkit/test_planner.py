@@ -4,6 +4,7 @@ from functools import cache
 import pytest
 
 from tichu_sim import bomb_cards, format_cards, legal_plays, parse_cards, plan_hand
+from tichu_strategies.cards import plan_without
 
 
 def ranks(cards):
@@ -45,3 +46,12 @@ def test_a_plan_is_a_real_split_and_close_to_the_shortest():
             assert fewest_plays(plan.runs) <= plan.run_count
             excess.append(plan.plays - fewest_plays(hand))
     assert min(excess) == 0 and sum(excess) / len(excess) < 0.5
+
+
+def test_a_plan_without_a_card_is_the_plan_of_the_rest():
+    rng = random.Random(2)
+    for _ in range(20_000):
+        cards = [1 << bit for bit in rng.sample(range(56), rng.randint(1, 14))]
+        hand, plan = sum(cards), plan_hand(sum(cards))
+        for gone in (*cards, sum(cards[:2])):
+            assert plan_without(gone, hand, plan) == plan_hand(hand ^ gone), format_cards(hand)

@@ -26,6 +26,7 @@ from tichu_sim.engine.state import (
     PLAY_LIST,
     SEATS,
     TABLE,
+    TICHU,
 )
 from tichu_sim.engine.streams import STREAM, open_stream
 from tichu_sim.engine.tricks import take_turn
@@ -189,9 +190,6 @@ def play_turn(board: Record) -> None:
         seat.decision, seat.hand = PLAY, hand
         answer = call_hook(board, seat, PLAY)
         accept(board, answer, is_listed(seat.plays, answer))
-    elif seat.plays.items[0].key == PASS:
-        take_turn(deal, 0, PASS)
-        return
     play = seat.plays.items[np.uint64(answer)]
     take_turn(deal, play.cards, play.key)
 
@@ -199,9 +197,14 @@ def play_turn(board: Record) -> None:
 @kernel
 def play_until(board: Record, decision: int, actor: int) -> None:
     """Play on until this actor faces this decision, or the deal is over."""
-    deal = board.deal
+    deal, never_call = board.deal, 0
+    for number in range(SEATS if decision == OVER else 0):
+        never_call |= (not has_hook(board, number, TICHU)) << number
     while deal.decision != OVER and not (deal.decision == decision and deal.actor == actor):
-        if deal.decision == PLAY:
+        # Such a seat goes straight to its turn, and without a branch that is hard to predict.
+        skips_call = (never_call >> deal.actor & 1) & (deal.decision == TICHU)
+        if deal.decision + skips_call * (PLAY - TICHU) == PLAY:
+            deal.decision = PLAY
             play_turn(board)
         elif is_call(deal.decision) and not has_hook(board, deal.actor, deal.decision):
             apply_answer(deal, 0)  # the default never calls, and needs no list of plays

@@ -43,30 +43,38 @@ from tichu_sim.engine.keys import (
 from tichu_sim.jit.dispatcher import Record, inlined, kernel
 from tichu_sim.jit.intrinsics import lowest_bit
 
+ONES = ALL_RANKS | 1  # the ranks from the Mahjong up
+
 
 @inlined
 def add(plays: Record, cards: Cards, key: Key) -> None:
+    add_if(True, plays, cards, key)
+
+
+@inlined
+def add_if(is_legal: bool, plays: Record, cards: Cards, key: Key) -> None:
+    """The play is written in any case, past the end: a branch would often be mispredicted."""
     count = plays.count
     play = plays.items[np.uint64(count)]  # unsigned, or Numba would allow for a negative index
     play.cards, play.key = cards, key
-    plays.count = count + 1
+    plays.count = count + is_legal
 
 
 @inlined
 def add_singles(plays: Record, hand: Cards, top: Key, phoenix_lead_half_ranks: int) -> None:
     if top == DRAGON_KEY:
         return
-    if hand & MAHJONG and top < make_key(SINGLE, 1, 1):
-        add(plays, MAHJONG, make_key(SINGLE, 1, 1))
+    if top < make_key(SINGLE, 1, 1):
+        add_if(hand & MAHJONG != 0, plays, MAHJONG, make_key(SINGLE, 1, 1))
     higher = one_per_rank(hand & SUITED) & ~up_to_rank(whole_rank_of(top))
     while higher:
-        add(plays, higher & -higher, make_key(SINGLE, 1, rank_at(lowest_bit(higher))))
-        higher &= higher - 1
-    if hand & PHOENIX:
-        half_ranks = half_ranks_of(top) + 1 if top else phoenix_lead_half_ranks
-        add(plays, PHOENIX, make_key(SINGLE, 1, 0) + half_ranks * HALF_RANK)
-    if hand & DRAGON:
-        add(plays, DRAGON, DRAGON_KEY)
+        for _ in range(3):  # so that the loop seldom runs twice, which is hard to predict
+            key = make_key(SINGLE, 1, rank_at(lowest_bit(higher)))
+            add_if(higher != 0, plays, higher & -higher, key)
+            higher &= higher - 1
+    half_ranks = half_ranks_of(top) + 1 if top else phoenix_lead_half_ranks
+    add_if(hand & PHOENIX != 0, plays, PHOENIX, make_key(SINGLE, 1, 0) + half_ranks * HALF_RANK)
+    add_if(hand & DRAGON != 0, plays, DRAGON, DRAGON_KEY)
 
 
 @inlined
@@ -107,7 +115,7 @@ def add_triples(plays: Record, hand: Cards, above: int) -> None:
         add_groups(plays, ranks_in(second), first | second, PHOENIX, key, 2 * HALF_RANK)
 
 
-@kernel
+@inlined
 def add_full_houses(plays: Record, hand: Cards, above: int, pair_above: int) -> None:
     first, second, third = layers(hand)
     two = first | second
@@ -145,9 +153,7 @@ def add_runs(
     """
     width = 2 if kind == STAIRS else 1
     ranks = length // width if length else 2 if kind == STAIRS else SHORTEST_STRAIGHT
-    whole, patched = complete, patchable  # where runs of that many ranks start
-    for reached in range(1, ranks):
-        whole, patched = lengthen_runs(whole, patched, complete, patchable, reached)
+    whole, patched = run_starts(complete, patchable, ranks)
     while whole | patched:
         starts = (whole | patched) & ~up_to_rank(max(above - ranks + 1, 0))
         while starts:
@@ -168,6 +174,27 @@ def add_runs(
 
 
 @inlined
+def run_starts(complete: RankSet, patchable: RankSet, ranks: int) -> tuple[RankSet, RankSet]:
+    """Where runs of that many ranks start, without and with the Phoenix."""
+    held = count_ahead(complete, ranks)
+    possible = where_equal(count_ahead(complete | patchable, ranks), ranks)
+    return where_equal(held, ranks), where_equal(held, ranks - 1) & possible
+
+
+@inlined
+def count_ahead(held: RankSet, ranks: int) -> int:
+    """In each rank's four bits: how many are held of that many ranks, from this one up."""
+    return held * (ONES & up_to_rank(ranks)) >> BITS_PER_RANK * (ranks - 1)
+
+
+@inlined
+def where_equal(counts: int, count: int) -> RankSet:
+    differ = counts ^ count * ONES
+    differ |= differ >> 2
+    return ONES & ~(differ | differ >> 1)
+
+
+@inlined
 def lengthen_runs(
     whole: RankSet, patched: RankSet, complete: RankSet, patchable: RankSet, ranks: int
 ) -> tuple[RankSet, RankSet]:
@@ -176,7 +203,7 @@ def lengthen_runs(
     return whole & complete >> shift, patched & complete >> shift | whole & patchable >> shift
 
 
-@kernel
+@inlined
 def add_stairs(plays: Record, hand: Cards, length: int, above: int) -> None:
     first, second, _ = layers(hand)
     pairs = ranks_in(second)
@@ -184,7 +211,7 @@ def add_stairs(plays: Record, hand: Cards, length: int, above: int) -> None:
     add_runs(plays, first | second, pairs, lone, spare, STAIRS, length, above)
 
 
-@kernel
+@inlined
 def add_straights(plays: Record, hand: Cards, length: int, above: int) -> None:
     first = one_per_rank(hand & SUITED)
     held = ranks_in(first) | (1 if hand & MAHJONG else 0)

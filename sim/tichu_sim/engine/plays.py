@@ -5,6 +5,7 @@ from tichu_sim.engine.combinations import (
     add,
     add_bombs,
     add_full_houses,
+    add_if,
     add_pairs,
     add_singles,
     add_stairs,
@@ -58,8 +59,7 @@ def list_bombs(plays: Record, hand: Cards, top: Key) -> None:
 
 @kernel
 def add_leads(plays: Record, hand: Cards, rules: Record) -> None:
-    if hand & DOG:
-        add(plays, DOG, make_key(DOG_LEAD, 1, 0))
+    add_if(hand & DOG != 0, plays, DOG, make_key(DOG_LEAD, 1, 0))
     add_singles(plays, hand, 0, rules.phoenix_lead_half_ranks)
     add_pairs(plays, hand, 0)
     add_triples(plays, hand, 0)

@@ -24,11 +24,13 @@ from tichu_sim.engine.cards import (
     ranks_in,
     up_to_rank,
 )
-from tichu_sim.engine.combinations import lengthen_runs
+from tichu_sim.engine.combinations import ONES, count_ahead
 from tichu_sim.jit.dispatcher import inlined, kernel
 
 # What a play costs its holder, in tenths of a lead: a low one needs a lead, a high one wins one.
-BELOW_EIGHT, BELOW_QUEEN, BELOW_KING, BELOW_ACE = ((1 << 4 * (r - 1)) - 1 for r in (8, 12, 13, 14))
+BELOW_EIGHT, BELOW_JACK, BELOW_QUEEN, BELOW_KING, BELOW_ACE = (
+    (1 << 4 * (rank - 1)) - 1 for rank in (8, 11, 12, 13, 14)
+)
 RUN_COST, RIDER_SAVING, MAHJONG_COST, PHOENIX_WORTH = 5, 8, 4, 7
 
 
@@ -162,11 +164,9 @@ def best_stand_in(cards: Cards) -> Cards:
 def straight_starts(cards: Cards) -> RankSet:
     """The lowest rank of every straight of five, with the Phoenix for a gap if it is there."""
     held = ranks_in(cards) | (1 if cards & MAHJONG else 0)
-    gaps = ALL_RANKS & ~held if cards & PHOENIX else 0
-    whole, patched = held, gaps
-    for step in range(1, SHORTEST_STRAIGHT):
-        whole, patched = lengthen_runs(whole, patched, held, gaps, step)
-    return whole | patched
+    counts = count_ahead(held, SHORTEST_STRAIGHT) + (ONES if cards & PHOENIX else 0)
+    fives = counts + (8 - SHORTEST_STRAIGHT) * ONES >> 3  # a count of five or more reaches bit 3
+    return fives & (ALL_RANKS & BELOW_JACK | held & 1)  # the Phoenix is no Mahjong
 
 
 @inlined
@@ -189,13 +189,14 @@ def search_straights(cards: Cards, starts: RankSet) -> tuple[Cards, int]:
     best, count, least = 0, 0, cost_of_groups(cards)
     while starts:
         start = starts & -starts
-        for length in range(SHORTEST_STRAIGHT, 15):
+        # Each further card of a straight ends another straight of five.
+        for length in range(SHORTEST_STRAIGHT, SHORTEST_STRAIGHT + count_cards(starts)):
             straight = straight_over(cards, start, length)
             if not straight:
                 break
             rest = cards ^ straight
             second, cost = 0, cost_of_groups(rest)
-            if count_cards(rest) >= SHORTEST_STRAIGHT and straight_starts(rest) >= start:
+            if straight_starts(rest) >= start:
                 second, cost = best_last_straight(rest, cost)
             if RUN_COST + cost < least:
                 best, count, least = straight | second, 2 if second else 1, RUN_COST + cost

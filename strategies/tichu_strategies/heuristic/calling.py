@@ -13,11 +13,12 @@ from tichu_sim import (
     bomb_cards,
     cards_of_rank,
     count_cards,
+    plan_hand,
     rank_of,
 )
 from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import NEXT, PARTNER, PREVIOUS
-from tichu_strategies.heuristic.hands import read_threats, weigh
+from tichu_strategies.heuristic.hands import read_threats, weigh_plan
 from tichu_strategies.heuristic.params import P
 
 POINTS_PER_DEAL = 110  # how fast the leading team nears the target
@@ -46,7 +47,7 @@ def grand_features(view: View) -> tuple[float, ...]:
 def tichu_features(view: View) -> tuple[float, ...]:
     """In the order of the parameters from `tichu_bias` on."""
     hand, counts, threats = view.hand, view.counts, read_threats(view)
-    weight = weigh(view, threats, hand)
+    weight = weigh_plan(view, threats, hand, plan_hand(hand))
     return (
         1.0,
         weight.burden,

@@ -12,15 +12,15 @@ from tichu_sim import (
     View,
     cards_of_rank,
     count_cards,
-    plan_hand,
 )
-from tichu_sim.jit.dispatcher import inlined, kernel
+from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import (
     EVERY_RANK,
     NEXT,
     PARTNER,
     PREVIOUS,
     SPECIALS,
+    plan_without,
     ranks_in,
     repeated_ranks,
 )
@@ -90,9 +90,9 @@ def run_holds(view: View, threats: Threats, higher: int, length: int) -> float:
 
 
 @inlined
-def ranks_above(card: int) -> int:
-    """The bits of all ranks above that of one suited card."""
-    return -(ranks_in(card) << 4) & (EVERY_RANK * 15)
+def above_lowest(ranks: int) -> int:
+    """The bits of all ranks above the lowest of these."""
+    return -((ranks & -ranks) << 4) & (EVERY_RANK * 15)
 
 
 @inlined
@@ -110,7 +110,7 @@ def play_holds(view: View, threats: Threats, play: Play) -> float:
     return run_holds(view, threats, higher, play.length)
 
 
-@kernel
+@inlined
 def weigh_plan(view: View, threats: Threats, hand: int, plan: Plan) -> Weight:
     p = view.params
     burden = plan.run_count * p[P.run_cost] - plan.bomb_count * p[P.bomb_worth]
@@ -121,28 +121,25 @@ def weigh_plan(view: View, threats: Threats, hand: int, plan: Plan) -> Weight:
         all_hold = weakest if plan.run_count == 1 else weakest * weakest
 
     best_single = best_pair = 0.0
-    cards = plan.singles & ~SPECIALS
-    while cards:
-        higher = ranks_above(cards & -cards)
-        cards &= higher
+    ranks = ranks_in(plan.singles)
+    while ranks:
+        higher, ranks = above_lowest(ranks), ranks & ranks - 1
         best_single = single_holds(view, threats, higher)
         lowness = count_cards(threats.cards & higher) * threats.per_card
         burden += p[P.single_cost] + p[P.single_low] * lowness - p[P.single_win] * best_single
         all_hold, weakest = all_hold * best_single, min(weakest, best_single)
 
-    cards = plan.pairs & ~SPECIALS
-    while cards:
-        higher = ranks_above(cards & -cards)
-        cards &= higher
+    ranks = ranks_in(plan.pairs)
+    while ranks:
+        higher, ranks = above_lowest(ranks), ranks & ranks - 1
         best_pair = pair_holds(view, threats, higher)
         lowness = count_cards(threats.cards & higher) * threats.per_card
         burden += p[P.pair_cost] + p[P.pair_low] * lowness - p[P.pair_win] * best_pair
         all_hold, weakest = all_hold * best_pair, min(weakest, best_pair)
 
-    cards = plan.triples & ~SPECIALS
-    while cards:
-        higher = ranks_above(cards & -cards)
-        cards &= higher
+    ranks = ranks_in(plan.triples)
+    while ranks:
+        higher, ranks = above_lowest(ranks), ranks & ranks - 1
         holds = triple_holds(view, threats, higher)
         lowness = count_cards(threats.cards & higher) * threats.per_card
         burden += p[P.triple_cost] + p[P.triple_low] * lowness - p[P.triple_win] * holds
@@ -169,5 +166,6 @@ def weigh_plan(view: View, threats: Threats, hand: int, plan: Plan) -> Weight:
 
 
 @inlined
-def weigh(view: View, threats: Threats, hand: int) -> Weight:
-    return weigh_plan(view, threats, hand, plan_hand(hand))
+def weigh_without(view: View, threats: Threats, cards: int, hand: int, plan: Plan) -> Weight:
+    """The hand that is left. `plan` is that of the whole hand."""
+    return weigh_plan(view, threats, hand ^ cards, plan_without(cards, hand, plan))

@@ -7,6 +7,7 @@ from tichu_sim import (
     DRAGON,
     MAHJONG,
     PHOENIX,
+    Plan,
     View,
     cards_of_rank,
     count_cards,
@@ -17,7 +18,7 @@ from tichu_sim import (
 )
 from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS, SPECIALS
-from tichu_strategies.heuristic.hands import Threats, read_threats, weigh
+from tichu_strategies.heuristic.hands import Threats, read_threats, weigh_plan, weigh_without
 from tichu_strategies.heuristic.params import P
 
 
@@ -31,9 +32,8 @@ def worth(view: View, card: int) -> float:
 
 
 @inlined
-def spare_cards(hand: int) -> int:
+def spare_cards(hand: int, plan: Plan) -> int:
     """The few cards that are worth a thought as gifts for an opponent."""
-    plan = plan_hand(hand)
     singles, suited = plan.singles & ~SPECIALS, hand & ~SPECIALS & ~plan.bombs
     lowest = lowest_card(singles)
     cards = lowest | lowest_card(singles ^ lowest) | lowest_card(plan.pairs & ~SPECIALS)
@@ -42,12 +42,13 @@ def spare_cards(hand: int) -> int:
 
 @kernel
 def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> int:
-    p, options = view.params, spare_cards(hand)
-    best, least = 0, 1e9
+    p, plan = view.params, plan_hand(hand)
+    best, least, options = 0, 1e9, spare_cards(hand, plan)
     while options:
         card = options & -options
         options ^= card
-        cost = weigh(view, threats, hand ^ card).burden + p[P.gift_harm] * worth(view, card)
+        cost = weigh_without(view, threats, card, hand, plan).burden
+        cost += p[P.gift_harm] * worth(view, card)
         cost += p[P.gift_rank] * rank_of(card)
         if card == DOG:
             cost += p[P.dog_to_caller] if has_called else p[P.dog_to_opponent]
@@ -61,7 +62,8 @@ def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> i
 def for_partner(view: View, threats: Threats, hand: int) -> int:
     """The best card for a partner who has called; otherwise as good a one as can be spared."""
     p, plan = view.params, plan_hand(hand)
-    generosity = p[P.generosity] + p[P.generosity_weak] * weigh(view, threats, hand).burden
+    burden = weigh_plan(view, threats, hand, plan).burden
+    generosity = p[P.generosity] + p[P.generosity_weak] * burden
     generosity += p[P.generosity_call] if view.calls[PARTNER] else 0.0
     generosity -= p[P.generosity_own_call] if view.calls[ME] else 0.0
     singles = plan.singles & ~SPECIALS
@@ -71,7 +73,8 @@ def for_partner(view: View, threats: Threats, hand: int) -> int:
     while options:
         card = options & -options
         options ^= card
-        cost = weigh(view, threats, hand ^ card).burden - generosity * worth(view, card)
+        cost = weigh_without(view, threats, card, hand, plan).burden
+        cost -= generosity * worth(view, card)
         if card == DOG:
             cost += p[P.dog_to_partner] + p[P.dog_to_partner_weak] * generosity
         if cost < least:

@@ -6,7 +6,13 @@ from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Play, View, card_points, pl
 from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS
 from tichu_strategies.heuristic.candidates import is_sensible_lead, sensible_singles, wastes_phoenix
-from tichu_strategies.heuristic.hands import Weight, play_holds, read_threats, weigh, weigh_plan
+from tichu_strategies.heuristic.hands import (
+    Weight,
+    play_holds,
+    read_threats,
+    weigh_plan,
+    weigh_without,
+)
 from tichu_strategies.heuristic.params import P
 
 DECISIVE = 100.0
@@ -105,7 +111,7 @@ def lead(view: View) -> int:
         elif not is_sensible_lead(view, plan, play, singles) or wastes_phoenix(view, index):
             continue
         else:
-            after = weigh(view, threats, rest)
+            after = weigh_without(view, threats, play.cards, view.hand, plan)
             if play.cards == DOG:
                 score = score_dog(view)
             else:
@@ -149,7 +155,7 @@ def points_sign(view: View) -> float:
     return 0.0 if view.top.cards == DRAGON else 1.0
 
 
-@kernel
+@inlined
 def follow(view: View, bomb_bias: float) -> int:
     p, threats = view.params, read_threats(view)
     plan = plan_hand(view.hand)
@@ -163,10 +169,11 @@ def follow(view: View, bomb_bias: float) -> int:
             score = p[P.pass_strong] * before.run_out
         elif not rest:
             score = going_out(view) + play.rank / 100
-        elif (play.length == 1 and not play.cards & singles) or wastes_phoenix(view, index):
+        elif (play.length == 1) & (play.cards & singles == 0) or wastes_phoenix(view, index):
             continue
         else:
-            after, holds = weigh(view, threats, rest), play_holds(view, threats, play)
+            after = weigh_without(view, threats, play.cards, view.hand, plan)
+            holds = play_holds(view, threats, play)
             score = before.burden - after.burden + any_play + finishing(view, after, holds)
             score += holds * (if_it_holds + p[P.take_strong] * min(max(after.burden, -3.0), 3.0))
             score += p[P.follow_rank] * play.rank

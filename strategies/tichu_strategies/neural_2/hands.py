@@ -11,10 +11,9 @@ from tichu_sim import (
     count_cards,
     highest_card,
     lowest_card,
-    plan_hand,
     rank_of,
 )
-from tichu_sim.jit.dispatcher import inlined, kernel
+from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import SPECIALS, ranks_in
 from tichu_strategies.neural import hands as first
 from tichu_strategies.neural.hands import (
@@ -59,18 +58,18 @@ def ladder_of(threats: Threats) -> Ladder:
     return Ladder(threats, top_cards, high_cards, fair_cards, top_pairs, high_pairs, top_triples)
 
 
-@kernel
-def describe_hand(row: Row, quality: int, standing: int, hand: int, ladder: Ladder) -> Plan:
+@inlined
+def describe_hand(
+    row: Row, quality: int, standing: int, hand: int, plan: Plan, ladder: Ladder
+) -> None:
     """Fill `QUALITY_WIDTH` columns from `quality`, and `STANDING_WIDTH` from `standing`."""
-    plan = plan_hand(hand)
     describe_quality(row, quality, hand, plan, ladder)
     describe_standing(row, standing, hand, plan, ladder)
-    return plan
 
 
 @inlined
 def describe_quality(row: Row, at: int, hand: int, plan: Plan, ladder: Ladder) -> None:
-    """Version 1's columns, from a plan that is already made: planning is most of the cost."""
+    """Version 1's columns."""
     singles, pairs, triples = plan.singles & ~SPECIALS, ranks_in(plan.pairs), ranks_in(plan.triples)
     top_groups = pairs & ladder.top_pairs | triples & ladder.top_triples
     losers = count_cards(singles & ~ladder.top_cards | plan.singles & (DOG | MAHJONG))

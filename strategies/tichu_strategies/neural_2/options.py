@@ -10,7 +10,7 @@ from tichu_sim import (
     rank_of,
 )
 from tichu_sim.jit.dispatcher import inlined, kernel
-from tichu_strategies.cards import ranks_in
+from tichu_strategies.cards import plan_without, ranks_in
 from tichu_strategies.neural import options as first, questions
 from tichu_strategies.neural.hands import above, threats_in, without_suits
 from tichu_strategies.neural.options import count_beaters, describe_rank
@@ -65,8 +65,9 @@ def describe_option(
 def describe_spending(row: Row, outlook: Outlook, spent: int) -> None:
     kept, plan = outlook.hand ^ spent, outlook.plan
     flag_bits(row, first.SPENT, without_suits(outlook.hand) ^ without_suits(kept))
-    saved = plan.plays - describe_hand(row, first.QUALITY, STANDING, kept, outlook.ladder).plays
-    flag(row, first.PLAYS_SAVED + min(max(saved, -1), 1) + 1)
+    after = plan_without(spent, outlook.hand, plan)
+    describe_hand(row, first.QUALITY, STANDING, kept, after, outlook.ladder)
+    flag(row, first.PLAYS_SAVED + min(max(plan.plays - after.plays, -1), 1) + 1)
     parts = plan.singles, plan.pairs | plan.riders, plan.triples, plan.runs, plan.bombs
     for part in range(len(parts)):
         flag(row, TAKEN_FROM + part, spent & parts[part] != 0)

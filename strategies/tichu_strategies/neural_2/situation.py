@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tichu_sim import Plan, View, bomb_cards, count_cards
+from tichu_sim import Plan, View, bomb_cards, count_cards, plan_hand
 from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import NEXT, PARTNER, SPECIALS, ranks_in, repeated_ranks
 from tichu_strategies.neural import situation as first
@@ -40,7 +40,8 @@ def describe_situation(row: Row, view: View, question: Question) -> Outlook:
     flag(row, first.HOUSE_RULES + 2, not rules.double_win)
     describe_stakes(row, STAKES, view)
     flag_bits(row, first.HAND, without_suits(hand))
-    plan = describe_hand(row, first.QUALITY, STANDING, hand, ladder)
+    plan = plan_hand(hand)
+    describe_hand(row, first.QUALITY, STANDING, hand, plan, ladder)
     singles = ranks_in(plan.singles & ~SPECIALS)
     for rank in range(2, 15):
         flag(row, LOOSE_RANKS + rank - 2, singles >> 4 * (rank - 1) & 1 == 1)
