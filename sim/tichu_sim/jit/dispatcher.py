@@ -67,6 +67,8 @@ def as_part(function: Any) -> Any:
     is_plain = type(function) is CPUDispatcher and function._compiler.pipeline_class is Compiler
     if not is_plain or function.overloads or function.stats.cache_path:
         return function
+    if function.py_func.__code__.co_exceptiontable:  # a `with` block may need an entry from Python
+        return function
     return CPUDispatcher(function.py_func, function.locals, function.targetoptions, PartCompiler)
 
 

@@ -77,10 +77,13 @@ class Whole(_Pieces):
         own = {function.name for function in module.functions if not function.is_declaration}
         _linked(module, self.pieces())
         names = [one.name for one in module.global_variables]
-        own |= {name.removeprefix(_UNRESOLVED) for name in names if name.startswith(_UNRESOLVED)}
+        unresolved = [name for name in names if name.startswith(_UNRESOLVED)]
+        own |= {name.removeprefix(_UNRESOLVED) for name in unresolved}
+        self._dynamic_globals += unresolved  # addresses in this process, so it is not stored
         for function in module.functions:
             if not function.is_declaration and function.name not in own:
-                function.linkage = "internal"
+                # LLVM may now change its arguments, and the loader takes equal names for one thing.
+                function.linkage, function.name = "internal", f"{function.name}.own"
         self._linking_libraries = []
         super().finalize()
         for name in names:

@@ -1,0 +1,79 @@
+"""Whatever Numba can compile still works when it is linked in our way."""
+
+import numpy as np
+import pytest
+from numba import njit, prange
+
+from tichu_sim import Rules, Strategy, count_cards
+from tichu_sim.jit import cache
+from tichu_sim.jit.dispatcher import allocating, kernel
+from tichu_sim.plugins.lineup import Lineup
+from tichu_sim.plugins.seating import Player
+
+LARGE = np.arange(200_000)  # Numba keeps an array of over a megabyte by its address
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+
+
+@njit
+def is_even(number):
+    return True if number == 0 else is_odd(number - 1)
+
+
+@njit
+def is_odd(number):
+    return False if number == 0 else is_even(number - 1)
+
+
+def recursing(view):
+    return is_even(count_cards(view.hand))
+
+
+def printing(view):
+    print("holds", count_cards(view.hand))
+    return True
+
+
+def in_parallel(view):
+    total = 0
+    for number in prange(count_cards(view.hand)):
+        total += number
+    return total == 28
+
+
+@pytest.mark.parametrize("hook", [recursing, printing, in_parallel])
+def test_a_hook_may(hook, capsys):
+    grand = njit(parallel=hook is in_parallel)(hook)
+    rows = Lineup([Player(Strategy("bot", grand=grand))] * 4, Rules(), 0).play_deals(0, 1)
+    assert rows["call"].tolist() == [[2] * 4]
+    assert capsys.readouterr().out == "holds 8\n" * 4 * (hook is printing)
+
+
+def test_mutual_recursion_is_not_stored(tmp_path):
+    assert allocating(lambda number: is_even(number))(10)
+    assert not list(tmp_path.iterdir())
+
+
+def look_up(index):
+    return LARGE[index]
+
+
+def test_code_that_calls_code_with_an_address_in_it_is_not_stored(tmp_path):
+    inner = kernel(look_up)
+    middle = kernel(lambda index: inner(index) + 1)
+    assert kernel(lambda index: middle(index) + 1)(7) == 9
+    assert not list(tmp_path.iterdir())
+
+
+def tangled(unused, values, factor):
+    """Too long to be merged into its callers, so its arguments may be rearranged instead."""
+    return np.sort(values * factor).cumsum()[-1] + np.median(values)
+
+
+def test_a_private_copy_of_a_function_does_not_serve_other_callers():
+    shared, values = allocating(tangled), np.arange(5.0)
+    assert allocating(lambda some: shared(0, some, 2) + shared(1, some[1:], 2))(values) == 44.5
+    assert njit(lambda some: shared(0, some, 3) + shared(0, some[1:], 1))(values) == 44.5
