@@ -10,7 +10,7 @@ QUICK := tests/rules tests/engine tests/stats tests/studies $(wildcard tests/tes
 	tests/programs/test_reader.py tests/strategies/test_baselines.py \
 	tests/toolkit/test_planner.py tests/workers/test_schedule.py
 
-.PHONY: tournament test test-all lint playthroughs benchmark
+.PHONY: tournament test test-all lint playthroughs examples benchmark
 
 tournament: .venv/installed
 	$(BIN)/tichu-sim tournament configs/round-robin.toml
@@ -32,9 +32,22 @@ lint: .venv/installed-dev
 playthroughs: .venv/installed
 	PYTHONPATH=tests $(BIN)/python -m playthroughs.record
 
-# make benchmark BASELINE=path/to/program also prints ratios to that program; see docs/speed.md.
+# $(call example,NAME,FILE OF THE RUN,COMMAND). FLAGS="--deals 2000" makes a quick trial.
+example = run=$$(mktemp -d)/run && $(BIN)/tichu-sim $(3) $(FLAGS) --out $$run \
+	&& cp $$run/$(2) $(EXAMPLES)/$(1)$(suffix $(2)) && rm -r $$run
+EXAMPLES := results/examples
+
+examples: .venv/installed
+	$(call example,ladder,figures/ratings.png,tournament configs/ladder.toml)
+	$(call example,rollouts,figures/effects.png,sweep configs/sweep-rollouts.toml)
+	$(call example,calls-grand-heuristic,report.html,calls configs/calls-grand.toml)
+	$(call example,calls-tichu-heuristic,report.html,calls configs/calls-tichu.toml)
+	$(call example,calls-grand-neural,report.html,calls configs/calls-grand.toml --strategy neural --deals 1M)
+	$(call example,calls-tichu-neural,report.html,calls configs/calls-tichu.toml --strategy neural --deals 500k)
+
+# docs/speed.md says what BASELINE and RELEASE are.
 benchmark: .venv/installed
-	$(BIN)/python benchmarks/speed.py $(if $(BASELINE),--baseline $(BASELINE))
+	$(BIN)/python benchmarks/speed.py $(BASELINE:%=--baseline %) $(RELEASE:%=--release %)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -42,6 +42,10 @@ def deals_for(pool: Pool, strategy: str, seconds: float) -> int:
     return 2 * max(1, round(found * seconds / 2))
 
 
+def python_of(checkout: Path) -> str:
+    return str(checkout.absolute() / ".venv/bin/python")
+
+
 def ratios(above: Sequence[float], below: Sequence[float]) -> list[float]:
     return [one / other for one, other in zip(above, below, strict=True)]
 

@@ -26,5 +26,5 @@ def report(rounds: int, seconds: float) -> None:
                     driver.append(1000 * timed_fill(pool, tiny)[1] / TINY_CHUNKS)
     gains = ratios(rates[2], rates[1])
     print(f"one worker: {spread(rates[1])} deals/s; two: {spread(rates[2])} deals/s")
-    print(f"two workers: {spread(gains, 2)} times one: {verdict(gains, least=1.8)}")
+    print(f"two workers: {spread(gains, 2)} times one: {verdict(gains, least=1.9)}")
     print(f"the driver's CPU: {spread(driver, 2)} ms a chunk")

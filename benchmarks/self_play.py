@@ -1,4 +1,4 @@
-"""Deals a second on one core, and their ratio to a baseline program that takes turns with them."""
+"""Deals a second on one core, and their ratios to a baseline and a release that take turns."""
 
 import json
 import statistics
@@ -6,14 +6,25 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from measuring import deals_for, rate, ratios, spread, verdict
+from measuring import deals_for, python_of, rate, ratios, spread, verdict
 
 from tichu_sim.workers.pool import Pool
 
 PLAIN_PYTHON = str(Path(__file__).with_name("plain_python.py"))
 STRATEGIES = ["random", "greedy", "heuristic", "neural", "search", PLAIN_PYTHON]
-TARGETS = {"random": 0.75, "heuristic": 0.12, "neural": 0.012, PLAIN_PYTHON: 0.01}
+TARGETS = {
+    "baseline": {"random": 0.95, PLAIN_PYTHON: 0.01},
+    "release": {"heuristic": 1.3, "neural": 1.2},
+}
 BASELINE_DEALS = 400_000
+# Run among the release's own benchmarks, which know its insides.
+RATE_OF_RELEASE = """
+import sys
+from measuring import Pool, rate
+with Pool(0, progress=False) as pool:
+    found = [rate(pool, sys.argv[1], deals) for deals in (2, int(sys.argv[2]))]
+print(found[-1])
+"""
 
 
 def baseline_rate(program: Path) -> float:
@@ -21,24 +32,40 @@ def baseline_rate(program: Path) -> float:
     return float(json.loads(output)["deals_per_second"])
 
 
-def report(strategies: Sequence[str], baseline: Path | None, rounds: int, seconds: float) -> None:
+def release_rate(checkout: Path, strategy: str, deals: int) -> float:
+    command = [python_of(checkout), "-c", RATE_OF_RELEASE, strategy, str(deals)]
+    return float(subprocess.check_output(command, cwd=checkout / "benchmarks"))
+
+
+def report(
+    strategies: Sequence[str],
+    baseline: Path | None,
+    release: Path | None,
+    rounds: int,
+    seconds: float,
+) -> None:
     baselines = []
     for strategy in strategies:
-        rates = []
+        rates: list[float] = []
+        others: dict[str, list[float]] = {}
         with Pool(0, progress=False) as pool:
             deals = deals_for(pool, strategy, seconds)
             for _ in range(rounds):
                 rates.append(rate(pool, strategy, deals))
                 if baseline:
-                    baselines.append(baseline_rate(baseline))
-        line = f"{Path(strategy).stem}: {spread(rates, int(max(rates) < 100))} deals/s"
-        if baseline:
-            found = ratios(rates, baselines[-rounds:])
-            typical = statistics.median(found)
-            digits = 3 if typical > 0.05 else 4 if typical > 0.005 else 6
-            line += f", {spread(found, digits)} times the baseline"
-            if strategy in TARGETS:
-                line += f": {verdict(found, least=TARGETS[strategy])}"
-        print(line, flush=True)
+                    others.setdefault("baseline", []).append(baseline_rate(baseline))
+                if release:
+                    others.setdefault("release", []).append(release_rate(release, strategy, deals))
+        parts = [f"{Path(strategy).stem}: {spread(rates, int(max(rates) < 100))} deals/s"]
+        parts += (compared(strategy, name, ratios(rates, others[name])) for name in others)
+        print("; ".join(parts), flush=True)
+        baselines += others.get("baseline", [])
     if baselines:
         print(f"baseline: {spread(baselines)} deals/s")
+
+
+def compared(strategy: str, other: str, found: Sequence[float]) -> str:
+    typical, target = statistics.median(found), TARGETS[other].get(strategy)
+    digits = 3 if typical > 0.05 else 4 if typical > 0.005 else 6
+    judged = f": {verdict(found, least=target)}" if target else ""
+    return f"{spread(found, digits)} times the {other}{judged}"
