@@ -25,6 +25,7 @@ from .environments.batched import BatchEnv as BatchEnv
 from .environments.extra import aec_env as aec_env
 from .environments.policies import policy_strategy as policy_strategy
 from .errors import InputError as InputError
+from .jit.dispatcher import allocating as allocating, inlined as inlined, kernel as kernel
 from .play.server import play as play
 from .plugins.strategy import Param as Param, Params as Params, Strategy as Strategy
 from .plugins.weights import Weights as Weights

@@ -1,7 +1,6 @@
 """Seats, and bit tricks on sets of cards, that several strategies share."""
 
-from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Plan, count_cards, plan_hand
-from tichu_sim.jit.dispatcher import inlined
+from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Plan, count_cards, inlined, plan_hand
 
 ME, NEXT, PARTNER, PREVIOUS = range(4)
 SPECIALS = DOG | MAHJONG | PHOENIX | DRAGON

@@ -1,5 +1,9 @@
 """Whatever Numba can compile still works when it is linked in our way."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numba import njit, prange
@@ -77,3 +81,37 @@ def test_a_private_copy_of_a_function_does_not_serve_other_callers():
     shared, values = allocating(tangled), np.arange(5.0)
     assert allocating(lambda some: shared(0, some, 2) + shared(1, some[1:], 2))(values) == 44.5
     assert njit(lambda some: shared(0, some, 3) + shared(0, some[1:], 1))(values) == 44.5
+
+
+PRINTING_BOT = """
+from numba import njit, objmode
+import tichu_sim as ts
+
+@ts.kernel
+def say(cards):
+    print("holds", ts.count_cards(cards))
+
+@ts.inlined
+def relay(cards):
+    say(cards)
+
+@ts.allocating
+def doubled(number):
+    with objmode(twice="int64"):
+        twice = number * 2
+    return twice
+
+@njit
+def helper(cards):
+    relay(cards)
+    return doubled(4) == 8
+"""
+
+
+def test_a_users_kernels_may_print_and_call_python_whoever_calls_them(tmp_path):
+    """Each program is new, and finds the kernels stored by the one before."""
+    (tmp_path / "talker.py").write_text(PRINTING_BOT)
+    environment = os.environ | {"TICHU_SIM_CACHE": str(tmp_path / "cache")}
+    for call in ("relay(7)", "assert helper(7)", "ts.kernel(lambda n: relay(n))(7)"):
+        command = [sys.executable, "-c", f"from talker import *; {call}"]
+        assert subprocess.check_output(command, cwd=tmp_path, env=environment) == b"holds 3\n"

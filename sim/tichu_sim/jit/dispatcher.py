@@ -1,4 +1,4 @@
-"""The `kernel` decorator that all compiled engine code uses."""
+"""The decorators for compiled code: the engine's, and the functions that hooks call."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -67,8 +67,6 @@ def as_part(function: Any) -> Any:
     is_plain = type(function) is CPUDispatcher and function._compiler.pipeline_class is Compiler
     if not is_plain or function.overloads or function.stats.cache_path:
         return function
-    if function.py_func.__code__.co_exceptiontable:  # a `with` block may need an entry from Python
-        return function
     return CPUDispatcher(function.py_func, function.locals, function.targetoptions, PartCompiler)
 
 
@@ -77,7 +75,7 @@ def _widen(kind: Any) -> Any:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function of the hot path."""
+    """Compile a function that allocates nothing. It takes less time than `njit` does."""
     return cast(Function, CachedDispatcher(function, forceinline=False, **_KERNEL_OPTIONS))
 
 

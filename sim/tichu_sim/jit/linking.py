@@ -5,6 +5,7 @@ callers. That is two thirds of the time that it takes to compile small functions
 """
 
 import gc
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -16,11 +17,15 @@ from numba.core.compiler import Compiler, CompileResult, compile_result
 from numba.core.environment import lookup_environment
 
 _ENVIRONMENT = "_ZN08NumbaEnv"  # begins the name of a function's pointer to its Python objects
+_READS_ENVIRONMENT = re.compile(rf"load .*{_ENVIRONMENT}")
 _UNRESOLVED = ".numba.unresolved$"  # and that of a pointer for mutual recursion
 
 
 class _Pieces(JITCodeLibrary):  # type: ignore[misc]
     """A function and all that it calls, as separate modules of bitcode."""
+
+    _linking_libraries: list[Any]
+    _shared_module: Any
 
     def pieces(self) -> list[bytes]:
         """Each comes once, and after all its callers: the linker drops what nobody has called."""
@@ -53,6 +58,12 @@ class Part(_Pieces):
     """Code that only compiled code calls. It never becomes machine code by itself."""
 
     bitcode: list[bytes]
+    environments: tuple[Any, ...] = ()  # those that its code reads, as `print` does
+    reads_environment = False
+
+    def add_ir_module(self, module: Any) -> None:
+        self.reads_environment |= bool(_READS_ENVIRONMENT.search(str(module)))
+        super().add_ir_module(module)
 
     def finalize(self) -> None:
         self._finalize_dynamic_globals()
@@ -60,12 +71,22 @@ class Part(_Pieces):
             if not function.is_declaration and function.linkage == llvm.Linkage.external:
                 function.linkage = "linkonce_odr"
         self.bitcode = [self._final_module.as_bitcode(), *self.pieces()]
-        self._finalized = True
+        found = _environments_in(self._final_module) if self.reads_environment else []
+        for callee in self._linking_libraries:
+            if isinstance(callee, Part):
+                found += callee.environments
+            else:
+                found += _environments_in(callee._get_module_for_linking())
+        self.environments, self._finalized = tuple(dict.fromkeys(found)), True
 
     def _get_module_for_linking(self) -> Any:
         """For a caller that Numba compiles in its own way, such as a user's `@njit` function."""
         if self._shared_module is None:
             self._shared_module = _linked(llvm.parse_bitcode(self.bitcode[0]), self.bitcode[1:])
+            if self.environments:  # such a caller expects them to be in place
+                whole = Whole(self.codegen, self.name)
+                whole.add_llvm_module(self._shared_module.clone())
+                whole.finalize()
         return self._shared_module
 
 
@@ -86,9 +107,13 @@ class Whole(_Pieces):
                 function.linkage, function.name = "internal", f"{function.name}.own"
         self._linking_libraries = []
         super().finalize()
-        for name in names:
-            if name.startswith(_ENVIRONMENT) and (environment := lookup_environment(name)):
-                self.codegen.set_env(name, environment)
+        for environment in _environments_in(module):
+            self.codegen.set_env(environment.env_name, environment)
+
+
+def _environments_in(module: Any) -> list[Any]:
+    names = (one.name for one in module.global_variables if one.name.startswith(_ENVIRONMENT))
+    return [found for name in names if (found := lookup_environment(name)) is not None]
 
 
 def _linked(module: Any, pieces: list[bytes]) -> Any:
@@ -119,6 +144,8 @@ def _no_collecting() -> Iterator[None]:
 
 class PartCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
+        if function.__code__.co_exceptiontable:  # a `with` block may need an entry from Python
+            return super().compile_extra(function)
         flags, context = self.state.flags, self.state.targetctx
         flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         self.state.library = Part(context.codegen(), function.__qualname__)
@@ -141,15 +168,17 @@ def reduce(result: Any) -> tuple[Any, ...]:
     if not isinstance(result.library, Part):
         return False, *result._reduce()
     result.fndesc.typemap = result.fndesc.calltypes = None
-    return True, result.library.bitcode, result.fndesc, result.environment, result.signature
+    part, environment = result.library, result.environment
+    environments = tuple(one for one in part.environments if one.can_cache())
+    return True, part.bitcode, environments, result.fndesc, environment, result.signature
 
 
 def rebuild(context: Any, is_part: bool, *stored: Any) -> Any:
     if not is_part:
         return CompileResult._rebuild(context, *stored)
-    bitcode, description, environment, signature = stored
+    bitcode, environments, description, environment, signature = stored
     library = Part(context.codegen(), description.qualname)
-    library.bitcode, library._finalized = bitcode, True
+    library.bitcode, library.environments, library._finalized = bitcode, environments, True
     known = {"fndesc": description, "environment": environment, "signature": signature}
     result = compile_result(target_context=context, library=library, objectmode=False, **known)
     return _with_entry(result)

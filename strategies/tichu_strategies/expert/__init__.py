@@ -7,8 +7,7 @@ and the exchange stay the network's, which makes them for the game and not for t
 
 from numba import njit
 
-from tichu_sim import Strategy, View, believed_layouts, solve_endgame, solved_rollout
-from tichu_sim.jit.dispatcher import allocating
+from tichu_sim import Strategy, View, allocating, believed_layouts, solve_endgame, solved_rollout
 from tichu_strategies.expert.params import P
 from tichu_strategies.expert.racing import candidates, race
 from tichu_strategies.neural import questions

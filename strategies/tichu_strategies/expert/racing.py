@@ -9,8 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim import View, believed_layouts, solved_rollout
-from tichu_sim.jit.dispatcher import allocating, kernel
+from tichu_sim import View, allocating, believed_layouts, kernel, solved_rollout
 from tichu_strategies.expert.params import P
 from tichu_strategies.neural.questions import Question, option_at
 from tichu_strategies.neural_2.network import highest, option_scores

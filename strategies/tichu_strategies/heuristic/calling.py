@@ -13,10 +13,10 @@ from tichu_sim import (
     bomb_cards,
     cards_of_rank,
     count_cards,
+    inlined,
     plan_hand,
     rank_of,
 )
-from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import NEXT, PARTNER, PREVIOUS
 from tichu_strategies.heuristic.hands import read_threats, weigh_plan
 from tichu_strategies.heuristic.params import P

@@ -1,7 +1,6 @@
 """Which plays deserve a thought. Weighing a hand is the slow step, and most plays are absurd."""
 
-from tichu_sim import PHOENIX, Plan, Play, View, highest_card, lowest_card
-from tichu_sim.jit.dispatcher import inlined
+from tichu_sim import PHOENIX, Plan, Play, View, highest_card, inlined, lowest_card
 from tichu_strategies.cards import SPECIALS, ranks_in
 
 SMALL_HAND = 5  # with this many cards or fewer, every play deserves one

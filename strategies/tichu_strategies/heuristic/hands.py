@@ -12,8 +12,8 @@ from tichu_sim import (
     View,
     cards_of_rank,
     count_cards,
+    inlined,
 )
-from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import (
     EVERY_RANK,
     NEXT,

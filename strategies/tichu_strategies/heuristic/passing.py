@@ -12,11 +12,12 @@ from tichu_sim import (
     cards_of_rank,
     count_cards,
     highest_card,
+    inlined,
+    kernel,
     lowest_card,
     plan_hand,
     rank_of,
 )
-from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS, SPECIALS
 from tichu_strategies.heuristic.hands import Threats, read_threats, weigh_plan, weigh_without
 from tichu_strategies.heuristic.params import P

@@ -2,8 +2,19 @@
 
 from numba import njit
 
-from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Play, View, card_points, plan_hand, rank_of
-from tichu_sim.jit.dispatcher import inlined, kernel
+from tichu_sim import (
+    DOG,
+    DRAGON,
+    MAHJONG,
+    PHOENIX,
+    Play,
+    View,
+    card_points,
+    inlined,
+    kernel,
+    plan_hand,
+    rank_of,
+)
 from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS
 from tichu_strategies.heuristic.candidates import is_sensible_lead, sensible_singles, wastes_phoenix
 from tichu_strategies.heuristic.hands import (

@@ -6,8 +6,7 @@ view into the network's inputs, `network` scores them, and `tichu-sim train` mak
 
 from numba import njit
 
-from tichu_sim import Strategy, View
-from tichu_sim.jit.dispatcher import allocating
+from tichu_sim import Strategy, View, allocating
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.network import WEIGHTS, choose
 from tichu_strategies.neural.questions import Question

@@ -9,11 +9,12 @@ from tichu_sim import (
     PHOENIX,
     count_cards,
     highest_card,
+    inlined,
+    kernel,
     lowest_card,
     plan_hand,
     rank_of,
 )
-from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import SPECIALS, ranks_in, repeated_ranks
 from tichu_strategies.neural.rows import Columns, Row, flag, put
 

@@ -10,8 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim import View, Weights
-from tichu_sim.jit.dispatcher import allocating, kernel
+from tichu_sim import View, Weights, allocating, kernel
 from tichu_strategies.neural.layers import layer, readout
 from tichu_strategies.neural.options import OPTION_WIDTH, describe_option
 from tichu_strategies.neural.questions import Question, option_at, option_count

@@ -1,7 +1,16 @@
 """The inputs that tell one option from another: what it spends, and the hand that it leaves."""
 
-from tichu_sim import DRAGON, Play, View, card_points, cards_of_rank, count_cards, rank_of
-from tichu_sim.jit.dispatcher import inlined, kernel
+from tichu_sim import (
+    DRAGON,
+    Play,
+    View,
+    card_points,
+    cards_of_rank,
+    count_cards,
+    inlined,
+    kernel,
+    rank_of,
+)
 from tichu_strategies.cards import NEXT, PREVIOUS, SPECIALS, ranks_in
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.hands import (

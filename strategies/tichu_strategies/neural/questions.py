@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from tichu_sim import View, bomb_cards, count_cards
-from tichu_sim.jit.dispatcher import inlined
+from tichu_sim import View, bomb_cards, count_cards, inlined
 from tichu_strategies.cards import EVERY_RANK, NEXT, SPECIALS, ranks_in
 
 TOPICS = 10

@@ -5,8 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim import count_cards
-from tichu_sim.jit.dispatcher import inlined
+from tichu_sim import count_cards, inlined
 
 Row: TypeAlias = NDArray[np.uint8]
 

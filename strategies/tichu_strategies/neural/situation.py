@@ -2,8 +2,18 @@
 
 from typing import NamedTuple
 
-from tichu_sim import DRAGON, PHOENIX, Play, View, card_points, cards_of_rank, count_cards, rank_of
-from tichu_sim.jit.dispatcher import inlined, kernel
+from tichu_sim import (
+    DRAGON,
+    PHOENIX,
+    Play,
+    View,
+    card_points,
+    cards_of_rank,
+    count_cards,
+    inlined,
+    kernel,
+    rank_of,
+)
 from tichu_strategies.cards import EVERY_RANK, NEXT, PARTNER, SPECIALS
 from tichu_strategies.neural.hands import (
     BELOW_ACE,

@@ -6,8 +6,7 @@ training can start from `neural-1` weights.
 
 from numba import njit
 
-from tichu_sim import Strategy, View
-from tichu_sim.jit.dispatcher import allocating
+from tichu_sim import Strategy, View, allocating
 from tichu_strategies.neural import questions
 from tichu_strategies.neural.questions import Question
 from tichu_strategies.neural_2.network import WEIGHTS, choose

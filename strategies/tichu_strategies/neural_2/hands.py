@@ -10,10 +10,10 @@ from tichu_sim import (
     Plan,
     count_cards,
     highest_card,
+    inlined,
     lowest_card,
     rank_of,
 )
-from tichu_sim.jit.dispatcher import inlined
 from tichu_strategies.cards import SPECIALS, ranks_in
 from tichu_strategies.neural import hands as first
 from tichu_strategies.neural.hands import (

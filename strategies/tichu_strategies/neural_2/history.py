@@ -1,7 +1,6 @@
 """The inputs that come from the order of plays and passes."""
 
-from tichu_sim import Event, View, cards_of_rank
-from tichu_sim.jit.dispatcher import inlined, kernel
+from tichu_sim import Event, View, cards_of_rank, inlined, kernel
 from tichu_strategies.cards import SPECIALS
 from tichu_strategies.neural.rows import Columns, Row, flag, put
 from tichu_strategies.neural.situation import HABITS, HABITS_WIDTH

@@ -7,9 +7,10 @@ from tichu_sim import (
     View,
     cards_of_rank,
     count_cards,
+    inlined,
+    kernel,
     rank_of,
 )
-from tichu_sim.jit.dispatcher import inlined, kernel
 from tichu_strategies.cards import plan_without, ranks_in
 from tichu_strategies.neural import options as first, questions
 from tichu_strategies.neural.hands import above, threats_in, without_suits

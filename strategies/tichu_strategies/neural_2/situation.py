@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from tichu_sim import Plan, View, bomb_cards, count_cards, plan_hand
-from tichu_sim.jit.dispatcher import inlined, kernel
+from tichu_sim import Plan, View, bomb_cards, count_cards, inlined, kernel, plan_hand
 from tichu_strategies.cards import NEXT, PARTNER, SPECIALS, ranks_in, repeated_ranks
 from tichu_strategies.neural import situation as first
 from tichu_strategies.neural.hands import threats_in, without_suits

@@ -2,8 +2,7 @@
 
 import math
 
-from tichu_sim import View
-from tichu_sim.jit.dispatcher import inlined
+from tichu_sim import View, inlined
 from tichu_strategies.neural.rows import Columns, Row, flag, put
 
 # A team's need is the points that it lacks to reach the target. These end the bands of needs.

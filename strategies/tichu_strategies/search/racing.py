@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim import View, likely_layouts, rollout
-from tichu_sim.jit.dispatcher import allocating, kernel
+from tichu_sim import View, allocating, kernel, likely_layouts, rollout
 from tichu_strategies.search.params import P
 
 LAYOUTS_PER_ROUND = 8

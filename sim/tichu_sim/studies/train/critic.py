@@ -9,6 +9,7 @@ from tichu_sim.engine.facts import describe_play
 from tichu_sim.engine.state import SEATS
 from tichu_sim.jit.dispatcher import Record, kernel
 from tichu_sim.plugins.weights import Weights
+from tichu_sim.toolkit.planner import plan_hand
 from tichu_strategies.neural.hands import (
     DECK_SIZE,
     QUALITY_WIDTH,
@@ -82,7 +83,7 @@ def describe_position(
         )
         flag_bits(row, HANDS + DECK_SIZE * seat, without_suits(hand))
         quality, standing = QUALITIES + QUALITY_WIDTH * seat, STANDINGS + STANDING_WIDTH * seat
-        describe_hand(row, quality, standing, hand, ladder_of(threats))
+        describe_hand(row, quality, standing, hand, plan_hand(hand), ladder_of(threats))
         flag(row, CAN_BOMB + seat, strongest_bomb(hand) > now.top)
         flag(row, CAN_BEAT + seat, top.cards != 0 and count_beaters(threats_in(hand), top) > 0)
         style = min(styles[(deal.actor + seat) & 3], STYLES - 1)
