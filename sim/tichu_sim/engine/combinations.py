@@ -184,6 +184,7 @@ def run_starts(complete: RankSet, patchable: RankSet, ranks: int) -> tuple[RankS
 @inlined
 def count_ahead(held: RankSet, ranks: int) -> int:
     """In each rank's four bits: how many are held of that many ranks, from this one up."""
+    # What overflows lies above the Ace, where no run ends.
     return held * (ONES & up_to_rank(ranks)) >> BITS_PER_RANK * (ranks - 1)
 
 

@@ -15,11 +15,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from numba import types
 from numba.core import bytecode, serialize
 from numba.core.caching import NullCache
 
-from tichu_sim.jit.fingerprint import fingerprint
-from tichu_sim.jit.linking import rebuild, reduce
+from tichu_sim.jit.fingerprint import describe_types, fingerprint
+from tichu_sim.jit.linking import from_stored, to_stored
 
 # Numba tells functions of one name apart by a counter. Cached code comes from other processes,
 # and if two symbols were equal, the linker would silently use one function for both.
@@ -92,7 +93,7 @@ class CodeCache(NullCache):  # type: ignore[misc]
                 if sha256(data).digest() == digest:
                     with suppress(OSError):
                         os.utime(path)  # for `_make_room`
-                    return rebuild(context, *pickle.loads(data))
+                    return from_stored(context, *pickle.loads(data))
         for callback in _listeners:
             callback()
         return None
@@ -101,8 +102,10 @@ class CodeCache(NullCache):  # type: ignore[misc]
         path = self._path(signature, result.codegen)
         if path is None or result.lifted or result.library.has_dynamic_globals:
             return
+        if isinstance(result.signature.return_type, types.Generator):  # Numba cannot load one
+            return
         _make_room(path.parent)
-        data = serialize.dumps(reduce(result))
+        data = serialize.dumps(to_stored(result))
         draft = path.with_suffix(f".{secrets.token_hex(4)}")
         try:
             draft.write_bytes(sha256(data).digest() + data)
@@ -115,5 +118,6 @@ class CodeCache(NullCache):  # type: ignore[misc]
         folder, code = cache_folder(), fingerprint(self._dispatcher)
         if folder is None or code is None:
             return None
-        key = sha256(repr((code, str(signature), codegen.magic_tuple())).encode()).hexdigest()
-        return folder / f"{self._dispatcher.__name__}-{key[:32]}.code"
+        arguments = describe_types(getattr(signature, "args", signature))
+        key = sha256(repr((code, str(signature), arguments, codegen.magic_tuple())).encode())
+        return folder / f"{self._dispatcher.__name__}-{key.hexdigest()[:32]}.code"

@@ -1,7 +1,7 @@
 """The decorators for compiled code: the engine's, and the functions that hooks call."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeAlias, TypeVar, cast
 
 from numba import types
@@ -37,6 +37,11 @@ class CachedDispatcher(CPUDispatcher):  # type: ignore[misc]
     def part(self) -> "_PartDispatcher":
         return _PartDispatcher(self.py_func, self._options)
 
+    @property
+    def is_compiling(self) -> bool:
+        """By this, Numba knows that a call is recursive."""
+        return bool(self._compiling_counter or self.part.is_compiling)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         return self.part.get_call_template(args, kws)
 
@@ -62,8 +67,9 @@ def uncached_part(function: Callable[..., Any]) -> Any:
     return CPUDispatcher(function, {}, {"nopython": True}, PartCompiler)
 
 
+@cache
 def as_part(function: Any) -> Any:
-    """A user's `@njit` function for a caller that is compiled, where that changes nothing else."""
+    """A user's `@njit` function for a caller that is compiled, which must not be itself."""
     is_plain = type(function) is CPUDispatcher and function._compiler.pipeline_class is Compiler
     if not is_plain or function.overloads or function.stats.cache_path:
         return function

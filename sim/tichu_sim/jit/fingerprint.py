@@ -46,6 +46,15 @@ def fingerprint(dispatcher: Any) -> str | None:
     return digest.hexdigest()
 
 
+def describe_types(kinds: Any) -> list[str]:
+    """A type's own name leaves out the order of a named tuple's fields, and an enum's values."""
+    if isinstance(kinds, numba.types.Type):
+        return [str(kinds), *describe_types(kinds.key)]
+    if isinstance(kinds, tuple):
+        return [part for kind in kinds for part in describe_types(kind)]
+    return list(_describe(kinds, (), {})) if isinstance(kinds, type) else []
+
+
 @cache
 def uses_object_mode(dispatcher: Any) -> bool:
     """Whether a compiled function calls back into Python."""

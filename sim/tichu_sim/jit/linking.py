@@ -33,7 +33,7 @@ class _Pieces(JITCodeLibrary):  # type: ignore[misc]
         for library in dict.fromkeys(self._linking_libraries):
             self._reload_init.update(library._reload_init)
             for piece in _bitcode_of(library):
-                found[piece] = found.pop(piece, None)
+                found[piece] = found.pop(piece, None)  # to the end
             self._dynamic_globals += library._dynamic_globals
         return list(found)
 
@@ -102,7 +102,8 @@ class Whole(_Pieces):
         own |= {name.removeprefix(_UNRESOLVED) for name in unresolved}
         self._dynamic_globals += unresolved  # addresses in this process, so it is not stored
         for function in module.functions:
-            if not function.is_declaration and function.name not in own:
+            is_counter = function.name.startswith("NRT_")  # Numba prunes those calls by name
+            if not (function.is_declaration or is_counter or function.name in own):
                 # LLVM may now change its arguments, and the loader takes equal names for one thing.
                 function.linkage, function.name = "internal", f"{function.name}.own"
         self._linking_libraries = []
@@ -163,22 +164,23 @@ def _with_entry(result: Any) -> Any:
     return result._replace(entry_point=entry)
 
 
-def reduce(result: Any) -> tuple[Any, ...]:
-    """What `rebuild` needs, in a form that can be pickled."""
-    if not isinstance(result.library, Part):
+def to_stored(result: Any) -> tuple[Any, ...]:
+    """What `from_stored` needs, in a form that can be pickled."""
+    if not isinstance(part := result.library, Part):
         return False, *result._reduce()
     result.fndesc.typemap = result.fndesc.calltypes = None
-    part, environment = result.library, result.environment
     environments = tuple(one for one in part.environments if one.can_cache())
-    return True, part.bitcode, environments, result.fndesc, environment, result.signature
+    known = {name: getattr(result, name) for name in ("fndesc", "environment", "signature")}
+    return True, part.bitcode, environments, part._reload_init, known
 
 
-def rebuild(context: Any, is_part: bool, *stored: Any) -> Any:
+def from_stored(context: Any, is_part: bool, *stored: Any) -> Any:
     if not is_part:
         return CompileResult._rebuild(context, *stored)
-    bitcode, environments, description, environment, signature = stored
-    library = Part(context.codegen(), description.qualname)
-    library.bitcode, library.environments, library._finalized = bitcode, environments, True
-    known = {"fndesc": description, "environment": environment, "signature": signature}
-    result = compile_result(target_context=context, library=library, objectmode=False, **known)
+    part = Part(context.codegen(), "stored")
+    part.bitcode, part.environments, part._reload_init, known = stored
+    part._finalized = True
+    for prepare in part._reload_init:  # such as starting the threads of a parallel loop
+        prepare()
+    result = compile_result(target_context=context, library=part, objectmode=False, **known)
     return _with_entry(result)

@@ -3,6 +3,7 @@
 import ctypes
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
@@ -78,22 +79,22 @@ def _encoder_of(hook: str) -> Callable[[Any], int]:
 
 @cache
 def _compiled_entries(hooks: tuple[tuple[str, Hook], ...]) -> dict[str, HookEntry]:
-    parts = {name: _by_address(function, _encoder_of(name)) for name, function in hooks}
-    try:
+    with suppress(Exception):  # Numba's errors have no common base
+        parts = {name: _by_address(as_part(hook), _encoder_of(name)) for name, hook in hooks}
         return dict(zip(parts, _entries_of(*parts.values()), strict=True))
-    except Exception:  # Numba's errors have no common base
-        for name, part in parts.items():
-            try:
-                part.compile(INT_TO_INT)
-            except Exception as error:
-                raise CompileError(name, error) from error
-        raise
+    # One by one, and in Numba's own way: a hook may call itself, and a wrong one must be named.
+    entries = {}
+    for name, hook in hooks:
+        try:
+            (part := _by_address(hook, _encoder_of(name))).compile(INT_TO_INT)
+            [entries[name]] = _entries_of(part)
+        except Exception as error:
+            raise CompileError(name, error) from error
+    return entries
 
 
 @cache
 def _by_address(function: Hook, encoder: Callable[[Any], int]) -> Any:
-    function = as_part(function)
-
     def hook(address: int) -> int:
         return encoder(function(view_at(address)))
 

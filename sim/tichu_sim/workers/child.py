@@ -28,6 +28,8 @@ def main(parent: int, line_descriptor: int, state_descriptor: int) -> None:
             briefing = news or briefing
             assert briefing is not None
             line.send(executor.carry_out(order, briefing))
+            if not order.count:  # it was started only to compile
+                os._exit(0)
     except (EOFError, ConnectionError):
         os._exit(0)
 

@@ -96,7 +96,7 @@ class Executor:
         if (name := f"{warm_up.__module__}.{warm_up.__qualname__}") not in self._compiled:
             with self._once_per_node(name):
                 job.warm_up()
-        if not order.count:
+        if not order.count:  # only the compiled code was wanted
             return Done(b"", 0.0)
         try:
             players = [self._player(index, spec) for index, spec in enumerate(job.specs)]
