@@ -1,7 +1,8 @@
-"""Keep other people's text harmless and recognisable, wherever it is written."""
+"""Keep other people's text harmless and recognisable, wherever it is written or shown."""
 
 import hashlib
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
 
@@ -52,3 +53,8 @@ def file_stem(name: str) -> str:
         return stem
     digest = hashlib.sha256(name.encode("utf-8", "surrogatepass")).hexdigest()[:8]
     return f"{stem or 'name'}-{digest}"
+
+
+def notice(text: str) -> None:
+    """Tell the user something that is no result. A bar, if there is one, moves down for it."""
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)

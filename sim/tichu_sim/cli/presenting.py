@@ -16,8 +16,7 @@ def present(results: "Result[Any]", args: argparse.Namespace) -> int:
     from tichu_sim.reports.files import REPORT
     from tichu_sim.reports.page import Alert, printed
     from tichu_sim.reports.terminal import print_page
-    from tichu_sim.text import printable
-    from tichu_sim.workers.progress import notice
+    from tichu_sim.text import notice, printable
 
     folder, page = getattr(results, "folder", None), results._page()
     where = [f"Report: {printable(folder / REPORT)}"] if folder else []

@@ -11,8 +11,8 @@ RANK_LETTERS = "23456789TJQKA"
 SUIT_LETTERS = "rgbs"
 SPECIALS = ("Dog", "Mahjong", "Phoenix", "Dragon")
 CARD_NAMES = (*SPECIALS, *(rank + suit for rank in RANK_LETTERS for suit in SUIT_LETTERS))
+CARD_BY_NAME = {name: 1 << bit for bit, name in enumerate(CARD_NAMES)}
 
-_BITS = {name: bit for bit, name in enumerate(CARD_NAMES)}
 _WEAKEST_FIRST = (0, 1, *range(4, DECK_SIZE), 2, 3)
 
 
@@ -50,7 +50,7 @@ def parse_named(text: str, taken: Cards = 0) -> tuple[Cards, Counter[int]]:
     for typed in read_cards(text):
         if typed.rank:
             ranks[typed.rank] += 1
-        elif (card := 1 << _BITS[typed.name]) & (cards | taken):
+        elif (card := CARD_BY_NAME[typed.name]) & (cards | taken):
             spelling = "" if typed.word == typed.name else f" ({typed.name})"
             raise InputError(f"the card {typed.word[:40]!r}{spelling} is there twice.")
         else:

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 
 from tichu_sim.engine.cards import Cards
 from tichu_sim.engine.deal import pack_gifts
-from tichu_sim.engine.notation import CARD_NAMES, format_cards
+from tichu_sim.engine.notation import CARD_BY_NAME, format_cards
 from tichu_sim.engine.state import SEATS
 from tichu_sim.logs import replay_table as table
 from tichu_sim.logs.logged_deal import Action, Flaw, Hand, LoggedDeal, Move
 
-_CARD_BITS = {name: 1 << bit for bit, name in enumerate(CARD_NAMES)}
 _WITHOUT_LINE = itemgetter(slice(1, None))
 
 
@@ -59,7 +58,7 @@ def script_of(logged: LoggedDeal) -> Script:
 
 
 def cards_in(names: Iterable[str]) -> Cards:
-    return sum(set(map(_CARD_BITS.__getitem__, names)))
+    return sum(set(map(CARD_BY_NAME.__getitem__, names)))
 
 
 def too_late(action: Action) -> str:
@@ -73,7 +72,7 @@ def _move(action: Move) -> int:
     verb, seat, names, rank = action
     move = table.VERBS.index(verb) | seat % SEATS << table.SEAT_SHIFT
     if verb == "give":
-        return move | pack_gifts(*map(_CARD_BITS.__getitem__, names)) << table.CARDS_SHIFT
+        return move | pack_gifts(*map(CARD_BY_NAME.__getitem__, names)) << table.CARDS_SHIFT
     cards = cards_in(names)
     if cards.bit_count() != len(names):
         move |= table.NAMES_A_CARD_TWICE
@@ -96,9 +95,11 @@ def _dealt_cards(logged: LoggedDeal) -> tuple[Cards, ...]:
 def _by_seat(hands: dict[int, Hand], what: str) -> list[Cards]:
     held, seen = [0] * SEATS, 0
     for seat, (line, names) in hands.items():
-        held[seat] = sum(map(_CARD_BITS.__getitem__, names))  # a repeated card carries over
+        held[seat] = sum(map(CARD_BY_NAME.__getitem__, names))  # a repeated card carries over
         if held[seat] & seen or held[seat].bit_count() < len(names):
-            twice = next(n for at, n in enumerate(names) if n in names[:at] or _CARD_BITS[n] & seen)
+            twice = next(
+                n for at, n in enumerate(names) if n in names[:at] or CARD_BY_NAME[n] & seen
+            )
             raise IllegalError(line, f"the card {twice} is dealt twice.")
         seen |= held[seat]
     if 0 in held:

@@ -21,7 +21,7 @@ from tichu_sim.play.settings import DEFAULT_PORT, PlaySettings
 from tichu_sim.play.sitting import Sitting
 from tichu_sim.runs.entries import EntryLike
 from tichu_sim.runs.settings import read_settings
-from tichu_sim.workers.progress import notice
+from tichu_sim.text import notice
 
 
 def play(

@@ -19,10 +19,10 @@ from tichu_sim.play.standing import game_score, winner
 from tichu_sim.plugins.players import PlayerSpec
 from tichu_sim.plugins.versions import BUILT_INS
 from tichu_sim.runs.entries import LoneEntry
+from tichu_sim.text import notice
 from tichu_sim.viewer.notes import Note
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 
 class Stale(InputError):

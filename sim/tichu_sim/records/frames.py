@@ -34,8 +34,7 @@ from tichu_sim.records.vocabulary import (
 from tichu_sim.runs.counts import MAX_COUNT, named_count
 from tichu_sim.runs.folder import MANIFEST
 from tichu_sim.runs.round_robin import read_round_robin
-from tichu_sim.text import counted, printable
-from tichu_sim.workers.progress import notice
+from tichu_sim.text import counted, notice, printable
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from tichu_sim.runs.preflight import preflight, require_same_settings
 from tichu_sim.runs.result import RunResult
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.settings import Settings, read_settings
+from tichu_sim.text import notice
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 from tichu_sim.workers.ray_session import is_lost_with_job
 
 Kind = type[Run[Any]]

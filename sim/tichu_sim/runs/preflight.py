@@ -20,11 +20,11 @@ from tichu_sim.runs.schema import plain, validate
 from tichu_sim.runs.settings import Settings
 from tichu_sim.runs.toml_files import read_toml
 from tichu_sim.stats.totals import Totals
+from tichu_sim.text import notice
 from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Fault, Series
 from tichu_sim.workers.messages import Code
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 _CHANGES_NAMED = 8
 _CHUNKS_REPLAYED = 3

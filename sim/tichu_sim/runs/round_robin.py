@@ -18,9 +18,9 @@ from tichu_sim.runs.round_robin_settings import (
 )
 from tichu_sim.runs.run import Run
 from tichu_sim.runs.settings import Settings
+from tichu_sim.text import notice
 from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Fault, Series
-from tichu_sim.workers.progress import notice
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A run in its folder. Each kind of run is a subclass, which says only what is its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic
@@ -16,10 +16,10 @@ from tichu_sim.runs.migrations import upgrade
 from tichu_sim.runs.result import RunResult, Status
 from tichu_sim.runs.settings import Settings, SettingsT
 from tichu_sim.runs.store import ChunkStore
+from tichu_sim.text import notice
 from tichu_sim.workers.inspection import Profile
-from tichu_sim.workers.jobs import Fault, Job, Series
+from tichu_sim.workers.jobs import Chunk, Fault, Job, Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 KINDS: dict[str, type["Run[Any]"]] = {}  # those that have been imported
 _FAULT_CONFIG = "fault.toml"
@@ -104,6 +104,10 @@ class Run(Generic[SettingsT]):
         """Play and store what is missing of some series. The keywords are those of `Pool.run`."""
         for chunk in pool.run(series, gaps=[self.store.gaps(one) for one in series], **progress):
             self.store.add(chunk)
+
+    def counted(self, series: Series[bytes]) -> Iterator[Chunk[bytes]]:
+        """Its chunks; but none after a fault, since how far the workers had got is chance."""
+        return iter(()) if self.manifest.get("fault") else self.store.read(series)
 
     def note_code(self, loaded: Mapping[str, Mapping[str, str]]) -> None:
         """Record the modules that a bot first imported while it played."""

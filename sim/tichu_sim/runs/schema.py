@@ -155,7 +155,7 @@ def whole_number(least: int, most: int) -> Read:
 
 def whole_pairs(least: int, most: int) -> Read:
     def even(given: Any) -> int:
-        from tichu_sim.workers.progress import notice
+        from tichu_sim.text import notice
 
         if (count := parse_count(given, least=least, most=most)) % 2:
             more = count + 1

@@ -10,8 +10,8 @@ from typing import Any
 from tichu_sim.errors import InputError
 from tichu_sim.files import write_atomically
 from tichu_sim.runs.folder import command_on
+from tichu_sim.text import notice
 from tichu_sim.workers.jobs import Chunk, Series
-from tichu_sim.workers.progress import notice
 
 _NAME = re.compile(r"(\d+)-(\d+)-([0-9a-f]{8})")
 

@@ -13,9 +13,9 @@ from tichu_sim.files import PathArgument, require_unused, write_atomically
 from tichu_sim.jit.cache import on_compile
 from tichu_sim.records.lookup import find_deal, plain_int
 from tichu_sim.records.named_deal import NamedDeal
+from tichu_sim.text import notice
 from tichu_sim.viewer.frames import frames_of
 from tichu_sim.viewer.transcript import as_json, transcript
-from tichu_sim.workers.progress import notice
 
 if TYPE_CHECKING:
     from pandas import DataFrame

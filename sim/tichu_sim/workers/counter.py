@@ -9,7 +9,7 @@ from functools import cache
 from rich.console import Console
 
 from tichu_sim.jit.cache import on_compile
-from tichu_sim.workers.progress import notice
+from tichu_sim.text import notice
 
 _SECONDS_BETWEEN_UPDATES = {"terminal": 0.25, "pipe": 15.0}
 

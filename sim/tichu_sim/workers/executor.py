@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -208,4 +209,9 @@ def _require_same_play(drivers: dict[str, int]) -> None:
 
 
 def _node_folder() -> Path:
-    return cache_folder() or Path(tempfile.mkdtemp(prefix="tichu-sim-"))
+    return cache_folder() or _temporary_folder()
+
+
+@cache
+def _temporary_folder() -> Path:
+    return Path(tempfile.mkdtemp(prefix="tichu-sim-"))

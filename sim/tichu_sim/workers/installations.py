@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.libraries import BUILT_IN_CODE, OUR_CODE
+from tichu_sim.text import notice
 from tichu_sim.workers.jobs import Job
 from tichu_sim.workers.messages import Briefing, Busy, Done, Order
-from tichu_sim.workers.progress import notice
 from tichu_sim.workers.supervisors import Worker
 
 if TYPE_CHECKING:

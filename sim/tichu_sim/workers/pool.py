@@ -17,6 +17,7 @@ from tichu_sim.errors import InputError
 from tichu_sim.plugins.files import forget_files
 from tichu_sim.plugins.output import stdout_to_stderr
 from tichu_sim.plugins.versions import is_built_in
+from tichu_sim.text import notice
 from tichu_sim.workers import messages, ray_session
 from tichu_sim.workers.backends import Backend, LocalBackend, RayBackend
 from tichu_sim.workers.blame import CrashReports, fault_at
@@ -25,7 +26,7 @@ from tichu_sim.workers.inspection import Inspection, Profile, add_late_code
 from tichu_sim.workers.installations import SpotChecks, installation
 from tichu_sim.workers.jobs import Chunk, Fault, Job, Series, T, WorkersFailed, unloadable
 from tichu_sim.workers.limits import DEFAULT_TIME_LIMIT, LEAST_TIME_LIMIT, MAX_WORKERS
-from tichu_sim.workers.progress import Meter, notice
+from tichu_sim.workers.progress import Meter
 from tichu_sim.workers.schedule import Pace, Schedule, Ticket
 from tichu_sim.workers.supervisors import ProcessWorker
 from tichu_sim.workers.threads import ThreadWorker

@@ -1,20 +1,14 @@
 """Progress on standard error: a bar in a terminal, an occasional plain line in a pipe."""
 
-import sys
 import time
 from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from tichu_sim.text import printable
+from tichu_sim.text import notice, printable
 
 _SECONDS_BETWEEN_LINES = 15
-
-
-def notice(text: str) -> None:
-    """Tell the user something that is no result. A bar, if there is one, moves down for it."""
-    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
 
 
 class Meter:

@@ -5,10 +5,10 @@ import uuid
 
 from tichu_sim._version import __version__
 from tichu_sim.errors import InputError
+from tichu_sim.text import notice
 from tichu_sim.workers import messages
 from tichu_sim.workers.blame import fault_at
 from tichu_sim.workers.jobs import Fault, Job, T, WorkersFailed
-from tichu_sim.workers.progress import notice
 from tichu_sim.workers.supervisors import ProcessWorker
 
 

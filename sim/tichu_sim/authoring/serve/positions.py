@@ -14,14 +14,13 @@ from tichu_sim.engine import keys, state
 from tichu_sim.engine.cards import ACE, Cards, cards_of_rank
 from tichu_sim.engine.keys import Key
 from tichu_sim.engine.legal import plays_on, readings
-from tichu_sim.engine.notation import format_cards
+from tichu_sim.engine.notation import CARD_BY_NAME, format_cards
 from tichu_sim.engine.rows import GRAND_CALL, TICHU_CALL
 from tichu_sim.engine.rules import Rules, resolve_rules
 from tichu_sim.engine.scoring import team_of
 from tichu_sim.errors import InputError
 from tichu_sim.jit.dispatcher import Record
 from tichu_sim.jit.intrinsics import new_record
-from tichu_sim.plugins.programs.replies import CARD_BY_NAME
 
 _CALLS = {keys.GRAND_CALLED: GRAND_CALL, keys.TICHU_CALLED: TICHU_CALL}
 _ANY_RULES = new_record(state.RULES)

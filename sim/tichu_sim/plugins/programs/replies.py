@@ -3,14 +3,13 @@
 import json
 from typing import Any
 
-from tichu_sim.engine.notation import CARD_NAMES
+from tichu_sim.engine.notation import CARD_BY_NAME
 from tichu_sim.errors import did_you_mean
 from tichu_sim.plugins.faults import ProgramError
 from tichu_sim.plugins.programs.lines import VERSION, parse_line
 from tichu_sim.plugins.strategy import HOOKS
 from tichu_sim.text import printable, shorten
 
-CARD_BY_NAME = {name: 1 << bit for bit, name in enumerate(CARD_NAMES)}
 _EXPECTED = {
     "grand": "true or false",
     "exchange": 'a list of three different cards from "legal"',

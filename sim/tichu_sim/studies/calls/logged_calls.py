@@ -18,7 +18,7 @@ from tichu_sim.logs.log_files import EmptyLog, Parcel, Unread
 from tichu_sim.studies.calls.design import GROUPS
 from tichu_sim.studies.calls.settings import CallSettings, Moment
 from tichu_sim.studies.log_reading import map_logs
-from tichu_sim.workers.progress import notice
+from tichu_sim.text import notice
 
 _EIGHT_CARDS, _BEFORE_EXCHANGE, _FIRST_TURN, _NEVER = range(4)  # as `Moment` lists them
 

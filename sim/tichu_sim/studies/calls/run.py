@@ -120,8 +120,7 @@ class CallStudy(Run[CallSettings]):
         yield from (self._completed(*chunk) for chunk in self._chunks(self.series()[0]))
 
     def _chunks(self, series: Series[bytes]) -> Iterator[tuple[int, Columns]]:
-        # How far the workers had got when the strategy failed is chance, so none of it counts.
-        for chunk in () if self.manifest.get("fault") else self.store.read(series):
+        for chunk in self.counted(series):
             yield chunk.first, columns_in(chunk.value)
 
     def _completed(self, first: int, stored: Columns) -> Columns:

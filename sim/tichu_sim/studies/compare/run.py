@@ -71,9 +71,8 @@ class ComparisonRun(Run[CompareSettings]):
         return super().locate(fault, record)
 
     def _sums(self) -> Sums:
-        # How far the workers had got when a strategy failed is chance, so none of it counts.
         sums = Sums()
-        for chunk in () if self.manifest.get("fault") else self.store.read(*self.series()):
+        for chunk in self.counted(*self.series()):
             sums = Sums.joined([sums, Sums.from_bytes(chunk.value)])
             sums.notes = costliest(sums.notes)
         return sums

@@ -59,8 +59,7 @@ class ExperimentRun(Run[ExperimentSettings]):
         return [Series("deals", job, settings.deals, step=1)]
 
     def _sums(self) -> Sums:
-        # How far the workers had got when the strategy failed is chance, so none of it counts.
-        chunks = () if self.manifest.get("fault") else self.store.read(*self.series())
+        chunks = self.counted(*self.series())
         return Sums.joined(Sums.from_bytes(chunk.value) for chunk in chunks)
 
     def results(self) -> Experiment:

@@ -20,9 +20,9 @@ from tichu_sim.studies.playouts.choices import Choice, card_words, legal_choices
 from tichu_sim.studies.playouts.decision_points import decision_points
 from tichu_sim.studies.playouts.jobs import SamplingJob
 from tichu_sim.studies.playouts.sampling import own_play, seed_for
+from tichu_sim.text import notice
 from tichu_sim.workers.jobs import Fault, Heartbeat, Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 # A deal's counts are indexed [LEADS or FOLLOWS, AGREED or ASKED].
 LEADS, FOLLOWS = AGREED, ASKED = range(2)

@@ -13,10 +13,10 @@ from tichu_sim.runs.run import Run
 from tichu_sim.studies.breakdowns import Sums
 from tichu_sim.studies.simulate.counting import LEFT_OUT, LogCounter
 from tichu_sim.studies.simulate.settings import SimulateSettings
+from tichu_sim.text import notice
 from tichu_sim.workers.counter import deal_counter
 from tichu_sim.workers.jobs import Chunk, Job, Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 DEALS_IN_A_STRETCH = 100_000  # about
 

@@ -14,8 +14,8 @@ from tichu_sim.records.replay import UnrepeatableError, replay_from_run
 from tichu_sim.reports.page import Link
 from tichu_sim.runs.round_robin import Pairing, RoundRobin
 from tichu_sim.studies.tournament.summary import Swing
+from tichu_sim.text import notice
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 FOLDER = "notable"
 # Once the strategies have thought this long in all, no further deal is begun.

@@ -26,9 +26,9 @@ from tichu_sim.studies.tournament import notable
 from tichu_sim.studies.tournament.page import page
 from tichu_sim.studies.tournament.summary import Summary, summarize
 from tichu_sim.studies.tournament.tables import tournament_tables
+from tichu_sim.text import notice
 from tichu_sim.workers.jobs import unloadable
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -21,9 +21,9 @@ from tichu_sim.studies.train.learner import IMITATION_BATCH, Learner
 from tichu_sim.studies.train.network import using_threads
 from tichu_sim.studies.train.rollout_buffer import RolloutBuffer, joined
 from tichu_sim.studies.train.stored import Round, StoredTraining
+from tichu_sim.text import notice
 from tichu_sim.workers.jobs import Series
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 from tichu_strategies.neural_2.network import WEIGHTS
 
 T = TypeVar("T")

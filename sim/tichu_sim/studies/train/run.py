@@ -17,8 +17,8 @@ from tichu_sim.runs.result import RunResult
 from tichu_sim.studies.train.page import Summary, page, progress_rows
 from tichu_sim.studies.train.settings import TrainSettings
 from tichu_sim.studies.train.stored import CHECKPOINT, WEIGHTS_FILE, StoredTraining
+from tichu_sim.text import notice
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -11,8 +11,8 @@ from tichu_sim.stats import estimates
 from tichu_sim.studies.tune.space import values_at
 from tichu_sim.studies.tune.stored import Generation, StoredTuning
 from tichu_sim.studies.tune.trials import Scores, play_trials
+from tichu_sim.text import notice
 from tichu_sim.workers.pool import Pool
-from tichu_sim.workers.progress import notice
 
 _SECONDS_BETWEEN_NOTICES = 5
 # About the most by which a single decision moves a swapped pair's lead per deal.
