@@ -18,7 +18,7 @@ from tichu_sim import (
     plan_hand,
     rank_of,
 )
-from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS, SPECIALS
+from tichu_strategies.cards import ME, NEXT, PARTNER, PREVIOUS, SPECIALS, plan_without
 from tichu_strategies.heuristic.hands import Threats, read_threats, weigh_plan, weigh_without
 from tichu_strategies.heuristic.params import P
 
@@ -42,27 +42,29 @@ def spare_cards(hand: int, plan: Plan) -> int:
 
 
 @kernel
-def for_opponent(view: View, threats: Threats, hand: int, has_called: bool) -> int:
-    p, plan = view.params, plan_hand(hand)
-    best, least, options = 0, 1e9, spare_cards(hand, plan)
+def for_opponent(view: View, threats: Threats, hand: int, plan: Plan) -> tuple[int, Plan]:
+    """The gift, and the plan for the rest of the hand."""
+    p, has_called = view.params, view.calls[NEXT] + view.calls[PREVIOUS] > 0
+    best, least, options = (0, plan), 1e9, spare_cards(hand, plan)
     while options:
         card = options & -options
         options ^= card
-        cost = weigh_without(view, threats, card, hand, plan).burden
+        after = plan_without(card, hand, plan)
+        cost = weigh_plan(view, threats, hand ^ card, after).burden
         cost += p[P.gift_harm] * worth(view, card)
         cost += p[P.gift_rank] * rank_of(card)
         if card == DOG:
             cost += p[P.dog_to_caller] if has_called else p[P.dog_to_opponent]
             cost += p[P.keep_dog_for_call] if view.calls[PARTNER] else 0.0
         if cost < least:
-            best, least = card, cost
+            best, least = (card, after), cost
     return best
 
 
 @kernel
-def for_partner(view: View, threats: Threats, hand: int) -> int:
+def for_partner(view: View, threats: Threats, hand: int, plan: Plan) -> int:
     """The best card for a partner who has called; otherwise as good a one as can be spared."""
-    p, plan = view.params, plan_hand(hand)
+    p = view.params
     burden = weigh_plan(view, threats, hand, plan).burden
     generosity = p[P.generosity] + p[P.generosity_weak] * burden
     generosity += p[P.generosity_call] if view.calls[PARTNER] else 0.0
@@ -86,9 +88,9 @@ def for_partner(view: View, threats: Threats, hand: int) -> int:
 @njit
 def exchange(view: View) -> tuple[int, int, int]:
     threats, calls = read_threats(view), view.calls
-    first = for_opponent(view, threats, view.hand, calls[NEXT] + calls[PREVIOUS] > 0)
-    second = for_opponent(view, threats, view.hand ^ first, calls[NEXT] + calls[PREVIOUS] > 0)
-    partners = for_partner(view, threats, view.hand ^ first ^ second)
+    first, plan = for_opponent(view, threats, view.hand, plan_hand(view.hand))
+    second, plan = for_opponent(view, threats, view.hand ^ first, plan)
+    partners = for_partner(view, threats, view.hand ^ first ^ second, plan)
     low = lowest_card(first | second)
     high = first ^ second ^ low
     if low == DOG:
