@@ -1,16 +1,13 @@
-"""What rollouts find where the network doubts, and what `expert` gains by them.
+"""Two of `expert`'s parameters, from what rollouts find where the network doubts.
 
-    python benchmarks/fit_expert.py [FILE] [--deals N] [--match N] [--seed S]
+    python benchmarks/fit_expert.py [FILE] [--deals N] [--seed S]
 
-FILE has weights for version 2 of `neural`. The first two figures are for `expert`'s parameters of
-those names, which depend on how sharply the weights were trained to choose.
+FILE has other weights for `neural`. The parameters depend on how sharply those choose.
 """
 
 import argparse
-import time
 
 import numpy as np
-from neural_weights import CHECKPOINT, show
 
 from tichu_sim import Rules, Strategy, View, believed_layouts, rollout
 from tichu_sim.cli.options import count
@@ -18,16 +15,11 @@ from tichu_sim.plugins.bases import inheriting
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.plugins.seating import Player
-from tichu_strategies import expert
 from tichu_strategies.neural.questions import PLAY, Question
 from tichu_strategies.neural_2.network import option_scores
 
 LAYOUTS, RIVALS = 32, 4
 MOST_COST = 25  # points: choices that are expected to lose more are seldom tried
-
-
-def on_top_of(neural: Player, strategy: Strategy) -> Player:
-    return Player(inheriting(strategy, neural.strategy), weights=neural.weights, base=neural)
 
 
 def fit(neural: Player, deals: int, seed: int) -> None:
@@ -43,7 +35,8 @@ def fit(neural: Player, deals: int, seed: int) -> None:
             rows.append((scores[best] - scores[rival], losses.mean(), losses.var(ddof=1) / LAYOUTS))
         return best
 
-    watcher = on_top_of(neural, Strategy("watcher", play=play, base="neural"))
+    strategy = inheriting(Strategy("watcher", play=play, base="neural"), neural.strategy)
+    watcher = Player(strategy, weights=neural.weights, base=neural)
     Lineup([watcher, neural] * 2, Rules(), seed).play_deals(0, deals)
     gaps, losses, noise = np.array(rows).T
     near = np.ones(len(rows), bool)
@@ -54,30 +47,13 @@ def fit(neural: Player, deals: int, seed: int) -> None:
     print(f"score_points = {slope:.2f}, error = {error:.0f}, from {near.sum():,} choices")
 
 
-def measure(neural: Player, deals: int, seed: int) -> None:
-    searcher = on_top_of(neural, expert.strategy)
-    for name, opponent in (
-        ("its base", neural),
-        ("neural@1", build_player(PlayerSpec("neural@1"))),
-    ):
-        lineup = Lineup([searcher, opponent] * 2, Rules(), seed)
-        started = time.thread_time()
-        show(f"Points per deal against {name}", lineup.play_deals(0, deals)["score"] @ [1, -1])
-        print(f"  {deals / (time.thread_time() - started):.1f} deals a second", flush=True)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("file", nargs="?", default=str(CHECKPOINT))
-    parser.add_argument("--deals", type=count, default=200, help="to fit the parameters")
-    parser.add_argument("--match", type=count, default=1000, help="for each opponent; even")
-    parser.add_argument(
-        "--seed", type=int, default=2050, help="of the matches; the fit has the next"
-    )
+    parser.add_argument("file", nargs="?")
+    parser.add_argument("--deals", type=count, default=200)
+    parser.add_argument("--seed", type=int, default=2051)
     args = parser.parse_args()
-    neural = build_player(PlayerSpec("neural", weights=args.file))
-    fit(neural, args.deals, args.seed + 1)
-    measure(neural, args.match, args.seed)
+    fit(build_player(PlayerSpec("neural@2", weights=args.file)), args.deals, args.seed)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ judged as one decision of a ten-deal review. As a check that rests on no beliefs
 the player also finishes the deal from there with the true cards.
 
     python benchmarks/judge_review.py PLAYER [--deals N] [--blunders N] [--seed S] [--out DIR]
-    python benchmarks/judge_review.py '{source = "search", player = "neural"}' --blunders 60
 """
 
 import argparse

@@ -1,13 +1,12 @@
-"""How some weights for `neural` compare with `neural@1`.
+"""How `neural`, or other weights for it, compare with `neural@1`.
 
     python benchmarks/neural_weights.py [FILE] [--deals N] [--games N] [--seed S]
 
-Each lead has a 95% interval. Beside and against `caller`, both play the same cards.
+Each lead has a 95% interval. Beside and against a stranger, both play the same cards.
 """
 
 import argparse
 import time
-from pathlib import Path
 
 import numpy as np
 from measuring import spread
@@ -20,7 +19,8 @@ from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.reports.display import plus_minus
 from tichu_sim.stats import estimates
 
-CHECKPOINT = Path(__file__).parents[1] / "configs" / "checkpoints" / "neural-2.npz"
+# Those that neither version trained with, and the share of the deals that each plays.
+STRANGERS = {"caller@1": 1, "search@1": 0.2}
 
 
 def show(what: str, values: np.ndarray) -> None:
@@ -31,13 +31,13 @@ def show(what: str, values: np.ndarray) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", default=str(CHECKPOINT))
+    parser.add_argument("file", nargs="?")
     parser.add_argument("--deals", type=count, default=40_000, help="an even number")
     parser.add_argument("--games", type=count, default=6_000, help="an even number")
     parser.add_argument("--seed", type=int, default=2040)
     args = parser.parse_args()
     new = build_player(PlayerSpec("neural", weights=args.file))
-    old, stranger = build_player(PlayerSpec("neural@1")), build_player(PlayerSpec("caller@1"))
+    old = build_player(PlayerSpec("neural@1"))
 
     def margins(*seats, rules="official", deals=args.deals):
         return Lineup(seats, PRESETS[rules], args.seed).play_deals(0, deals)["score"] @ [1, -1]
@@ -47,10 +47,12 @@ def main() -> None:
     rows = Lineup([new, old] * 2, PRESETS["official"], args.seed).play_games(0, args.games, 100)
     ends = rows["game_end"][rows["game_end"] != GAME_GOES_ON]
     show("Games won, %", 100.0 * (ends == A_WON))
-    against = [margins(one, stranger, one, stranger) for one in (new, old)]
-    show("More points per deal against caller", against[0] - against[1])
-    beside = [margins(one, old, stranger, old) for one in (new, old)]
-    show("More points per deal beside caller, against neural@1", beside[0] - beside[1])
+    for name, share in STRANGERS.items():
+        stranger, deals = build_player(PlayerSpec(name)), 2 * round(share * args.deals / 2)
+        against = [margins(one, stranger, one, stranger, deals=deals) for one in (new, old)]
+        show(f"More points per deal against {name}", against[0] - against[1])
+        beside = [margins(one, old, stranger, old, deals=deals) for one in (new, old)]
+        show(f"More points per deal beside {name}, against neural@1", beside[0] - beside[1])
 
     def seconds(player):
         started = time.thread_time()

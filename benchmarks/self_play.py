@@ -8,12 +8,13 @@ from pathlib import Path
 
 from measuring import deals_for, python_of, rate, ratios, spread, verdict
 
+from tichu_sim.plugins.versions import RELEASED
 from tichu_sim.workers.pool import Pool
 
 PLAIN_PYTHON = str(Path(__file__).with_name("plain_python.py"))
-STRATEGIES = ["random", "greedy", "heuristic", "neural", "search", PLAIN_PYTHON]
+STRATEGIES = ["random", "greedy", "heuristic", "neural", "search", "expert", PLAIN_PYTHON]
 TARGETS = {
-    "baseline": {"random": 0.95, PLAIN_PYTHON: 0.01},
+    "baseline": {"random": 0.95, "expert": 2 / 250_000, PLAIN_PYTHON: 0.01},
     "release": {"heuristic": 1.3, "neural": 1.2},
 }
 BASELINE_DEALS = 400_000
@@ -54,7 +55,7 @@ def report(
                 rates.append(rate(pool, strategy, deals))
                 if baseline:
                     others.setdefault("baseline", []).append(baseline_rate(baseline))
-                if release:
+                if release and strategy in (*RELEASED, PLAIN_PYTHON):
                     others.setdefault("release", []).append(release_rate(release, strategy, deals))
         parts = [f"{Path(strategy).stem}: {spread(rates, int(max(rates) < 100))} deals/s"]
         parts += (compared(strategy, name, ratios(rates, others[name])) for name in others)
@@ -66,6 +67,6 @@ def report(
 
 def compared(strategy: str, other: str, found: Sequence[float]) -> str:
     typical, target = statistics.median(found), TARGETS[other].get(strategy)
-    digits = 3 if typical > 0.05 else 4 if typical > 0.005 else 6
+    digits = 3 if typical > 0.05 else 4 if typical > 0.005 else 7
     judged = f": {verdict(found, least=target)}" if target else ""
     return f"{spread(found, digits)} times the {other}{judged}"

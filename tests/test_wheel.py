@@ -17,5 +17,6 @@ def test_the_wheel_holds_every_file_of_both_packages_and_the_licence(tmp_path):
         for path in top.glob("tichu_*/**/*.*")
         if "__pycache__" not in path.parts
     }
-    assert "tichu_strategies/neural/weights.npz" in files <= names
+    assert {f"tichu_strategies/{one}/weights.npz" for one in ("neural", "neural_2")} <= files
+    assert files <= names
     assert any(name.endswith("/LICENSE") for name in names)

@@ -35,10 +35,7 @@ SCRIPTS = {
     ),
     "fit_beliefs": ("beliefs.npz --rounds 1", ["half unmet: <n>% at <n>", "are scaled by <n>"]),
     "fit_calls": ("--deals 500", ["grand_dragon = <n>", "tichu_bias = <n>"]),
-    "fit_expert": (
-        "--deals 2 --match 4",
-        ["score_points = <n>, error = <n>", "against neural@1: <n> <interval>", "<n> deals a"],
-    ),
+    "fit_expert": ("--deals 2", ["score_points = <n>, error = <n>"]),
     "judge_beliefs": (
         "--strategy heuristic --deals 4",
         ["4 deals, <n> moves", "all moves: <n>% <interval>", "25 or fewer: <n>% <interval>"],
@@ -56,8 +53,13 @@ SCRIPTS = {
         ["run, 100 deals: <n> MB in all", "report alone, 100 deals: <n> MB", "memory x<n>"],
     ),
     "neural_weights": (
-        "--deals 10 --games 4",
-        ["greek rules: <n> <interval>", "Games won, %: <n>", "of neural@1's: <n> <range>"],
+        "--deals 20 --games 4",
+        [
+            "greek rules: <n> <interval>",
+            "Games won, %: <n>",
+            "against search@1: <n> <interval>",
+            "of neural@1's: <n> <range>",
+        ],
     ),
     "programs": (
         "--rounds 1 --seconds 0.01",

@@ -33,7 +33,7 @@ OPTIONS = (
 PLAY, PLAN = "cards kind rank length", "plays singles pairs triples riders runs bombs"
 ADVICE = ("suggest", "suggest_exchange", "shortlist")
 # Deals in a digest, and games; a strategy that is not named here is quick.
-SIZES = {"neural": (150, 4), "search": (2, 0)}
+SIZES = {"neural": (150, 4), "search": (2, 0), "expert": (1, 0)}
 QUICK = (1000, 20)
 # What the default parameters leave unused.
 OTHER_PARAMS = {"search": {"rollouts": 24, "call_rollouts": 6, "gift_rollouts": 6, "horizon": 56}}

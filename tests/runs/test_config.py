@@ -197,12 +197,14 @@ def test_every_entry_gets_a_name_of_its_own():
     assert names == ["random", "random-3", "random-2", "ex+random"]
 
 
-def test_the_default_is_the_main_job():
+def test_the_default_is_the_main_job_without_neural():
     default, main = (
         read_settings(TournamentSettings, None, {}),
         read_settings(TournamentSettings, CONFIGS / "round-robin.toml", {}),
     )
-    assert default.to_json() | {"title": main.title} == main.to_json()
+    *quick, slow = main.to_json()["strategies"]
+    assert default.to_json() | {"title": main.title} == main.to_json() | {"strategies": quick}
+    assert slow["source"].startswith("neural")
     assert default.deals * len(default.opponents) >= 1_000_000
 
 

@@ -16,15 +16,19 @@ from tichu_sim.plugins.hooks import is_compiled
 from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.strategy import HOOKS
 
-BUILT_IN = ["random", "greedy", "caller", "heuristic", "neural", "search"]
-# The baselines' never change. Another changes only with a new version, never for speed.
+BUILT_IN = ["random", "greedy", "caller", "heuristic", "neural@1", "neural", "search", "expert"]
+# As in release 0.1.0. tests/playthroughs holds every version to its play.
 SIGNATURES = {
     "random": (5000, "cd39ed7b3950"),
     "greedy": (5000, "2d1e4a55b02d"),
     "caller": (5000, "d8fc87532b8c"),
-    "heuristic": (5000, "33231ff40a86"),
-    "neural": (1000, "086c32b3635b"),
-    "search": (20, "5d081cb71883"),
+    "heuristic@1": (5000, "33231ff40a86"),
+    "neural@1": (1000, "086c32b3635b"),
+    "search@1": (20, "5d081cb71883"),
+}
+THRIFTY = {
+    "search": {"rollouts": 16, "call_rollouts": 4, "gift_rollouts": 6, "horizon": 56, "swaps": 2},
+    "expert": {"effort": 500},
 }
 ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1)
 
@@ -32,9 +36,8 @@ ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1
 @pytest.mark.parametrize("rules", [*PRESETS.values(), ODD_RULES])
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_it_plays_legally_and_repeatably_under_any_rules(name, rules):
-    thrifty = {"rollouts": 16, "call_rollouts": 4, "gift_rollouts": 6, "horizon": 56, "swaps": 2}
-    who = player(name, **thrifty) if name == "search" else player(name)
-    deals = {"search": 30, "neural": 1000}.get(name, 3000)
+    who = player(name, **THRIFTY.get(name, {}))
+    deals = 30 if name in THRIFTY else 1000 if name.startswith("neural") else 3000
     rows = lineup(who, "random", rules).play_deals(0, deals)
     assert np.array_equal(lineup(who, "random", rules).play_deals(deals - 5, 5), rows[-5:])
     assert lineup(who, who, rules).play_games(0, 1, 50)["game_end"][-1] in (1, 2)
@@ -43,7 +46,7 @@ def test_it_plays_legally_and_repeatably_under_any_rules(name, rules):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_it_is_compiled_and_says_how_it_plays(name):
     strategy = load_strategy(name)
-    assert strategy.name == name and strategy.description
+    assert strategy.name == name.partition("@")[0] and strategy.description
     assert all(is_compiled(getattr(strategy, hook)) for hook in HOOKS if getattr(strategy, hook))
 
 
@@ -60,7 +63,7 @@ def test_they_use_public_names_only():
             assert not node.attr.startswith("_")
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", SIGNATURES)
 def test_its_play_is_unchanged(name):
     """So are the shuffle, the streams and the order of the plays, which stored runs rely on."""
     deals, signature = SIGNATURES[name]

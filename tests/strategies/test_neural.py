@@ -6,21 +6,43 @@ import numpy as np
 import pytest
 from numba import njit
 
+from manual import ROOT
 from running import play
 from seats import lead, lineup, player
 from tichu_sim.engine.rows import A_WON
+from tichu_sim.engine.rules import PRESETS
 from tichu_sim.plugins.loading import load_strategy
+from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_strategies.neural.layers import layer, readout
 
-
-def test_it_beats_heuristic_in_deals_and_in_games():
-    assert lead("neural", "heuristic", 6000) > 50
-    assert (lineup("neural", "heuristic").play_games(0, 400, 100)["game_end"] == A_WON).sum() > 280
+both_versions = pytest.mark.parametrize("neural", ["neural@1", "neural@2"])
 
 
+def games_won(one, other, games):
+    return (lineup(one, other).play_games(0, games, 100)["game_end"] == A_WON).sum()
+
+
+@both_versions
+def test_it_beats_heuristic_in_deals_and_in_games(neural):
+    assert lead(neural, "heuristic", 6000) > 50
+    assert games_won(neural, "heuristic", 400) > 280
+
+
+def test_the_second_version_beats_the_first():
+    assert all(lead("neural@2", "neural@1", 4000, rules) > 10 for rules in PRESETS.values())
+    assert games_won("neural@2", "neural@1", 400) > 230
+
+
+def test_the_checkpoint_goes_on_from_the_weights_that_are_built_in():
+    checkpoint = ROOT / "configs/checkpoints/neural-2.npz"
+    trained = build_player(PlayerSpec("neural", weights=str(checkpoint)))
+    assert trained.weights.tobytes() == player("neural@2").weights.tobytes()
+
+
+@both_versions
 @pytest.mark.parametrize("rival", ["greedy", "random"])
-def test_it_beats_the_baselines_by_more_than_heuristic_does(rival):
-    assert lead("neural", rival, 3000) > lead("heuristic", rival, 20_000) + 4
+def test_it_beats_the_baselines_by_more_than_heuristic_does(neural, rival):
+    assert lead(neural, rival, 3000) > lead("heuristic", rival, 20_000) + 4
 
 
 def test_search_can_take_it_as_its_player():
@@ -30,8 +52,9 @@ def test_search_can_take_it_as_its_player():
     assert (busy != lineup("neural").play_deals(0, 100)).any()
 
 
-def test_its_weights_are_small():
-    assert Path(load_strategy("neural").weights.file).stat().st_size < 2_000_000
+@both_versions
+def test_its_weights_are_small(neural):
+    assert Path(load_strategy(neural).weights.file).stat().st_size < 2_000_000
 
 
 def test_another_strategy_can_borrow_its_hooks_and_weights(tmp_path, no_figures):

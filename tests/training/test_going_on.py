@@ -61,14 +61,11 @@ def test_trained_weights_bring_their_critic_and_optimiser_along(first, tmp_path)
     assert "policy.trunk:average" in kept and all((before[k] == after[k]).all() for k in kept)
 
 
-def test_a_checkpoint_plays_and_the_version_in_training_is_not_offered(first, tmp_path):
+def test_a_checkpoint_plays(first, tmp_path):
     checkpoint = first.folder / "checkpoint.npz"
     for at, entry in enumerate([checkpoint, {"source": "neural", "weights": checkpoint}]):
         [pairing] = play(tmp_path / str(at), [entry, "random"]).summary["pairings"]
         assert pairing["points_per_deal"]["low"] > 200
-    assert player("neural").strategy.weights.version == "neural-1"
-    with pytest.raises(ts.InputError, match="has no version 2"):
-        play(tmp_path / "bare", ["neural@2", "random"])
 
 
 def test_a_teacher_with_borrowed_weights_and_hooks_of_its_own_is_imitated(tmp_path):

@@ -114,8 +114,9 @@ def test_a_stopped_run_resumes_on_ray_to_the_same_weights(tiny, tmp_path, monkey
     assert outcome(ts.load(tmp_path)) == outcome(tiny)
 
 
-def test_a_network_as_teacher_is_copied(tmp_path):
-    [first] = train(tmp_path, teacher="neural", rounds=0).summary["rounds"]
+@pytest.mark.parametrize("teacher", ["neural@1", "neural@2"])
+def test_a_network_as_teacher_is_copied(tmp_path, teacher):
+    [first] = train(tmp_path, teacher=teacher, rounds=0).summary["rounds"]
     assert first["over_teacher"]["value"] == 0
 
 

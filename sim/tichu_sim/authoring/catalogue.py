@@ -12,7 +12,7 @@ from tichu_sim.files import PathArgument
 from tichu_sim.plugins.loading import installed, load
 from tichu_sim.plugins.programs.command import is_program
 from tichu_sim.plugins.strategy import HOOKS, Param, declared_params
-from tichu_sim.plugins.versions import BUILT_INS, require_weights, split
+from tichu_sim.plugins.versions import BUILT_INS, split
 from tichu_sim.reports.display import Column, Table
 from tichu_sim.reports.terminal import Printer
 from tichu_sim.runs.entries import Entry
@@ -66,7 +66,6 @@ def _describe(source: str) -> dict[str, Any]:
         source = found if is_program(found) else source
     if Path(source).suffix.lower() in (".npz", ".toml"):
         raise InputError(f"{source}: name the strategy itself, or its .py file.")
-    require_weights(source)
     loaded = load(source)
     strategy = loaded.strategy
     return {

@@ -28,11 +28,12 @@ BUILT_INS: dict[str, tuple[Version, ...]] = {
     "caller": (Version(f"{PACKAGE}.caller"),),
     "heuristic": (Version(f"{PACKAGE}.heuristic"),),
     "search": (Version(f"{PACKAGE}.search"),),
-    "neural": (Version(f"{PACKAGE}.neural", "neural-1"),),
+    "neural": (
+        Version(f"{PACKAGE}.neural", "neural-1"),
+        Version(f"{PACKAGE}.neural_2", "neural-2"),
+    ),
+    "expert": (Version(f"{PACKAGE}.expert"),),
 }
-# A next version whose code is final and whose weights are still in training. Only a weights file
-# of its architecture chooses it: it is not offered, and the bare name does not mean it.
-IN_TRAINING = {"neural": Version(f"{PACKAGE}.neural_2", "neural-2")}
 # What a bare name means in a run that stores no versions.
 RELEASED = dict.fromkeys(("random", "greedy", "caller", "heuristic", "search", "neural"), 1)
 
@@ -81,7 +82,7 @@ def chosen_by(weights: str | None) -> dict[str, int]:
     return {
         name: number
         for name in BUILT_INS
-        for number, version in enumerate(_playable(name), 1)
+        for number, version in enumerate(BUILT_INS[name], 1)
         if wanted is not None and version.architecture == wanted
     }
 
@@ -90,28 +91,10 @@ def module_of(name: str, number: int | None) -> str:
     """The module of a built-in's version, by default the newest."""
     if number is None:
         return BUILT_INS[name][-1].module
-    if not 1 <= number <= len(_playable(name)):
-        raise _no_version(name, number)
-    return _playable(name)[number - 1].module
-
-
-def require_weights(source: str) -> None:
-    """Refuse a version in training, for a caller that has no weights to give it."""
-    name, number = split(source)
-    if number is not None and number > len(BUILT_INS[name]):
-        raise _no_version(name, number)
-
-
-def _playable(name: str) -> tuple[Version, ...]:
-    offered, coming = BUILT_INS[name], IN_TRAINING.get(name)
-    if coming is None or coming.architecture == offered[-1].architecture:
-        return offered
-    return (*offered, coming)
-
-
-def _no_version(name: str, number: int) -> InputError:
-    advice = " A later tichu-sim may have it." if number else ""
-    return InputError(f"{name} has no version {number}. {versions_offered(name)}{advice}")
+    if not 1 <= number <= len(BUILT_INS[name]):
+        advice = " A later tichu-sim may have it." if number else ""
+        raise InputError(f"{name} has no version {number}. {versions_offered(name)}{advice}")
+    return BUILT_INS[name][number - 1].module
 
 
 def are_plain_imports(versions: Mapping[str, int]) -> bool:

@@ -19,7 +19,7 @@ from tichu_sim.errors import InputError, did_you_mean, instead_of
 from tichu_sim.files import PathArgument
 from tichu_sim.plugins.programs.command import KEYS as PROGRAM_KEYS, Command, is_program
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
-from tichu_sim.plugins.versions import BUILT_INS, pinned, require_weights, unversioned
+from tichu_sim.plugins.versions import BUILT_INS, pinned, unversioned
 from tichu_sim.runs.schema import FORMAT, Count, Read, Schema, SchemaT, folded, plain, validate
 
 if TYPE_CHECKING:
@@ -221,8 +221,6 @@ def _resolved(table: dict[str, Any], base: Path) -> dict[str, Any]:
     if not isinstance(source, str | os.PathLike):
         raise InputError("needs a source: a strategy's name, or the path of its file.")
     source = _resolve_source(os.fspath(source), base)
-    if not table.get("weights"):
-        require_weights(source)
     if source != unversioned(source) and not table.get("partner"):
         table = {"name": source} | table  # one that is asked for by version is shown with it
     return table | {"source": source}

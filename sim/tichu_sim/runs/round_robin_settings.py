@@ -16,7 +16,7 @@ from tichu_sim.runs.entries import ENTRY_HELP, Entry, Name
 from tichu_sim.runs.schema import folded, validate, whole_number, whole_pairs
 from tichu_sim.runs.settings import SEVERAL, SWITCH, Settings, option
 
-# With nothing else given, the main job. configs/round-robin.toml says the same.
+# Those of configs/round-robin.toml but `neural`, which takes longer than all the others together.
 DEFAULT_STRATEGIES = ("random", "greedy", "caller", "heuristic")
 MAX_STRATEGIES = 100
 MAX_GAMES = 10**9
