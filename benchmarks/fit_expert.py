@@ -1,4 +1,4 @@
-"""Two of `expert`'s parameters, from what rollouts find where the network doubts.
+"""Three of `expert`'s parameters, from what rollouts find where the network doubts.
 
     python benchmarks/fit_expert.py [FILE] [--deals N] [--seed S]
 
@@ -15,10 +15,12 @@ from tichu_sim.plugins.bases import inheriting
 from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.plugins.seating import Player
+from tichu_strategies.expert.racing import ALL_CARDS, LATE_CARDS
 from tichu_strategies.neural.questions import PLAY, Question
 from tichu_strategies.neural_2.network import option_scores
 
 LAYOUTS, RIVALS = 32, 4
+EARLY_PLAYED = 8  # the cards that may be gone at a decision that counts for `early_error`
 MOST_COST = 25  # points: choices that are expected to lose more are seldom tried
 
 
@@ -32,19 +34,23 @@ def fit(neural: Player, deals: int, seed: int) -> None:
         usual = np.array([rollout(view, layout, best, 0) for layout in layouts])
         for rival in rivals:
             losses = usual - [rollout(view, layout, rival, 0) for layout in layouts]
-            rows.append((scores[best] - scores[rival], losses.mean(), losses.var(ddof=1) / LAYOUTS))
+            gap, noise = scores[best] - scores[rival], losses.var(ddof=1) / LAYOUTS
+            rows.append((gap, losses.mean(), noise, sum(view.counts)))
         return best
 
     strategy = inheriting(Strategy("watcher", play=play, base="neural"), neural.strategy)
     watcher = Player(strategy, weights=neural.weights, base=neural)
     Lineup([watcher, neural] * 2, Rules(), seed).play_deals(0, deals)
-    gaps, losses, noise = np.array(rows).T
+    gaps, losses, noise, cards = np.array(rows).T
     near = np.ones(len(rows), bool)
     for _ in range(5):
         slope = gaps[near] @ losses[near] / (gaps[near] @ gaps[near])
         near = slope * gaps <= MOST_COST
-    error = np.sqrt(max(np.mean((losses - slope * gaps)[near] ** 2) - noise[near].mean(), 0))
-    print(f"score_points = {slope:.2f}, error = {error:.0f}, from {near.sum():,} choices")
+    squares = (losses - slope * gaps) ** 2 - noise
+    stages = cards <= LATE_CARDS, cards >= ALL_CARDS - EARLY_PLAYED
+    error, early = (np.sqrt(max(squares[near & stage].mean(), 0)) for stage in stages)
+    print(f"score_points = {slope:.2f}, error = {error:.0f}, early_error = {early:.0f}")
+    print(f"from {near.sum():,} choices")
 
 
 def main() -> None:

@@ -35,7 +35,7 @@ SCRIPTS = {
     ),
     "fit_beliefs": ("beliefs.npz --rounds 1", ["half unmet: <n>% at <n>", "are scaled by <n>"]),
     "fit_calls": ("--deals 500", ["grand_dragon = <n>", "tichu_bias = <n>"]),
-    "fit_expert": ("--deals 2", ["score_points = <n>, error = <n>"]),
+    "fit_expert": ("--deals 2", ["score_points = <n>, error = <n>, early_error = <n>"]),
     "judge_beliefs": (
         "--strategy heuristic --deals 4",
         ["4 deals, <n> moves", "all moves: <n>% <interval>", "25 or fewer: <n>% <interval>"],

@@ -16,9 +16,11 @@ from tichu_strategies.neural_2.network import highest, option_scores
 
 Numbers = NDArray[np.float64]
 
-LAYOUTS_PER_ROUND = 8
+LAYOUTS_PER_ROUND = 4
 # Added to the squared differences, so that a few layouts that happen to agree prove little.
-PRIOR_SQUARES = 10_000.0
+PRIOR_SQUARES = 20_000.0
+# With more cards than this in the hands, much is still hidden, and choices differ less in worth.
+LATE_CARDS, ALL_CARDS = 30, 56
 
 
 @allocating
@@ -53,15 +55,21 @@ def lead_of(points: Numbers, costs: Numbers, error: float, a: int, b: int) -> tu
 
 
 @kernel
+def error_at(view: View) -> float:
+    earliness = max(sum(view.counts) - LATE_CARDS, 0) / (ALL_CARDS - LATE_CARDS)
+    return view.params[P.error] + earliness * (view.params[P.early_error] - view.params[P.error])
+
+
+@kernel
 def drop_hopeless(view: View, points: Numbers, costs: Numbers, racing: NDArray[np.int64]) -> int:
     """Move the best choice to the front of `racing`, and those with hope after it. Count them."""
-    p = view.params
+    p, error = view.params, error_at(view)
     for place in range(1, len(racing)):
-        if lead_of(points, costs, p[P.error], racing[place], racing[0])[0] > 0:
+        if lead_of(points, costs, error, racing[place], racing[0])[0] > 0:
             racing[0], racing[place] = racing[place], racing[0]
     alive = 1
     for place in range(1, len(racing)):
-        lead, deviation = lead_of(points, costs, p[P.error], racing[place], racing[0])
+        lead, deviation = lead_of(points, costs, error, racing[place], racing[0])
         if lead + p[P.hope] * deviation > p[P.indifference]:
             racing[alive] = racing[place]
             alive += 1
