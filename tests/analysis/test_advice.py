@@ -246,3 +246,22 @@ def test_no_interval_is_rounded_across_zero():
         [cell] = plus_minus([{"value": value, "low": value - reach, "high": value + reach}])
         shown, longer = map(float, cell.split(" ±"))
         assert (shown > longer) == (value > reach)
+
+
+@pytest.mark.parametrize("strategy", ["search", "expert"])
+@pytest.mark.parametrize(
+    "later_trick",
+    [
+        'unseen = "Mahjong 5s 7g 7r Jb Qr Qs Ab Phoenix"',
+        'unseen = "3b 5s 7g 7r Jb Kr 2s Ab Phoenix"\nwish = "K"\n'
+        'trick = ["next: Qr Qs", "partner: pass", "previous: pass"]',
+    ],
+    ids=["the Mahjong is unseen", "a wish was not met"],
+)
+def test_a_strategy_that_draws_layouts_can_advise_on_a_typed_position(
+    analyze, position, strategy, later_trick
+):
+    counts = "next.cards = 2\npartner.cards = 4\nprevious.cards = 3"
+    file = position(f'hand = "4r Ag As Kg Dragon"\n{later_trick}\n{counts}')
+    choices = analyze(file, strategy=strategy, deals=10).choices
+    assert len(choices) > 1 and choices["points"].notna().all()

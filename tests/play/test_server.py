@@ -227,6 +227,20 @@ def test_a_stored_table_keeps_its_bots_whatever_the_default_is(sit):
     assert sit(bot=None, out=table.folder).screen["names"] == ["You", *["greedy"] * 3]
 
 
+def test_a_stored_table_keeps_the_version_that_a_bot_borrows(sit, tmp_path):
+    def borrowed(table):
+        table.close()
+        stored = json.loads((table.folder / "table.json").read_text())
+        return stored, stored["settings"]["partner"]["borrows"]
+
+    first = sit(bot=str(write_bot(tmp_path, "pupil", "", "base='neural'")))
+    stored, borrows = borrowed(first)
+    assert borrows == borrowed(sit(bot=None, out=first.folder))[1] == {"neural": 2}
+    del stored["settings"]["partner"]["borrows"]  # as before there was a second version
+    (first.folder / "table.json").write_text(json.dumps(stored))
+    assert borrowed(sit(bot=None, out=first.folder))[1] == {"neural": 1}
+
+
 def test_a_review_that_fails_says_why(sit):
     table = sit()
     table.finish_deal()

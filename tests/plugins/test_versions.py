@@ -13,12 +13,13 @@ import pytest
 import tichu_strategies
 from bot_folders import write_files
 from pool_jobs import Squares
+from running import play
 from seats import lineup
-from tichu_sim import InputError
+from tichu_sim import InputError, extend
 from tichu_sim.cli.main import main
-from tichu_sim.plugins import versions
+from tichu_sim.plugins import loading, versions
 from tichu_sim.plugins.loading import ENTRY_POINT_GROUP, canonical, installed, load_strategy
-from tichu_sim.plugins.players import PlayerSpec, build_player
+from tichu_sim.plugins.players import PlayerSpec, build_player, load_chain
 from tichu_sim.plugins.versions import RELEASED, is_built_in, pinned, pinned_to, unversioned
 from tichu_sim.workers.inspection import profile_of
 from tichu_sim.workers.jobs import Series
@@ -165,6 +166,58 @@ def test_weights_choose_their_network(second_neural, tmp_path):
     Path("mine.npz").write_bytes(Path(first_weights()).read_bytes())
     for spec in (PlayerSpec("bot.py", weights="mine.npz"), PlayerSpec("own.py")):
         assert (network_of(spec), profile_of(spec).borrows) == ("neural-1", {"neural": 1})
+
+
+@pytest.mark.parametrize("how", ["by name", "as its base"])
+@pytest.mark.parametrize("player", ["neural", "other.py"])
+def test_the_weights_of_a_borrowers_player_choose_for_that_player_alone(tmp_path, how, player):
+    write_files(tmp_path, {"bot.py": BORROWERS[how], "other.py": BORROWERS["by name"]})
+    spec = PlayerSpec("bot.py", player=PlayerSpec(player, weights=first_weights()))
+    stored = profile_of(spec).borrows
+    assert stored == {"neural": 2}
+    for borrows in ({}, stored):
+        chain = load_chain(replace(spec, borrows=borrows))
+        assert [one.strategy.weights.version for _, one in chain] == ["neural-2", "neural-1"]
+
+
+@pytest.mark.parametrize("name", ["questions import Question", "hands import threats_in"])
+def test_a_bot_that_needs_the_insides_of_the_first_version_gets_that(tmp_path, name):
+    bot = f"from tichu_strategies.neural.{name}\n{BORROWERS['by name']}"
+    write_files(tmp_path, {"bot.py": bot, "typo.py": bot.replace("import ", "import x", 1)})
+    assert profile_of(PlayerSpec("bot.py")).borrows == {"neural": 1}
+    with pytest.raises(InputError, match="cannot import name 'x"):
+        profile_of(PlayerSpec("typo.py"))
+
+
+def test_code_that_was_compiled_for_a_borrower_serves_everybody(tmp_path, monkeypatch):
+    write_files(tmp_path, {"bot.py": BORROWERS["by name"]})
+    monkeypatch.setenv("TICHU_SIM_CACHE", str(tmp_path / "empty"))
+    script = (
+        "import sys\nfrom tichu_sim.plugins.players import PlayerSpec, build_player\n"
+        "build_player(PlayerSpec(sys.argv[1]))"
+    )
+    for source in ("bot.py", "bot.py", "neural"):
+        subprocess.run([sys.executable, "-c", script, source], check=True)
+
+
+def test_a_package_is_told_when_a_built_in_has_the_name_of_its_strategy(monkeypatch, capsys):
+    theirs = EntryPoint("expert", "their_bot:strategy", ENTRY_POINT_GROUP)
+    ours = entry_points(group=ENTRY_POINT_GROUP)
+    monkeypatch.setattr(loading, "entry_points", lambda group: [*ours, theirs])
+    assert installed.__wrapped__()["expert"].module == "tichu_strategies.expert"
+    [line] = capsys.readouterr().err.splitlines()
+    assert "their_bot:strategy needs another name" in line
+
+
+@pytest.mark.usefixtures("no_figures")
+def test_a_run_does_not_go_on_with_a_built_in_that_took_a_players_name(tmp_path, monkeypatch):
+    write_files(tmp_path, {"site-packages/their_bot.py": BORROWERS["as its player"]})
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    monkeypatch.setitem(installed(), "theirs", EntryPoint("theirs", "their_bot:strategy", "group"))
+    play(tmp_path / "run", ["theirs", "random"], deals=2)
+    monkeypatch.setitem(versions.BUILT_INS, "theirs", versions.BUILT_INS["greedy"])
+    with pytest.raises(InputError, match="its theirs came from another package"):
+        extend(tmp_path / "run", deals=4, workers=0)
 
 
 @pytest.mark.parametrize("how", BORROWERS)

@@ -9,7 +9,7 @@ import pickle
 import secrets
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -80,6 +80,9 @@ def _make_room(folder: Path) -> None:
 class CodeCache(NullCache):  # type: ignore[misc]
     """The cache of one dispatcher: a checksummed file for each signature."""
 
+    # Pickle finds a class by its module's name. Within this, such names hold for a function.
+    at_home: Callable[[Any], AbstractContextManager[Any]] = nullcontext
+
     def __init__(self, dispatcher: Any) -> None:
         self._dispatcher = dispatcher
 
@@ -87,7 +90,7 @@ class CodeCache(NullCache):  # type: ignore[misc]
         context.refresh()
         if path := self._path(signature, context.codegen()):
             # Whatever is wrong with a cache file, compiling again mends it.
-            with suppress(Exception):
+            with suppress(Exception), CodeCache.at_home(self._dispatcher.py_func):
                 stored = path.read_bytes()
                 digest, data = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
                 if sha256(data).digest() == digest:
@@ -105,7 +108,8 @@ class CodeCache(NullCache):  # type: ignore[misc]
         if isinstance(result.signature.return_type, types.Generator):  # Numba cannot load one
             return
         _make_room(path.parent)
-        data = serialize.dumps(to_stored(result))
+        with CodeCache.at_home(self._dispatcher.py_func):
+            data = serialize.dumps(to_stored(result))
         draft = path.with_suffix(f".{secrets.token_hex(4)}")
         try:
             draft.write_bytes(sha256(data).digest() + data)

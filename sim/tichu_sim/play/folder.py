@@ -19,7 +19,9 @@ from tichu_sim.logs.narrator import narrate
 from tichu_sim.logs.tch_writing import format_deal, player_name
 from tichu_sim.play.deal import LiveDeal, Start, Step
 from tichu_sim.play.settings import PlaySettings
+from tichu_sim.plugins.versions import RELEASED
 from tichu_sim.records.named_deal import record_from_json
+from tichu_sim.runs.entries import Entry, with_entries
 from tichu_sim.runs.folder import fresh_folder, locked
 from tichu_sim.runs.schema import validate
 
@@ -56,6 +58,7 @@ class TableFolder:
             return replace(given, seed=secrets.randbits(48)) if given.seed is None else given
         with _reading(file) as stored:
             before = validate(PlaySettings, stored["settings"], str(file), base=None)
+        before = with_entries(before, _with_first_versions)
         for key, was in (("seed", before.seed), ("rules", described_rules(before.rules))):
             if key in chosen and getattr(given, key) != getattr(before, key):
                 raise InputError(
@@ -111,6 +114,11 @@ def opened_folder(out: PathArgument | None) -> Iterator[TableFolder]:
         finally:
             if is_ours and not (path / SETTINGS).exists():
                 shutil.rmtree(path)
+
+
+def _with_first_versions(place: str, bot: Entry) -> Entry:
+    """A table that stores no version of what a bot borrows had only the first ones."""
+    return bot if bot.borrows else bot.pinned(RELEASED)
 
 
 def _write(file: Path, content: Mapping[str, Any]) -> None:

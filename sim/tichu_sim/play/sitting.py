@@ -21,6 +21,7 @@ from tichu_sim.plugins.versions import BUILT_INS
 from tichu_sim.runs.entries import LoneEntry
 from tichu_sim.text import notice
 from tichu_sim.viewer.notes import Note
+from tichu_sim.workers.inspection import Profile
 from tichu_sim.workers.jobs import Fault
 from tichu_sim.workers.pool import Pool
 
@@ -159,25 +160,26 @@ class Sitting:
             if action.bot not in BUILT_INS:
                 hint = did_you_mean(action.bot, BUILT_INS)
                 raise InputError(f"There is no built-in {action.bot[:40]!r}. {hint}")
-            bots[self._failed - 1] = LoneEntry(source=action.bot)
+            bots[self._failed - 1] = LoneEntry(source=action.bot).pinned({})
         names = list(self._names)
         names[self._failed - 1] = action.bot or names[self._failed - 1]
         self._adopt(self._settings, bots, names)
         self._failed = None
 
     def _seat(self, settings: PlaySettings) -> None:
-        bots, names = settings.bots, []
-        for side, bot in zip(SIDES[1:], bots, strict=True):
+        bots, names = [], []
+        for side, bot in zip(SIDES[1:], settings.bots, strict=True):
             try:
-                name = self._processes.turns.submit(partial(_load, bot.spec)).result()
+                profile = self._processes.turns.submit(partial(_load, bot.spec)).result()
             except InputError as error:
                 flag = "--partner" if side == "Partner" else "--against"
                 raise InputError(f"{flag}: {error}") from None
-            names.append(bot.name or name)
-        self._adopt(settings, list(bots), names)
+            bots.append(bot.pinned(profile.borrows))
+            names.append(bot.name or profile.name)
+        self._adopt(settings, bots, names)
 
     def _adopt(self, settings: PlaySettings, bots: list[LoneEntry], names: list[str]) -> None:
-        right, partner, left = (bot.pinned() for bot in bots)
+        right, partner, left = bots
         settings = replace(settings, against=(right, left), partner=partner)
         self.folder.save_settings(settings)
         self._settings, self._names = settings, tuple(names)
@@ -223,9 +225,8 @@ class Sitting:
         self._processes.twins.play(job).add_done_callback(note)
 
 
-def _load(spec: PlayerSpec, pool: Pool) -> str:
-    """The strategy's own name."""
+def _load(spec: PlayerSpec, pool: Pool) -> Profile:
     [found] = pool.inspect({"": spec}).values()
     if isinstance(found, Fault):
         raise InputError(f"{Path(spec.source).name} {found.reason}.")
-    return found.name
+    return found

@@ -4,6 +4,7 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, partial
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -141,6 +142,12 @@ def _borrow(scope: Scope, name: str) -> dict[str, ModuleType]:
     return _family(real, real) | _family(real, name)
 
 
+def _among_its_modules(function: Any) -> AbstractContextManager[None]:
+    """For a bot that borrows a later version, the first one's names lead to other modules."""
+    is_built_in = str(function.__module__).startswith(f"{versions.PACKAGE}.")
+    return HOST.active() if is_built_in else nullcontext()
+
+
 def _family(name: str, alias: str) -> dict[str, ModuleType]:
     """A module of the host's and its submodules, under another name."""
     return {
@@ -235,5 +242,6 @@ def _wrap_loaders() -> None:
         else:
             usual_caching(dispatcher)
 
+    CodeCache.at_home = _among_its_modules
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
     Dispatcher.enable_caching = enable_caching  # type: ignore[method-assign, assignment]

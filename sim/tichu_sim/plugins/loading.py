@@ -22,6 +22,7 @@ from tichu_sim.plugins.programs.command import CODE, Command, is_program
 from tichu_sim.plugins.scopes import HOST, Scope
 from tichu_sim.plugins.statements import built_ins_named
 from tichu_sim.plugins.strategy import Strategy
+from tichu_sim.text import notice
 
 ENTRY_POINT_GROUP = "tichu_sim.strategies"
 MAX_NESTING = 4  # of bases, and of the players of rollouts
@@ -31,8 +32,12 @@ _ONLY_BUILT_INS = "only a built-in strategy has versions."
 @cache
 def installed() -> dict[str, EntryPoint]:
     """The strategies that have a name, built-in or from other packages."""
-    points = {point.name: point for point in entry_points(group=ENTRY_POINT_GROUP)}
-    return points | {name: _entry_point(name) for name in versions.BUILT_INS}
+    points = entry_points(group=ENTRY_POINT_GROUP)
+    for point in points:
+        if point.name in versions.BUILT_INS and point.module.split(".")[0] != versions.PACKAGE:
+            notice(f"{point.name} is a built-in strategy, so {point.value} needs another name.")
+    built_ins = map(_entry_point, versions.BUILT_INS)
+    return {point.name: point for point in (*points, *built_ins)}
 
 
 def is_path(source: str) -> bool:
@@ -143,13 +148,19 @@ def load(
     weights: str | None = None,
     homes: Mapping[str, Path] = {},
 ) -> Loaded:
-    """Where `borrows` names no version of a built-in, the weights to be played with choose one."""
+    """Weights choose a version that can play with them, and `borrows` choose the others."""
     if versions.is_built_in(source):
         return _load(versions.pinned(source, weights), {}, homes)
-    wanted = versions.chosen_by(weights) | dict(borrows)
-    loaded = _load(source, wanted, homes)
+    wanted = versions.chosen_by(weights, borrows)
+    try:
+        loaded = _load(source, wanted, homes)
+    except InputError as error:
+        missing = error.__cause__.name if isinstance(error.__cause__, ImportError) else None
+        if not str(missing).startswith(f"{versions.PACKAGE}."):
+            raise
+        return _load(source, versions.RELEASED | wanted, homes)  # it needs the first's insides
     if weights is None and (own := loaded.strategy.weights):
-        fitting = versions.chosen_by(own.file) | wanted
+        fitting = versions.chosen_by(own.file, wanted)
         if any(fitting.get(name, number) != number for name, number in loaded.borrows().items()):
             return _load(source, fitting, homes)
     return loaded

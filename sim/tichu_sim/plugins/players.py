@@ -9,7 +9,7 @@ from tichu_sim.errors import InputError
 from tichu_sim.plugins.bases import weights_for_base
 from tichu_sim.plugins.loading import MAX_NESTING, Loaded, adopt, load
 from tichu_sim.plugins.strategy import declared_params, resolve_params
-from tichu_sim.plugins.versions import pinned_to, split
+from tichu_sim.plugins.versions import chosen_by, pinned_to, split
 
 if TYPE_CHECKING:
     from tichu_sim.plugins.seating import Player
@@ -44,7 +44,7 @@ def load_chain(spec: PlayerSpec, homes: Homes | None = None) -> list[tuple[Playe
         if len(chain) > MAX_NESTING:
             raise InputError(f"{link.source}: its rollouts' players name each other without end.")
         borrows |= link.borrows
-        source = pinned_to(borrows, link.source) if chain else link.source
+        source = pinned_to(chosen_by(link.weights, borrows), link.source) if chain else link.source
         loaded = load(source, borrows, link.weights, (homes or {}).get(source, {}))
         if chain and loaded.command:
             raise InputError(
@@ -56,7 +56,7 @@ def load_chain(spec: PlayerSpec, homes: Homes | None = None) -> list[tuple[Playe
         name, number = split(loaded.source)
         if chain and number is not None and split(link.source)[1] is None:
             used[name] = number
-        borrows |= used
+        borrows = used | borrows
         chain.append((replace(link, borrows=used), loaded))
         default = loaded.strategy.player
         link = link.player or (PlayerSpec(default) if default else None)
@@ -64,7 +64,8 @@ def load_chain(spec: PlayerSpec, homes: Homes | None = None) -> list[tuple[Playe
 
 
 def borrows_of(chain: list[tuple[PlayerSpec, Loaded]]) -> dict[str, int]:
-    return {name: number for link, _ in chain for name, number in link.borrows.items()}
+    """The first link's version holds. A later link's weights will choose its own again."""
+    return {name: number for link, _ in chain[::-1] for name, number in link.borrows.items()}
 
 
 def build_player(spec: PlayerSpec, homes: Homes | None = None) -> "Player":

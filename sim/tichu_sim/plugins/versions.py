@@ -62,7 +62,7 @@ def newest() -> dict[str, int]:
 
 def pinned(source: str, weights: str | None = None) -> str:
     """A bare built-in with its newest version, or the newest that plays with a weights file."""
-    return pinned_to(newest() | chosen_by(weights), source) if is_built_in(source) else source
+    return pinned_to(chosen_by(weights, newest()), source) if is_built_in(source) else source
 
 
 def pinned_to(versions: Mapping[str, int], source: str) -> str:
@@ -72,19 +72,19 @@ def pinned_to(versions: Mapping[str, int], source: str) -> str:
     return f"{name}@{versions[name]}" if is_bare and name in versions else source
 
 
-def chosen_by(weights: str | None) -> dict[str, int]:
-    """The newest version of each built-in that can play with a weights file."""
+def chosen_by(weights: str | None, otherwise: Mapping[str, int] = {}) -> dict[str, int]:
+    """Where `otherwise` has no version that can play with a weights file, the newest that can."""
+    chosen = dict(otherwise)
     if weights is None:
-        return {}
+        return chosen
     from tichu_sim.plugins.weight_files import architecture_of  # NumPy is slow to import
 
     wanted = architecture_of(weights)
-    return {
-        name: number
-        for name in BUILT_INS
-        for number, version in enumerate(BUILT_INS[name], 1)
-        if wanted is not None and version.architecture == wanted
-    }
+    for name, known in BUILT_INS.items():
+        able = [n for n, one in enumerate(known, 1) if wanted and one.architecture == wanted]
+        if able and chosen.get(name) not in able:
+            chosen[name] = able[-1]
+    return chosen
 
 
 def module_of(name: str, number: int | None) -> str:

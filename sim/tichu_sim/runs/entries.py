@@ -19,7 +19,7 @@ from tichu_sim.errors import InputError, did_you_mean, instead_of
 from tichu_sim.files import PathArgument
 from tichu_sim.plugins.programs.command import KEYS as PROGRAM_KEYS, Command, is_program
 from tichu_sim.plugins.strategy import MAX_NAME_LENGTH
-from tichu_sim.plugins.versions import BUILT_INS, pinned, unversioned
+from tichu_sim.plugins.versions import BUILT_INS, is_built_in, pinned, unversioned
 from tichu_sim.runs.schema import FORMAT, Count, Read, Schema, SchemaT, folded, plain, validate
 
 if TYPE_CHECKING:
@@ -120,9 +120,14 @@ class Entry(Schema):
         player, partner = (part and part.changed(change) for part in (self.player, self.partner))
         return replace(self, player=player, partner=partner, **change(self))
 
-    def pinned(self) -> Self:
-        """With the versions that its bare names mean today."""
-        return self.changed(lambda part: {"source": pinned(part.spec.source, part.weights)})
+    def pinned(self, borrows: Mapping[str, int]) -> Self:
+        """With the versions that its bare names mean today, and those that it was lent."""
+        named = self.changed(lambda part: {"source": pinned(part.spec.source, part.weights)})
+        return replace(named, borrows={} if self.is_built_in else dict(borrows))
+
+    @property
+    def is_built_in(self) -> bool:
+        return all(is_built_in(part.source) for part in self.parts())
 
 
 def _inline(value: Any) -> str:

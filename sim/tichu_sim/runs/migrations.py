@@ -8,7 +8,7 @@ from typing import Any
 from tichu_sim._version import __version__
 from tichu_sim.files import digest
 from tichu_sim.plugins.programs.command import is_program
-from tichu_sim.plugins.versions import RELEASED, is_built_in
+from tichu_sim.plugins.versions import RELEASED
 from tichu_sim.runs.entries import Entry, with_entries
 from tichu_sim.runs.folder import FORMAT, MANIFEST, RunFolder
 from tichu_sim.runs.schema import Schema, plain, validate
@@ -63,8 +63,7 @@ def relocated(settings: SettingsT, moved: Mapping[str, str]) -> SettingsT:
 
 def _at_first_versions(entry: Entry) -> Entry:
     """In format 1 every built-in is `@1`, whether it plays itself or a bot borrows it."""
-    names = [part.source for part in entry.parts()]
-    lent = names if all(map(is_built_in, names)) else RELEASED
+    lent = [part.source for part in entry.parts()] if entry.is_built_in else RELEASED
     return replace(entry, borrows={name: RELEASED[name] for name in lent if name in RELEASED})
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from tichu_sim.errors import InputError
 from tichu_sim.plugins.programs.command import Command, is_program
-from tichu_sim.plugins.versions import FOUNDATIONS, is_built_in
+from tichu_sim.plugins.versions import BUILT_INS, FOUNDATIONS, RELEASED
 from tichu_sim.runs.entries import Entry, entries_in, read_parameter_file, with_entries
 from tichu_sim.runs.folder import CONFIG
 from tichu_sim.runs.migrations import relocated
@@ -54,9 +54,7 @@ def preflight(run: Run[Any], pool: Pool, settings: Settings, origin: Callable[[s
     def pinned(place: str, entry: Entry) -> Entry:
         if place in known or place not in players:
             return entry
-        borrows = profiles[place].borrows if place in profiles else entry.borrows
-        is_ours = all(is_built_in(part.source) for part in entry.parts())
-        return replace(entry.pinned(), borrows={} if is_ours else borrows)
+        return entry.pinned(profiles[place].borrows if place in profiles else entry.borrows)
 
     run.settings = with_entries(settings, pinned)
     if can_play := run.OUTLIVES_FAULTS or profiles == found:
@@ -97,6 +95,11 @@ def inspect(
                 f"{run.path}: was played by version {was} of the {part}, and this tichu-sim has "
                 f"version {version}. Go on with tichu-sim {run.manifest.get('version')}."
             )
+    for name in recorded.keys() & (BUILT_INS.keys() - RELEASED.keys()):
+        raise InputError(
+            f"{run.path}: its {name} came from another package, and is now the name of a built-in "
+            f"strategy. Go on with tichu-sim {run.manifest.get('version')}."
+        )
     specs = {f"{origin(place)}{place}": entry.spec for place, entry in players.items()}
     is_lenient = isinstance(run.settings, RoundRobinSettings) and run.settings.skip_unloadable
     try:

@@ -79,11 +79,23 @@ def place_known_cards(hands: Record, seat: Record) -> Cards:
     if table.now.exchanged:
         for gift in range(3):
             hands.cards[(seat.number + 1 + gift) & 3] = seat.gave[gift] & unplaced
-        hands.cards[first_leader(table)] |= MAHJONG & unplaced
+        if MAHJONG & unplaced and not untold_cards(table):
+            hands.cards[first_leader(table)] |= MAHJONG
     for number in range(SEATS):
         unplaced &= ~hands.cards[number]
         hands.room[number] = table.now.counts[number] - count_cards(hands.cards[number])
     return unplaced
+
+
+@kernel
+def untold_cards(table: Record) -> Cards:
+    """A position that was typed in may begin at a later trick: these were played before it."""
+    untold = 0
+    for number in range(SEATS if table.now.exchanged else 0):
+        untold |= table.now.played[number]
+    for index in range(table.now.event_count):
+        untold &= ~table.events[index].cards
+    return untold
 
 
 @kernel
@@ -98,19 +110,20 @@ def first_leader(table: Record) -> int:
 def gather_clues(clues: Record, seat: Record) -> None:
     table, played = table_at(seat.table), _hands_on_stack()
     clear_record(played)
-    clues.wish = clues.lacking = clues.count = top = 0
+    clues.wish = clues.lacking = clues.count = top = untold = 0
     for index in range(table.now.event_count):
         event = table.events[index]
         kind, number = kind_of(event.key), event.seat
         if kind == WISHED:
-            clues.wish = whole_rank_of(event.key)
+            clues.wish, untold = whole_rank_of(event.key), untold_cards(table)
         elif kind >= TRICK_TAKEN:
             top = 0
         elif kind <= BOMB:
             if event.cards & cards_of_rank(clues.wish):
                 return
             if clues.wish and number != seat.number and not (kind == BOMB and top):
-                note_refusal(clues, number, top, table.now.played[number] ^ played.cards[number])
+                since = table.now.played[number] & ~(played.cards[number] | untold)
+                note_refusal(clues, number, top, since)
             played.cards[number] |= event.cards
             top = top if kind == PASS else 0 if kind == DOG_LEAD else event.key
 

@@ -46,7 +46,6 @@ class Beliefs:
         known.cards = question.known
         known.room = now.counts - [cards.bit_count() for cards in question.known]
         free = DECK & ~(question.hand | sum(now.played.tolist()) | sum(question.known))
-        now.played &= ~question.loose  # or they would count as held when a wish was not met
         gather_clues(self._beliefs.clues, seat)
         form_beliefs(self._beliefs, seat, free)
 

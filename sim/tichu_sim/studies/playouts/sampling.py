@@ -234,7 +234,9 @@ def _knowledge_of(question: Question, player: Player) -> Record:
         seat["gave"], seat["received"] = question.gave, question.received
     knowledge["table"] = table
     now = table.now
-    now.exchanged = False  # the gifts and the first leader's Mahjong are among the known cards
+    # The gifts and the first leader's Mahjong are among the known cards, which count as held when
+    # a wish was not met.
+    now.exchanged = False
     now.played = now.played & ~question.loose | question.known
     now.played[me] |= question.loose
     now.counts -= [cards.bit_count() for cards in question.known]

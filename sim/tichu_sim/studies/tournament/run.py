@@ -211,4 +211,4 @@ def _extended(more: Extension, run: Tournament) -> Settings:
 
 
 def _essence(entry: Entry) -> Any:
-    return plain(entry.pinned(), ("name", "borrows"))
+    return plain(entry.pinned({}), ("name",))

@@ -14,8 +14,8 @@ from tichu_sim.runs.settings import Settings, option, private_seed
 
 # A match's result for each swapped pair is held in memory, and so is the buffer of one step.
 MAX_MATCH, MAX_STEP = 10_000_000, 50_000
-# The defaults for a teacher that is copied. The usual ones would undo the end of its training,
-# and trust a new critic that knows less than the policy does.
+# The defaults for a teacher whose weights are copied. The usual ones would undo the end of its
+# training, and trust a new critic that knows less than the policy does.
 _FINE_TUNING: dict[str, Any] = {
     "learning_rate": (2e-4, 2e-5),
     "entropy": (0.5, 0.4),
@@ -95,6 +95,6 @@ class TrainSettings(Settings):
                 "the shares of earlier, opponents, partners and variants add up to "
                 f"{1 - self.self_play:.3g}, which is more than 1."
             )
-        if unversioned(self.teacher.source) != "neural":
+        if unversioned(self.teacher.source) not in ("neural", "expert"):
             return self
         return replace(self, **{key: _FINE_TUNING[key] for key in _FINE_TUNING.keys() - written})
