@@ -129,7 +129,8 @@ def test_the_advice_quotes_the_interval_that_allows_for_choosing_the_best(analyz
 def test_the_second_opinion_covers_the_exchange_that_follows_a_call(capsys):
     flags = ["--strategy", "greedy", "--second", "caller", "--deals", 40]
     text = " ".join(printed(capsys, "--hand", "A A K Q Q J 9 9 8 7 6 5 3 2", *flags).split())
-    assert re.search(r"The exchange that did best: [^.]+\. A second opinion, by caller,", text)
+    best = r"The exchange that did best: [^.]+\. It is not clearly better than \d others?\."
+    assert re.search(rf"{best} A second opinion, by caller,", text)
 
 
 @pytest.mark.parametrize(("ace", "others"), [("A", "A A A"), ("Ag", "Ar Ab As")])
@@ -225,6 +226,22 @@ def test_a_play_is_disputed_if_no_choice_is_good_for_both():
     assert is_disputed and words.endswith("A is worse than K by 20 ±10 points.")
     assert opinion(close, answer(K="best", A="worse"))[1].endswith("Both are content with K.")
     assert "leans to K" in opinion(clear, answer(K="best", A="close"))[1]
+    assert "about equally good" in opinion(close, answer(K="best", A="close"))[1]
+
+
+def test_a_call_before_the_exchange_is_not_disputed_if_both_can_wait():
+    from tichu_sim.studies.analyze.advice import second_opinion
+
+    def is_disputed(later, exchanges):
+        first, second = (
+            {"strategy": "other", "gain": 1, "advice": "", "exchanges": exchanges}
+            | {"verdict": verdict, "choices": [{"choice": "decide later", "verdict": rated}]}
+            for verdict, rated in (("wait", "best"), ("call", later))
+        )
+        return second_opinion(first, second, "points")[0]
+
+    assert not is_disputed("close", ["one"])
+    assert is_disputed("worse", ["one"]) and is_disputed("close", [])
 
 
 def test_printed_figures_never_contradict_their_verdicts(capsys):

@@ -136,5 +136,5 @@ def test_the_text_fits_eighty_columns(capsys):
     flags = "--strategy caller --deals 50 --score -100 650 --called next=tichu --known partner=A"
     assert main(["analyze", "--hand", *FOURTEEN.split(), *flags.split()]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert "Score: -100 to 650" in lines and "Calls: next Tichu" in lines
+    assert "Game score: -100 to 650" in lines and "Calls: next Tichu" in lines
     assert max(map(len, lines)) <= 80

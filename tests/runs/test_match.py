@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -79,3 +80,10 @@ def test_where_it_stops_depends_on_the_seed_alone(monkeypatch):
 
 def interrupt(*_, **__):
     raise KeyboardInterrupt
+
+
+def test_a_short_match_shows_no_rating_beyond_what_a_deal_can_score(capsys, tmp_path):
+    flags = ["--deals", "20", "--workers", "0", "--out", str(tmp_path / "run")]
+    assert main(["match", "caller", "greedy", *flags]) == 0
+    ranking = capsys.readouterr().out.partition("Ranking")[2].partition("Ratings are")[0]
+    assert 700 < max(map(int, re.findall(r"\d+", ranking.replace(",", "")))) <= 1600

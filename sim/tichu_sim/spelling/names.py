@@ -12,10 +12,10 @@ _NAMES = {
     "Mahjong": "Mah Ma MJ M 1 One Sparrow Bird  Spatz Eins  Vrabec Jednička  Σπουργίτι Ένα",
     "Phoenix": "Phoenix Ph Pho Phoe Phx  Phönix  Fénix  Φοίνικας Φοίνιξ Foinikas Finikas",
     "Dragon": "Dragon Dr Dra Drag Drg  Drache Drachen  Drak  Δράκος Δράκοντας Drakos",
-    "J": "Jack Bube",
-    "Q": "Queen Dame",
-    "K": "King König Koenig",
-    "A": "Ace Ass",
+    "J": "Jack  Bube  Kluk  Βαλές",
+    "Q": "Queen  Dame  Dáma  Ντάμα",
+    "K": "King  König Koenig  Král  Ρήγας",
+    "A": "Ace  Ass  Eso  Άσος Άσσος",
 }
 
 

@@ -1,7 +1,7 @@
-"""A neural network, trained by self-play, that sees the score and the order of play.
+"""A small neural network, trained by self-play, that scores every choice and takes the best.
 
-It answers the same `questions` as version 1, and its inputs begin with that version's, so that
-training can start from `neural-1` weights.
+Unlike version 1, it sees the score and the order of play. It answers the same `questions`, and its
+inputs begin with that version's, so that training can start from `neural-1` weights.
 """
 
 from numba import njit

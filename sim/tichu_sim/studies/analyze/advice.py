@@ -6,7 +6,7 @@ from typing import Any
 from tichu_sim.engine import state
 from tichu_sim.reports.page import Rows
 from tichu_sim.studies.analyze.ranking import Ranking
-from tichu_sim.studies.playouts.choices import CALL, WAIT
+from tichu_sim.studies.playouts.choices import CALL, LATER, WAIT
 from tichu_sim.studies.playouts.wording import amount
 
 _RIVALS_NAMED = 3
@@ -64,12 +64,20 @@ def second_opinion(
     if first["gain"]:
         own, other = (_CALL_NOW[one["verdict"]] for one in (first, second))
         stance = "disagrees" if own * other < 0 else "agrees" if own == other else "differs"
+        if own != other and _can_wait(first) and _can_wait(second):
+            stance = "also finds that you can wait"
         return (
-            own * other < 0,
+            stance == "disagrees",
             f"A second opinion, by {name}, {stance}. It says: {second['advice']}",
         )
     what = "choices" if first["choices"] else "exchanges"
     return second_ranking(first[what], second[what], name, measure)
+
+
+def _can_wait(answer: Mapping[str, Any]) -> bool:
+    """Until after the exchange. From then on, a strategy that would call hardly waits."""
+    good = [row["choice"] for row in answer["choices"] if row["verdict"] != "worse"]
+    return bool(answer["exchanges"]) and LATER in good
 
 
 def second_ranking(first: Rows, second: Rows, name: str, measure: str) -> tuple[bool, str]:
@@ -78,8 +86,10 @@ def second_ranking(first: Rows, second: Rows, name: str, measure: str) -> tuple[
     good = [choice for choice, row in own_rows.items() if row["verdict"] != "worse"]
     shared = [choice for choice in good if rows[choice]["verdict"] != "worse"]
     start = f"A second opinion, by {name},"
-    if advised == preferred or (shared == good and preferred in good):
+    if advised == preferred:
         return False, f"{start} agrees."
+    if shared == good and preferred in good:
+        return False, f"{start} finds the same ones about equally good."
     if advised in shared:
         return False, f"{start} leans to {preferred}, but finds {advised} about as good."
     worse = f"{advised} is worse than {preferred} by {amount(rows[advised]['behind'], measure)}."

@@ -93,6 +93,8 @@ def flat_rows(rows: Rows) -> Rows:
 
 def _details(summary: Summary) -> Iterator[str]:
     own, second = summary["success"], summary["second"]
+    if summary["gain"] and len(summary["choices"]) > 2:
+        yield "What the call gains or loses is counted against never calling in this deal."
     other = second["success"] if second else None
     if own and second and other and _lie_apart(own, other):
         yield (
@@ -108,6 +110,8 @@ def _details(summary: Summary) -> Iterator[str]:
         yield f"In this deal's points, the call is worth {points} to {summary['strategy']}."
     if summary["choices"] and (exchanges := summary["exchanges"]):
         words = f"The exchange that did best: {exchanges[0]['choice']} (next / partner / previous)."
+        if close := sum(row["verdict"] == "close" for row in exchanges):
+            words += f" It is not clearly better than {counted(close, 'other')}."
         if second:
             name, measure = second["strategy"], summary["measure"]
             words += f" {second_ranking(exchanges, second['exchanges'], name, measure)[1]}"

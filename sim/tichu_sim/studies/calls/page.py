@@ -58,6 +58,8 @@ def _rule(summary: Summary) -> Iterator[Block]:
     rule = summary["rule"]
     yield tables.rule_table(rule) if rule else None
     yield Text(wording.rule(summary), "strong")
+    if summary["at_score"]:
+        yield Text("This rule ignores the score. The findings give the count for yours.")
     if close := wording.close_call(summary):
         yield Text(close)
     if rule and rule["points"].keys() & {"plays", "low_singles"}:

@@ -34,6 +34,7 @@ class Choice(NamedTuple):
 
 
 CALL, WAIT, NEVER = Choice(1), Choice(0), Choice(0, never_calls=True)
+LATER = "decide later"
 
 
 def legal_choices(question: Question, chosen: Choice | None = None) -> list[Choice]:
@@ -142,7 +143,7 @@ def _words(decision: int, choice: Choice, suits: bool) -> str:
     if decision == state.GRAND:
         return "call Grand Tichu" if choice.answer else "no Grand Tichu"
     if decision in (state.EARLY_TICHU, state.TICHU):
-        return {CALL: "call Tichu", NEVER: "no Tichu", WAIT: "decide later"}[choice]
+        return {CALL: "call Tichu", NEVER: "no Tichu", WAIT: LATER}[choice]
     if decision == state.EXCHANGE:
         return _exchange_words(choice.answer, suits)
     if decision == state.WISH:

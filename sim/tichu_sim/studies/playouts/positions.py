@@ -77,4 +77,4 @@ def _facts(position: Mapping[str, Any], names: Mapping[str, str]) -> Iterator[tu
         said = (f"{names.get(one['seat'], one['seat'])} {_CALLS[one['call']]}" for one in calls)
         yield "Calls", ", ".join(said)
     if position["score"]:
-        yield "Score", "{} to {}".format(*position["score"])
+        yield "Game score", "{} to {}".format(*position["score"])

@@ -165,7 +165,9 @@ def _position(row: Row, summary: Summary) -> Section:
         word: seats[(row["seat"] + step) % SEATS] + f" ({word})" * bool(step)
         for step, word in enumerate(SEAT_NAMES)
     }
-    choices = (("Played", row["played"]), ("Better", accusation(row)["alternative"]))
+    done = "Gave" if row["decision"] == "exchange" else "Played"
+    better = "Perhaps better" if row["disputed"] else "Better"
+    choices = ((done, row["played"]), (better, accusation(row)["alternative"]))
     ways = "to next, partner, previous" * (row["decision"] == "exchange")
     fans = [
         *in_cards(row["position"], names),

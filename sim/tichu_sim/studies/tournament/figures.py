@@ -15,6 +15,7 @@ from tichu_sim.studies.tournament.ranking import (
     gauntlet_of,
     ranked,
     ranked_pairings,
+    shown_rating,
     turned,
 )
 from tichu_sim.studies.tournament.summary import Summary, level
@@ -48,7 +49,7 @@ def ratings_figure(summary: Summary) -> "Figure":
         "Ratings",
         f"Fitted over all pairings. Bars are {level(summary)}s.{apart}",
         style.plot_labels(one["name"] for one in rated),
-        [one["rating"] for one in rated],
+        [rating for one in rated if (rating := shown_rating(one))],
         f"Rating, in {summary['ratings']['scale']} ({summary['ratings']['anchor']})",
     )
     for rows_above in np.cumsum([len(group) for group in groups[:-1]]):

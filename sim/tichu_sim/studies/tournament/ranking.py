@@ -5,10 +5,19 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from tichu_sim.reports.display import Interval
+from tichu_sim.stats.estimates import Estimate
+from tichu_sim.stats.pairings import LARGEST_MARGIN
 from tichu_sim.stats.standings import gauntlet_among
 from tichu_sim.studies.tournament.summary import Neighbours, Summary
 
 Record: TypeAlias = Mapping[str, Any]  # a row of the summary, whose estimates are picked by name
+
+
+def shown_rating(strategy: Record) -> Interval | None:
+    """After a few deals its interval reaches far beyond any margin that a deal can have."""
+    if (rating := strategy["rating"]) is None:
+        return None
+    return Estimate(**rating).clipped(-LARGEST_MARGIN, LARGEST_MARGIN).to_json()
 
 
 def by_rating(summary: Summary) -> list[Record]:

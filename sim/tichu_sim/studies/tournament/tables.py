@@ -13,6 +13,7 @@ from tichu_sim.studies.tournament.ranking import (
     neighbours,
     ranked,
     ranked_pairings,
+    shown_rating,
 )
 from tichu_sim.studies.tournament.summary import Summary
 
@@ -39,7 +40,7 @@ CALL_TITLES = {
 def ranking_table(summary: Summary) -> Table:
     strategies = ranked(summary)
     names = _names("Strategy", strategies, "name")
-    ratings = Column("Rating", plus_minus((one["rating"] for one in strategies), signed=True))
+    ratings = Column("Rating", plus_minus(map(shown_rating, strategies), signed=True))
     rates = [
         _percents("Deals won", strategies, "deal_win_rate"),
         _percents("Double wins", strategies, "double_win_rate"),
