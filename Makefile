@@ -42,8 +42,8 @@ examples: .venv/installed
 	$(call example,rollouts,figures/effects.png,sweep configs/sweep-rollouts.toml)
 	$(call example,calls-grand-heuristic,report.html,calls configs/calls-grand.toml)
 	$(call example,calls-tichu-heuristic,report.html,calls configs/calls-tichu.toml)
-	$(call example,calls-grand-neural,report.html,calls configs/calls-grand.toml --strategy neural --deals 1M)
-	$(call example,calls-tichu-neural,report.html,calls configs/calls-tichu.toml --strategy neural --deals 500k)
+	$(call example,calls-grand-neural,report.html,calls configs/calls-grand.toml --strategy neural --deals 600k)
+	$(call example,calls-tichu-neural,report.html,calls configs/calls-tichu.toml --strategy neural --deals 400k)
 
 # docs/speed.md says what BASELINE and RELEASE are.
 benchmark: .venv/installed

@@ -20,7 +20,7 @@ from tichu_sim.stats import estimates
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=count, default=100_000, help="an even number")
+    parser.add_argument("--deals", type=count, default=40_000, help="an even number")
     parser.add_argument("--seed", type=int, default=2030)
     args = parser.parse_args()
     neural, heuristic = load_strategy("neural"), load_strategy("heuristic")

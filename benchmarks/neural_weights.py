@@ -20,7 +20,7 @@ from tichu_sim.reports.display import plus_minus
 from tichu_sim.stats import estimates
 
 # Those that neither version trained with, and the share of the deals that each plays.
-STRANGERS = {"caller@1": 1, "search@1": 0.2}
+STRANGERS = {"caller@1": 1, "search@1": 0.025}
 
 
 def show(what: str, values: np.ndarray) -> None:
@@ -32,9 +32,9 @@ def show(what: str, values: np.ndarray) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?")
-    parser.add_argument("--deals", type=count, default=40_000, help="an even number")
-    parser.add_argument("--games", type=count, default=6_000, help="an even number")
-    parser.add_argument("--seed", type=int, default=2040)
+    parser.add_argument("--deals", type=count, default=200_000, help="an even number")
+    parser.add_argument("--games", type=count, default=10_000, help="an even number")
+    parser.add_argument("--seed", type=int, default=2061)
     args = parser.parse_args()
     new = build_player(PlayerSpec("neural", weights=args.file))
     old = build_player(PlayerSpec("neural@1"))
@@ -48,7 +48,8 @@ def main() -> None:
     ends = rows["game_end"][rows["game_end"] != GAME_GOES_ON]
     show("Games won, %", 100.0 * (ends == A_WON))
     for name, share in STRANGERS.items():
-        stranger, deals = build_player(PlayerSpec(name)), 2 * round(share * args.deals / 2)
+        stranger = build_player(PlayerSpec(name))
+        deals = 2 * max(round(share * args.deals / 2), 2)
         against = [margins(one, stranger, one, stranger, deals=deals) for one in (new, old)]
         show(f"More points per deal against {name}", against[0] - against[1])
         beside = [margins(one, old, stranger, old, deals=deals) for one in (new, old)]

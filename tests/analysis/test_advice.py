@@ -13,6 +13,7 @@ import tichu_sim as ts
 from reference.logs import random_log
 from running import write_bot
 from tichu_sim.cli.main import main
+from tichu_sim.engine import state
 from tichu_sim.plugins import versions
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.records.lookup import find_deal
@@ -20,6 +21,7 @@ from tichu_sim.reports.display import plus_minus
 from tichu_sim.studies.analyze import run, steps
 from tichu_sim.studies.playouts import sampling
 from tichu_sim.studies.playouts.decision_points import find_decision
+from trying_everything import best_points
 
 SHARED_LOG = Path(__file__).parents[3] / "shared" / "bsw-logs" / "game_01.tch"
 SPANS_ZERO = Path(__file__).with_name("worse-but-interval-spans-zero.tch")
@@ -59,9 +61,24 @@ def test_a_pass_in_a_file_shows_the_card_and_few_layouts_give_an_exact_answer(po
 def test_a_logged_pass_on_a_three_shows_the_three():
     summary = ts.analyze(SHARED_LOG, deal=6, move=56, progress=False).summary
     assert summary["beliefs"]["3r"]["next"] > 0.99 and "next: pass" in summary["position"]["turns"]
-    assert summary["choices"][-1]["points_behind"]["value"] < 0.5
-    told = ts.analyze(SHARED_LOG, deal=6, move=56, known={"next": "3"}, progress=False).summary
+    asked = {"deal": 6, "move": 56, "strategy": "neural@1", "progress": False}
+    assert ts.analyze(SHARED_LOG, **asked).summary["choices"][-1]["points_behind"]["value"] < 0.5
+    told = ts.analyze(SHARED_LOG, known={"next": "3"}, **asked).summary
     assert told["advice"].startswith("All choices come to the same")
+
+
+@pytest.mark.skipif(not SHARED_LOG.exists(), reason="the BrettspielWelt logs are not here")
+def test_the_default_player_values_that_ending_as_perfect_play_does():
+    """After a pass, `previous` should lead its 10 before its King. `neural@1` does not see that."""
+    turns = find_deal(SHARED_LOG, 6).record.steps()
+    at = next(at for at, _ in turns if (at.now["turns"], at.decision) == (55, state.PLAY))
+    perfect = {}
+    for cards, key in at.plays():
+        (after := at.fork()).play(cards, key)
+        perfect[ts.format_cards(cards) or "pass"] = best_points(after)
+    rows = ts.analyze(SHARED_LOG, deal=6, move=56, progress=False).summary["choices"]
+    found = {row["choice"]: row["points"]["value"] for row in rows}
+    assert found == pytest.approx(perfect, abs=0.5)
 
 
 @pytest.mark.skipif(not SHARED_LOG.exists(), reason="the BrettspielWelt logs are not here")

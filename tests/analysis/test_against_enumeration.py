@@ -19,6 +19,7 @@ from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.studies.playouts.beliefs import Beliefs
 from tichu_sim.studies.playouts.questions import question_at
+from trying_everything import best_points
 
 SEED = 5
 UNSEEN = range(4, 7)
@@ -82,22 +83,6 @@ def points_after(position: Position, play):
     board.reset_seats(table, 0, 0)
     board.play_out(table)
     return int(table.deal.score[team] - table.deal.score[1 - team])
-
-
-def best_points(position):
-    """For seats 0 and 2, by trying everything."""
-    if position.decision == state.OVER:
-        return int(position.deal.score[0] - position.deal.score[1])
-    if position.decision in (state.PLAY, state.BOMB_OFFER):
-        moves = [(Position.play, play) for play in position.plays()]
-    else:
-        answers = {state.GIFT: (1, 3), state.WISH: (0, *range(2, 15))}.get(position.decision, (0,))
-        moves = [(Position.answer, (answer,)) for answer in answers]
-    values = []
-    for make, choice in moves:
-        make(after := position.fork(), *choice)
-        values.append(best_points(after))
-    return min(values) if position.actor & 1 else max(values)
 
 
 def endgames(name, deals, is_wanted):
