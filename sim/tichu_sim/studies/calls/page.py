@@ -65,7 +65,7 @@ def _rule(summary: Summary) -> Iterator[Block]:
     if rule and rule["points"].keys() & {"plays", "low_singles"}:
         sorting = (
             "Sort the hand into straights, stairs, full houses, triples, pairs and lone cards, "
-            "with bombs kept whole. Each is one play."
+            "with bombs kept whole, and no Ace in stairs or a full house. Each is one play."
         )
         yield Text(sorting, "note")
     if worked := list(wording.worked_hand(summary)):
