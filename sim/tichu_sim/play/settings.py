@@ -11,7 +11,7 @@ from tichu_sim.runs.settings import SEVERAL, SWITCH, Settings, option
 DEFAULT_PORT = 8456  # a fixed one lets an open tab find a server that was started again
 OPTIONS = ("against", "partner", "seed", "rules", "port", "no_browser", "time_limit")
 
-# The strongest on the ladder. It answers well within a second.
+# The network, with a search that is quick enough for a person to wait for.
 _BOT = LoneEntry(source="search", player=Entry(source="neural"), name="search-neural")
 
 
