@@ -185,9 +185,9 @@ HOOKS = {"grand": grand, "tichu": tichu, "exchange": exchange, "play": play, "wi
 strategy = Strategy("styled", bomb=as_usual, gift=as_usual, params=P, **HOOKS)
 
 
-def draw_styles(rng: np.random.Generator, count: int) -> list[Player]:
-    """Half are `neural@1` underneath, and half `heuristic@1` with its parameters shaken."""
-    neural, heuristic = (build_player(PlayerSpec(name)) for name in ("neural@1", "heuristic@1"))
+def draw_styles(rng: np.random.Generator, count: int, network: str = "neural@1") -> list[Player]:
+    """Half are the network underneath, and half `heuristic@1` with its parameters shaken."""
+    neural, heuristic = (build_player(PlayerSpec(name)) for name in (network, "heuristic@1"))
     styles = []
     for index in range(count):
         base = neural if index % 2 else Player(heuristic.strategy, shaken(rng, heuristic.strategy))

@@ -5,9 +5,10 @@ alone places the seat's own gifts and the first leader's Mahjong, and shares the
 the room in each hand. Scores are summed over all guesses; intervals take the deal as the unit.
 
 With --analyze K, `analyze` itself is asked about every Kth move, and its `beliefs` are scored.
+With --expert, the layouts that `expert` searches are, by how often they give a seat each card.
 
-    python benchmarks/judge_beliefs.py LOGS [--analyze K]
-    python benchmarks/judge_beliefs.py --strategy NAME [--deals N] [--seed S]
+    python benchmarks/judge_beliefs.py LOGS [--analyze K | --expert]
+    python benchmarks/judge_beliefs.py --strategy NAME [--deals N] [--seed S] [--expert]
 """
 
 import argparse
@@ -19,11 +20,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import t as student
 
-from tichu_sim import Rules, analyze, parse_cards
+from tichu_sim import Rules, View, analyze, parse_cards
 from tichu_sim.cli.options import count
+from tichu_sim.engine.board import SEAT
 from tichu_sim.engine.cards import DECK_SIZE
 from tichu_sim.engine.position import DealRecord
-from tichu_sim.engine.state import BOMB_OFFER, PLAY, SEATS
+from tichu_sim.engine.state import BOMB_OFFER, PLAY, SEATS, TABLE
+from tichu_sim.jit.intrinsics import new_record, python_address
 from tichu_sim.logs.log_files import read_logs
 from tichu_sim.logs.logged_deal import LoggedDeal
 from tichu_sim.logs.replayer import replay_deal
@@ -31,9 +34,11 @@ from tichu_sim.plugins.lineup import Lineup
 from tichu_sim.plugins.players import PlayerSpec, build_player
 from tichu_sim.studies.playouts.beliefs import Beliefs
 from tichu_sim.studies.playouts.questions import SEAT_NAMES, Question, question_at
+from tichu_strategies.expert.layouts import begin_chains, next_layouts
 
 STAGES = {"all moves": (0, 56), "over 40 cards held": (41, 56), "26 to 40": (26, 40)}
 STAGES["25 or fewer"] = (0, 25)
+CHAINS, STEPS, SWAPS = 16, 25, 50
 
 
 def as_flags(hands: Sequence[int], viewer: int) -> NDArray[np.int64]:
@@ -43,6 +48,19 @@ def as_flags(hands: Sequence[int], viewer: int) -> NDArray[np.int64]:
 
 def of_toolkit(question: Question) -> NDArray[np.float64]:
     return Beliefs(question).chances()[1:]
+
+
+def of_expert(question: Question) -> NDArray[np.float64]:
+    """The noise of so few layouts costs it a few tenths of a point."""
+    seat, table = new_record(SEAT), new_record(TABLE)
+    table.base[0] = question.table
+    seat.table, seat.number, seat.decision = python_address(table), question.seat, PLAY
+    seat.hand, seat.gave, seat.received = question.hand, question.gave, question.received
+    view, held = View(python_address(seat)), np.zeros((SEATS - 1, DECK_SIZE))
+    chains = begin_chains(view, CHAINS, SWAPS)
+    for _ in range(STEPS):
+        held += sum(as_flags(layout, 0) for layout in next_layouts(view, chains))
+    return held / (CHAINS * STEPS)
 
 
 def of_analyze(deal: LoggedDeal, question: Question) -> NDArray[np.float64]:
@@ -92,8 +110,11 @@ def main() -> None:
     source.add_argument("--strategy", help="judge on its self-play instead")
     parser.add_argument("--deals", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--analyze", type=count, metavar="K", help="ask it about every Kth move")
+    asked = parser.add_mutually_exclusive_group()
+    asked.add_argument("--analyze", type=count, metavar="K", help="ask it about every Kth move")
+    asked.add_argument("--expert", action="store_true", help="judge its layouts")
     args = parser.parse_args()
+    believe = of_expert if args.expert else of_toolkit
     if args.analyze and not args.logs:
         parser.error("--analyze needs logs")
     if args.logs:
@@ -102,12 +123,12 @@ def main() -> None:
         scored = [
             moves_of(record, partial(of_analyze, deal), args.analyze, offset)
             if args.analyze
-            else moves_of(record)
+            else moves_of(record, believe)
             for offset, (deal, record) in enumerate(deals)
         ]
     else:
         lineup = Lineup([build_player(PlayerSpec(args.strategy))] * SEATS, Rules(), args.seed)
-        scored = [moves_of(lineup.record(2 * number)) for number in range(args.deals)]
+        scored = [moves_of(lineup.record(2 * number), believe) for number in range(args.deals)]
     if len(scored) < 2:
         parser.error("an interval needs at least two deals")
     report(scored)

@@ -12,9 +12,9 @@ from tichu_sim.plugins.versions import RELEASED
 from tichu_sim.workers.pool import Pool
 
 PLAIN_PYTHON = str(Path(__file__).with_name("plain_python.py"))
-STRATEGIES = ["random", "greedy", "heuristic", "neural", "search", PLAIN_PYTHON]
+STRATEGIES = ["random", "greedy", "heuristic", "neural", "search", "expert", PLAIN_PYTHON]
 TARGETS = {
-    "baseline": {"random": 0.95, PLAIN_PYTHON: 0.01},
+    "baseline": {"random": 0.95, "expert": 2 / 250_000, PLAIN_PYTHON: 0.01},
     "release": {"heuristic": 1.3, "neural": 1.2},
 }
 BASELINE_DEALS = 400_000

@@ -4,6 +4,7 @@ from tichu_sim import DOG, DRAGON, MAHJONG, PHOENIX, Plan, count_cards, inlined,
 
 ME, NEXT, PARTNER, PREVIOUS = range(4)
 SPECIALS = DOG | MAHJONG | PHOENIX | DRAGON
+DECK = (1 << 56) - 1
 EVERY_RANK = 0x11111111111110  # the lowest bit of each rank from 2 to Ace
 
 

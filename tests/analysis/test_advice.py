@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import tichu_sim as ts
-from manual import ROOT
 from reference.logs import random_log
 from running import write_bot
 from tichu_sim.cli.main import main
@@ -283,11 +282,7 @@ def test_no_interval_is_rounded_across_zero():
         assert (shown > longer) == (value > reach)
 
 
-@pytest.mark.parametrize(
-    "strategy",
-    ["search", str(ROOT / "configs/expert.py")],
-    ids=["search", "expert"],
-)
+@pytest.mark.parametrize("strategy", ["search", "expert"])
 @pytest.mark.parametrize(
     "later_trick",
     [

@@ -35,9 +35,9 @@ SCRIPTS = {
     ),
     "fit_beliefs": ("beliefs.npz --rounds 1", ["half unmet: <n>% at <n>", "are scaled by <n>"]),
     "fit_calls": ("--deals 500", ["grand_dragon = <n>", "tichu_bias = <n>"]),
-    "fit_expert": ("--deals 2", ["score_points = <n>, error = <n>, early_error = <n>"]),
+    "fit_reading": ("reading.npz --turns 1 --openings 1", ["turns 1: <n>", "openings 1: <n>"]),
     "judge_beliefs": (
-        "--strategy heuristic --deals 4",
+        "--strategy heuristic --deals 4 --expert",
         ["4 deals, <n> moves", "all moves: <n>% <interval>", "25 or fewer: <n>% <interval>"],
     ),
     "judge_review": (

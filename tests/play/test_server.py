@@ -212,14 +212,13 @@ def test_a_tichu_after_giving_keeps_the_gifts(sit):
     assert (shown["status"], shown["gifts"][0][1:]) == ("ok", gifts)
 
 
-def test_the_default_bots_are_search_over_neural(sit):
+def test_the_default_bots_are_experts(sit):
     table = sit(bot=None)
-    assert table.finish_deal()["names"] == ["You", *["search-neural"] * 3]
+    assert table.finish_deal()["names"] == ["You", *["expert"] * 3]
     table.close()
     stored = json.loads((table.folder / "table.json").read_text())["settings"]
     for bot in (*stored["against"], stored["partner"]):
-        assert re.fullmatch(r"search@\d+ neural@\d+", f"{bot['source']} {bot['player']['source']}")
-    assert sit(bot=None, out=table.folder).screen["names"][1] == "search-neural"
+        assert re.fullmatch(r"expert@\d+", bot["source"])
 
 
 def test_a_stored_table_keeps_its_bots_whatever_the_default_is(sit):

@@ -33,10 +33,14 @@ OPTIONS = (
 PLAY, PLAN = "cards kind rank length", "plays singles pairs triples riders runs bombs"
 ADVICE = ("suggest", "suggest_exchange", "shortlist")
 # Deals in a digest, and games; a strategy that is not named here is quick.
-SIZES = {"neural": (150, 4), "search": (2, 0)}
+SIZES = {"neural": (150, 4), "search": (2, 0), "expert": (1, 0)}
 QUICK = (1000, 20)
 # What the default parameters leave unused.
-OTHER_PARAMS = {"search": {"rollouts": 24, "call_rollouts": 6, "gift_rollouts": 6, "horizon": 56}}
+OTHER_PARAMS = {
+    "search": {"rollouts": 24, "call_rollouts": 6, "gift_rollouts": 6, "horizon": 56},
+    "expert": {"effort": 400},
+}
+OTHER_DEALS = {"expert": 60}  # enough for bombs, wishes and gifts
 
 
 def engine():
@@ -106,6 +110,7 @@ def built_in(source):
         yield from _many(Lineup([player, rival] * 2, rules, SEED), "against random", deals, 0)
     if name in OTHER_PARAMS:
         other = build_player(PlayerSpec(source, OTHER_PARAMS[name]))
+        deals = OTHER_DEALS.get(name, deals)
         yield from _many(Lineup([other] * 4, Rules(), SEED), "with other parameters", deals, 0)
 
 

@@ -201,10 +201,10 @@ def test_code_that_was_compiled_for_a_borrower_serves_everybody(tmp_path, monkey
 
 
 def test_a_package_is_told_when_a_built_in_has_the_name_of_its_strategy(monkeypatch, capsys):
-    theirs = EntryPoint("search", "their_bot:strategy", ENTRY_POINT_GROUP)
+    theirs = EntryPoint("expert", "their_bot:strategy", ENTRY_POINT_GROUP)
     ours = entry_points(group=ENTRY_POINT_GROUP)
     monkeypatch.setattr(loading, "entry_points", lambda group: [*ours, theirs])
-    assert installed.__wrapped__()["search"].module == "tichu_strategies.search"
+    assert installed.__wrapped__()["expert"].module == "tichu_strategies.expert"
     [line] = capsys.readouterr().err.splitlines()
     assert "their_bot:strategy needs another name" in line
 

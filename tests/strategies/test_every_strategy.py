@@ -16,7 +16,7 @@ from tichu_sim.plugins.hooks import is_compiled
 from tichu_sim.plugins.loading import load_strategy
 from tichu_sim.plugins.strategy import HOOKS
 
-BUILT_IN = ["random", "greedy", "caller", "heuristic", "neural@1", "neural", "search"]
+BUILT_IN = ["random", "greedy", "caller", "heuristic", "neural@1", "neural", "search", "expert"]
 # As in release 0.1.0. tests/playthroughs holds every version to its play.
 SIGNATURES = {
     "random": (5000, "cd39ed7b3950"),
@@ -28,6 +28,7 @@ SIGNATURES = {
 }
 THRIFTY = {
     "search": {"rollouts": 16, "call_rollouts": 4, "gift_rollouts": 6, "horizon": 56, "swaps": 2},
+    "expert": {"effort": 500},
 }
 ODD_RULES = Rules(wish=False, double_win=False, mahjong_points=1, target_score=1)
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from manual import ROOT
 from seats import lead, lineup, player
 from tichu_sim.engine.rules import PRESETS
 from tichu_sim.plugins.players import PlayerSpec, build_player
@@ -12,25 +11,23 @@ from tichu_sim.studies.train.arrays import fresh
 from tichu_strategies.expert.racing import PRIOR_SQUARES, lead_of
 from tichu_strategies.neural_2.network import WEIGHTS
 
-EXPERT = str(ROOT / "configs/expert.py")
-
 
 @pytest.mark.parametrize("rules", PRESETS.values(), ids=PRESETS)
 def test_without_a_budget_it_plays_as_the_network(rules):
-    idle = lineup(player(EXPERT, effort=0, endgame=0), rules=rules).play_games(0, 4, 100)
+    idle = lineup(player("expert", effort=0, endgame=0), rules=rules).play_games(0, 4, 100)
     assert np.array_equal(idle, lineup("neural@2", rules=rules).play_games(0, 4, 100))
 
 
 @pytest.mark.parametrize("rules", PRESETS.values(), ids=PRESETS)
 def test_its_search_changes_deals_and_repeats(rules):
-    expert = player(EXPERT, effort=1000)
+    expert = player("expert", effort=1000)
     rows = lineup(expert, rules=rules).play_deals(0, 6)
     assert not np.array_equal(rows, lineup("neural@2", rules=rules).play_deals(0, 6))
     assert np.array_equal(rows[4:], lineup(expert, rules=rules).play_deals(4, 2))
 
 
 def test_exact_endgames_alone_beat_the_network():
-    assert lead(player(EXPERT, effort=0), "neural@2", 2000) > 0
+    assert lead(player("expert", effort=0), "neural@2", 2000) > 0
 
 
 def test_rollouts_alone_make_up_for_a_network_that_knows_nothing(tmp_path):
@@ -38,7 +35,7 @@ def test_rollouts_alone_make_up_for_a_network_that_knows_nothing(tmp_path):
     (file := tmp_path / "novice.npz").write_bytes(
         weights_file("neural", WEIGHTS, fresh(WEIGHTS, 1))
     )
-    searcher = PlayerSpec(EXPERT, {"effort": 2000, "endgame": 0}, weights=str(file))
+    searcher = PlayerSpec("expert", {"effort": 2000, "endgame": 0}, weights=str(file))
     novice = PlayerSpec("neural", weights=str(file))
     assert lead(build_player(searcher), build_player(novice), 100) > 0
 

@@ -121,7 +121,7 @@ def test_a_network_as_teacher_is_copied(tmp_path, teacher):
 
 
 def test_going_on_from_any_weights_has_gentler_defaults(tiny):
-    for teacher in ("neural", tiny.file):
+    for teacher in ("neural", "expert", tiny.file):
         assert read_settings(TrainSettings, None, {"teacher": teacher}).trace == (1, 1)
     assert read_settings(TrainSettings, None, {}).trace == (0.9, 0.9)
     assert read_settings(TrainSettings, CONFIG, {"teacher": "neural"}).learning_rate == (1e-3, 3e-5)

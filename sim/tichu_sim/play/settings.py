@@ -4,15 +4,15 @@ from typing import Annotated
 
 from annotated_types import Len
 
-from tichu_sim.runs.entries import Entry, LoneEntry
+from tichu_sim.runs.entries import LoneEntry
 from tichu_sim.runs.schema import ONE_OR_MORE, Seed, whole_number
 from tichu_sim.runs.settings import SEVERAL, SWITCH, Settings, option
 
 DEFAULT_PORT = 8456  # a fixed one lets an open tab find a server that was started again
 OPTIONS = ("against", "partner", "seed", "rules", "port", "no_browser", "time_limit")
 
-# The network, with a search that is quick enough for a person to wait for.
-_BOT = LoneEntry(source="search", player=Entry(source="neural"), name="search-neural")
+# The strongest on the ladder. It answers well within a second.
+_BOT = LoneEntry(source="expert")
 
 
 class PlaySettings(Settings):
@@ -21,9 +21,9 @@ class PlaySettings(Settings):
     NOT_STORED = ("workers", "address", "port", "no_browser", "time_limit")
 
     against: Annotated[tuple[LoneEntry, ...], Len(1, 2), ONE_OR_MORE] = option(
-        (_BOT,), "both opponents, or right and left (default: search over neural)", "A", **SEVERAL
+        (_BOT,), "both opponents, or right and left (default: expert)", "A", **SEVERAL
     )
-    partner: LoneEntry | None = option(None, "your partner (default: search over neural)", "A")
+    partner: LoneEntry | None = option(None, "your partner (default: expert)", "A")
     seed: Seed | None = option(  # type: ignore[assignment]
         None, "decides the cards (default: a new one each time)", "S"
     )

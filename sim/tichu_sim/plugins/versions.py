@@ -32,6 +32,7 @@ BUILT_INS: dict[str, tuple[Version, ...]] = {
         Version(f"{PACKAGE}.neural", "neural-1"),
         Version(f"{PACKAGE}.neural_2", "neural-2"),
     ),
+    "expert": (Version(f"{PACKAGE}.expert"),),
 }
 # What a bare name means in a run that stores no versions.
 RELEASED = dict.fromkeys(("random", "greedy", "caller", "heuristic", "search", "neural"), 1)

@@ -1,8 +1,8 @@
 """`neural`, with a search over the likely layouts of the hidden cards, and exact endgames.
 
 The network proposes the choices, and plays all four seats in the rollouts. The layouts come from
-beliefs that were learned from many styles, so nothing is assumed about who the others are. Calls
-and the exchange stay the network's, which makes them for the game and not for the deal's points.
+models that were learned from many styles, and it is never told who the others are. Calls and the
+exchange stay the network's, which makes them for the game and not for the deal's points.
 """
 
 from numba import njit

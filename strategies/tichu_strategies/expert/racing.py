@@ -9,7 +9,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tichu_sim import View, allocating, believed_layouts, kernel, solved_rollout
+from tichu_sim import View, allocating, kernel, solved_rollout
+from tichu_strategies.expert.layouts import begin_chains, next_layouts
 from tichu_strategies.expert.params import P
 from tichu_strategies.neural.questions import Question, option_at
 from tichu_strategies.neural_2.network import highest, option_scores
@@ -18,7 +19,7 @@ Numbers = NDArray[np.float64]
 
 LAYOUTS_PER_ROUND = 4
 # Added to the squared differences, so that a few layouts that happen to agree prove little.
-PRIOR_SQUARES = 20_000.0
+PRIOR_SQUARES = 40_000.0
 # With more cards than this in the hands, much is still hidden, and choices differ less in worth.
 LATE_CARDS, ALL_CARDS = 30, 56
 
@@ -83,10 +84,13 @@ def race(view: View, choices: NDArray[np.int64], costs: Numbers) -> int:
     points, done = np.empty((budget // 2, len(choices))), 0
     racing = np.arange(len(choices))
     alive = drop_hopeless(view, points[:done], costs, racing)
+    if not 1 < alive <= budget:  # which saves starting the chains
+        return racing[0]
+    chains = begin_chains(view, LAYOUTS_PER_ROUND, int(view.params[P.swaps]))
     while 1 < alive <= budget:
         count = min(LAYOUTS_PER_ROUND, budget // alive)
         budget -= count * alive
-        for layout in believed_layouts(view, count):
+        for layout in next_layouts(view, chains)[:count]:
             seed = view.random_below(1 << 32)
             for index in racing[:alive]:
                 points[done, index] = solved_rollout(view, layout, choices[index], seed, int(depth))

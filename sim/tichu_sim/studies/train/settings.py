@@ -95,6 +95,6 @@ class TrainSettings(Settings):
                 "the shares of earlier, opponents, partners and variants add up to "
                 f"{1 - self.self_play:.3g}, which is more than 1."
             )
-        if unversioned(self.teacher.source) != "neural":
+        if unversioned(self.teacher.source) not in ("neural", "expert"):
             return self
         return replace(self, **{key: _FINE_TUNING[key] for key in _FINE_TUNING.keys() - written})
