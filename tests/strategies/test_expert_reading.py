@@ -138,6 +138,16 @@ def test_a_typed_position_has_nothing_to_read_and_still_gets_new_layouts():
     assert len(np.unique(layouts, axis=0)) > 30  # four chains that stood still would give four
 
 
+def test_without_swaps_each_layout_is_a_new_one_from_the_beliefs():
+    def look(view, _):
+        if 20 <= view.unseen.bit_count() <= 30:
+            gaps.append(abs(flags(drawn(view, 4, 200, 0)).mean(0) - ts.card_chances(view)).mean())
+
+    gaps = []
+    watch(look, 3)
+    assert gaps and max(gaps) < 0.02
+
+
 @pytest.mark.parametrize("against", ["neural@1", "heuristic@1"])
 def test_its_layouts_guess_better_than_the_beliefs_that_they_start_from(against):
     def look(view, hands):

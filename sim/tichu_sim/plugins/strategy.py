@@ -139,7 +139,8 @@ def resolve_params(strategy: Strategy, given: Mapping[str, Any]) -> dict[str, fl
             or not math.isfinite(value)
             or not low <= float(value) <= high
         ):
-            span = f" from {low:g} to {high:g}" if math.isfinite(low) or math.isfinite(high) else ""
+            is_bounded = math.isfinite(low) or math.isfinite(high)
+            span = f" from {low:.12g} to {high:.12g}" if is_bounded else ""
             raise InputError(f"{strategy.name}: {name} must be a number{span}, not {value!r}.")
         values[name] = float(value)
     return values

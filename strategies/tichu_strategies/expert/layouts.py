@@ -32,7 +32,7 @@ class Chains(NamedTuple):
 
 @allocating
 def begin_chains(view: View, count: int, swaps: int) -> Chains:
-    free = view.unseen & ~(MAHJONG | sum(view.gave)) if has_whole_history(view) else 0
+    free = view.unseen & ~(MAHJONG | sum(view.gave)) if swaps and has_whole_history(view) else 0
     chains = Chains(
         believed_layouts(view, count),
         swaps,
