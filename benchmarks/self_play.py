@@ -18,6 +18,7 @@ TARGETS = {
     "release": {"heuristic": 1.3, "neural": 1.2},
 }
 BASELINE_DEALS = 400_000
+LONGER_ROUNDS = {"expert": 6}  # its deals differ so much in cost that a few would say little
 # Run among the release's own benchmarks, which know its insides.
 RATE_OF_RELEASE = """
 import sys
@@ -50,7 +51,7 @@ def report(
         rates: list[float] = []
         others: dict[str, list[float]] = {}
         with Pool(0, progress=False) as pool:
-            deals = deals_for(pool, strategy, seconds)
+            deals = deals_for(pool, strategy, seconds * LONGER_ROUNDS.get(strategy, 1))
             for _ in range(rounds):
                 rates.append(rate(pool, strategy, deals))
                 if baseline:
