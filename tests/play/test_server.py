@@ -219,6 +219,7 @@ def test_the_default_bots_are_experts(sit):
     stored = json.loads((table.folder / "table.json").read_text())["settings"]
     for bot in (*stored["against"], stored["partner"]):
         assert re.fullmatch(r"expert@\d+", bot["source"])
+    assert sit(bot=None, out=table.folder).screen["names"][1] == "expert"
 
 
 def test_a_stored_table_keeps_its_bots_whatever_the_default_is(sit):
